@@ -1,0 +1,79 @@
+package model
+
+import "io/fs"
+
+// A Source is all that one folder holds: a plugin, or a marketplace of them.
+type Source struct {
+	Marketplace *Marketplace // nil for a lone plugin
+	Plugins     []*Plugin
+	Diagnostics []Diagnostic // what the parser found, in every plugin
+}
+
+// A Marketplace is a catalogue of plugins.
+type Marketplace struct {
+	Name    string  `json:"name"`
+	At      Pos     `json:"at"`
+	Entries []Entry `json:"entries"`
+	Fields  Fields  `json:"-"`
+}
+
+// An Entry is one plugin in a marketplace.
+type Entry struct {
+	Name   string         `json:"name"`
+	At     Pos            `json:"at"`
+	Dir    string         `json:"dir,omitempty"`    // its folder in the source, if it is local
+	Remote map[string]any `json:"remote,omitempty"` // its "source" object, if it is not
+	Fields Fields         `json:"-"`
+}
+
+// A Plugin is what Claude Code loads from one plugin folder.
+type Plugin struct {
+	Name        string `json:"name"`
+	Version     string `json:"version,omitempty"`
+	Description string `json:"description,omitempty"`
+	Dir         string `json:"dir"` // its folder in FS
+	At          Pos    `json:"at"`  // its manifest, else its marketplace entry, else Dir
+
+	// Loose marks a .claude folder read as a plugin: its names have no prefix.
+	Loose bool `json:"loose,omitempty"`
+
+	Agents     []*Agent     `json:"agents"`
+	Commands   []*Prompt    `json:"commands"`
+	Skills     []*Prompt    `json:"skills"`
+	Hooks      []*Hook      `json:"hooks"`
+	MCPServers []*MCPServer `json:"mcpServers"`
+	Settings   []Setting    `json:"userConfig,omitempty"`
+	Extras     []Extra      `json:"extras,omitempty"`
+
+	Manifest Fields `json:"-"`
+	Files    []File `json:"-"` // every file under Dir, components included, sorted by Path
+	FS       fs.FS  `json:"-"` // the source, from which files are opened
+}
+
+// A File is one file of a plugin. A symbolic link appears as what it points to.
+type File struct {
+	Path       string // from the plugin's folder, with slashes
+	Source     string // the name to open in the plugin's FS
+	Size       int64
+	Executable bool
+
+	// Text is the whole content of a Markdown file beside a skill, else nil.
+	Text *Text
+}
+
+// A Setting is a value that the plugin asks of its user, in "userConfig".
+type Setting struct {
+	Key         string  `json:"key"`
+	At          Pos     `json:"at"`
+	Description string  `json:"description,omitempty"`
+	Default     *string `json:"default,omitempty"`
+	Required    bool    `json:"required,omitempty"`
+	Sensitive   bool    `json:"sensitive,omitempty"`
+}
+
+// An Extra is a part that Claude Code loads and the model does not describe.
+type Extra struct {
+	Kind string `json:"kind"` // in words, such as "language server" or "output style"
+	Name string `json:"name"`
+	At   Pos    `json:"at"`
+}
