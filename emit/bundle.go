@@ -1,0 +1,67 @@
+package emit
+
+import (
+	"encoding/json"
+	"io"
+	"io/fs"
+	"strings"
+
+	"github.com/ceconv/ceconv/model"
+)
+
+// A Bundle is one plugin, converted for one host. Its paths have slashes and
+// start from the host's root, such as .opencode in a project.
+type Bundle struct {
+	Items       []Item
+	Files       []File // sorted by path
+	Entries     []Entry
+	Effects     []Effect
+	Diagnostics []model.Diagnostic
+
+	// Next lists what the user must still do, in sentences.
+	Next []string
+
+	// NeedsRuntime is set if the output calls the ceconv binary.
+	NeedsRuntime bool
+}
+
+// A File is one file to write. It is either made by the target or copied.
+type File struct {
+	Path       string
+	Executable bool
+
+	Content string // of a file that the target made
+
+	FS     fs.FS // if not nil, the file is a copy of Source in FS
+	Source string
+}
+
+// Open returns the file's content.
+func (f File) Open() (io.ReadCloser, error) {
+	if f.FS != nil {
+		return f.FS.Open(f.Source)
+	}
+	return io.NopCloser(strings.NewReader(f.Content)), nil
+}
+
+// An Entry is one value to merge into a config file that the user owns.
+type Entry struct {
+	File string   // such as "config.toml"; its ending gives the format
+	Key  []string // the path of keys to the value
+
+	// Value is JSON, whatever the file's format. A JSON file must get its
+	// strings as they are spelt here: an escape can hide text from a host
+	// that substitutes before it parses.
+	Value json.RawMessage
+
+	// Append makes Value one element of the list at Key, instead of the
+	// value at Key.
+	Append bool
+}
+
+// An Effect is something that the user consents to by installing a bundle.
+type Effect struct {
+	Kind   string `json:"kind"`   // "hook", "server", "command" (an inline one) or "permission"
+	Name   string `json:"name"`   // the event, server, command or tool
+	Detail string `json:"detail"` // what runs, is contacted or is granted
+}

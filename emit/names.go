@@ -1,0 +1,85 @@
+package emit
+
+import (
+	"slices"
+
+	"github.com/ceconv/ceconv/internal/filename"
+	"github.com/ceconv/ceconv/model"
+)
+
+// An Item is one named thing in a host. A component can become two: where the
+// model cannot run commands, a command becomes a skill as well.
+type Item struct {
+	Kind model.Kind `json:"kind"`           // what the host takes it for
+	Name string     `json:"name"`           // what the host calls it
+	Path string     `json:"path,omitempty"` // its file, from the host's root
+
+	// Plugin and Source say what it was made from. They are empty for an
+	// item that is the user's own.
+	Plugin string    `json:"plugin,omitempty"`
+	Source model.Ref `json:"source,omitzero"`
+
+	// Invoke is what the user types to start it, if anything: "/plan", "$plan".
+	Invoke string `json:"invoke,omitempty"`
+
+	// UserOnly is set if the model is not offered its source.
+	UserOnly bool `json:"userOnly,omitempty"`
+}
+
+// Names is the set of items in one destination. A plugin's own items keep
+// their names when it is converted again, and all other names are taken.
+//
+// The zero value is empty. It may be read concurrently, but not during Add.
+type Names struct {
+	byName   map[model.Ref][]Item
+	byPlugin map[string][]Item
+}
+
+// Add puts items in the set. One that is made from the same source as an
+// earlier one, and is of the same kind, takes its place in [Names.Of].
+func (n *Names) Add(items ...Item) {
+	if n.byName == nil {
+		n.byName, n.byPlugin = map[model.Ref][]Item{}, map[string][]Item{}
+	}
+	for _, item := range items {
+		key := nameKey(item.Kind, item.Name)
+		n.byName[key] = append(n.byName[key], item)
+		if item.Plugin != "" {
+			n.byPlugin[item.Plugin] = append(n.byPlugin[item.Plugin], item)
+		}
+	}
+}
+
+// Holders returns the items of that kind whose name, or the file name made
+// from it, is the same as name's on a disk that ignores case.
+func (n *Names) Holders(kind model.Kind, name string) []Item {
+	if n == nil {
+		return nil
+	}
+	return slices.Clone(n.byName[nameKey(kind, name)])
+}
+
+// Of returns the items made from the named plugin.
+func (n *Names) Of(plugin string) []Item {
+	if n == nil {
+		return nil
+	}
+	type origin struct {
+		kind   model.Kind
+		source model.Ref
+	}
+	var items []Item
+	seen := map[origin]bool{}
+	for _, item := range slices.Backward(n.byPlugin[plugin]) {
+		if key := (origin{item.Kind, item.Source}); !seen[key] {
+			seen[key] = true
+			items = append(items, item)
+		}
+	}
+	slices.Reverse(items)
+	return items
+}
+
+func nameKey(kind model.Kind, name string) model.Ref {
+	return model.Ref{Kind: kind, Name: filename.Fold(filename.Stem(name))}
+}
