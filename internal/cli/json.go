@@ -1,0 +1,50 @@
+package cli
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"github.com/ceconv/ceconv/model"
+)
+
+// An envelope is what every JSON answer starts with. Embed it.
+type envelope struct {
+	Schema      int                `json:"schema"`
+	Diagnostics []model.Diagnostic `json:"diagnostics"`
+}
+
+func newEnvelope(diagnostics []model.Diagnostic) envelope {
+	return envelope{Schema: 1, Diagnostics: orEmpty(diagnostics)}
+}
+
+// orEmpty returns a list that is [] in JSON rather than null.
+func orEmpty[T any](list []T) []T {
+	if list == nil {
+		return []T{}
+	}
+	return list
+}
+
+// printJSON writes a command's whole answer.
+func (a *app) printJSON(answer any) error {
+	var buf bytes.Buffer
+	enc := json.NewEncoder(&buf)
+	enc.SetEscapeHTML(false)
+	enc.SetIndent("", "  ")
+	if err := enc.Encode(answer); err != nil {
+		return err
+	}
+	// JSON may hold the upper controls as they are, and terminals obey them.
+	var safe strings.Builder
+	for _, r := range buf.String() {
+		if r != '\n' && drivesTerminal(r) {
+			fmt.Fprintf(&safe, `\u%04x`, r)
+		} else {
+			safe.WriteRune(r)
+		}
+	}
+	_, err := fmt.Fprint(a.stdout.w, safe.String())
+	return err
+}
