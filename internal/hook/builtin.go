@@ -1,0 +1,51 @@
+package hook
+
+import (
+	"cmp"
+	"slices"
+)
+
+// A Builtin is a hook that is part of the binary: "ceconv hook NAME".
+type Builtin struct {
+	Name    string
+	Events  []string
+	Matcher string // for its tool events, as a hooks file would say it
+	Doc     string // one line
+
+	// Run judges one event. It neither prints nor exits.
+	Run func(Call) Result
+}
+
+// A Call is what a [Builtin] is given.
+type Call struct {
+	*Input
+	Argv   []string // the words after the hook's name
+	Getenv func(string) string
+}
+
+// ProjectDir returns the folder in which the session started.
+func (c Call) ProjectDir() string { return cmp.Or(c.Getenv(EnvProjectDir), c.Cwd) }
+
+// Host returns "claude", "opencode" or "codex".
+func (c Call) Host() string { return cmp.Or(c.Getenv(EnvHost), "claude") }
+
+// Answer runs the hook on the JSON of one event, and returns what to print.
+// An event that the hook is not for gets no answer, and input that names none is
+// taken for the hook's first. Input that cannot be read is asked about where the
+// hook guards a call, and otherwise reported to the user.
+func (b Builtin) Answer(input []byte, argv []string, getenv func(string) string) []byte {
+	in, err := ParseInput(input)
+	if err != nil {
+		problem := b.Name + " could not read its input (" + err.Error() + "), so it checked nothing. " +
+			"It expects one JSON object of Claude Code's hook protocol on standard input."
+		if b.Events[0] == PreToolUse {
+			return Result{Decision: Ask, Reason: problem}.JSON(PreToolUse)
+		}
+		return Result{Message: problem}.JSON(b.Events[0])
+	}
+	in.Event = cmp.Or(in.Event, b.Events[0])
+	if !slices.Contains(b.Events, in.Event) {
+		return nil
+	}
+	return b.Run(Call{in, argv, getenv}).JSON(in.Event)
+}

@@ -1,0 +1,127 @@
+// Package hook is Claude Code's hook protocol: what a handler is given, which
+// handlers are selected, what they can answer, and how answers combine.
+package hook
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+)
+
+// The events that can be carried to another host.
+const (
+	PreToolUse         = "PreToolUse"
+	PostToolUse        = "PostToolUse"
+	PostToolUseFailure = "PostToolUseFailure"
+	PermissionRequest  = "PermissionRequest"
+	UserPromptSubmit   = "UserPromptSubmit"
+	SessionStart       = "SessionStart"
+	SessionEnd         = "SessionEnd"
+	Stop               = "Stop"
+	SubagentStart      = "SubagentStart"
+	SubagentStop       = "SubagentStop"
+	PreCompact         = "PreCompact"
+	Notification       = "Notification"
+)
+
+// IsToolEvent reports whether the event is about one call of a tool.
+func IsToolEvent(event string) bool {
+	return event == PreToolUse || event == PostToolUse || event == PostToolUseFailure || event == PermissionRequest
+}
+
+// The variables that a handler finds in its environment. Those that start with
+// CECONV are set only outside Claude Code.
+const (
+	EnvProjectDir = "CLAUDE_PROJECT_DIR"
+	EnvPluginRoot = "CLAUDE_PLUGIN_ROOT"
+	EnvPluginData = "CLAUDE_PLUGIN_DATA"
+	EnvHost       = "CECONV_HOST"   // "opencode" or "codex"
+	EnvRecord     = "CECONV_RECORD" // the absolute path of the plugin's install record
+)
+
+// Input is the JSON object on a handler's standard input.
+type Input struct {
+	Event          string `json:"hook_event_name"`
+	SessionID      string `json:"session_id"`
+	TranscriptPath string `json:"transcript_path"`
+	Cwd            string `json:"cwd"`
+	PermissionMode string `json:"permission_mode,omitempty"`
+
+	// Inside a subagent, and when one starts or stops. The type is "plugin:agent".
+	AgentID   string `json:"agent_id,omitempty"`
+	AgentType string `json:"agent_type,omitempty"`
+
+	ToolName     string          `json:"tool_name,omitempty"`
+	ToolUseID    string          `json:"tool_use_id,omitempty"`
+	ToolInput    json.RawMessage `json:"tool_input,omitempty"`
+	ToolResponse json.RawMessage `json:"tool_response,omitempty"`
+	Error        string          `json:"error,omitempty"`
+
+	// Claude Code has no tool that removes a file, but other hosts' patches do.
+	// Removes is set on the Edit of a file that a patch deletes or moves away.
+	Removes bool   `json:"ceconv_removes_file,omitempty"`
+	MovedTo string `json:"ceconv_moved_to,omitempty"`
+
+	Prompt               string `json:"prompt,omitempty"`
+	Source               string `json:"source,omitempty"`  // SessionStart: "startup", "resume", "compact" or "clear"
+	Reason               string `json:"reason,omitempty"`  // SessionEnd
+	Trigger              string `json:"trigger,omitempty"` // PreCompact: "manual" or "auto"
+	StopHookActive       bool   `json:"stop_hook_active,omitempty"`
+	LastAssistantMessage string `json:"last_assistant_message,omitempty"`
+	AgentTranscriptPath  string `json:"agent_transcript_path,omitempty"`
+	Message              string `json:"message,omitempty"`
+	NotificationType     string `json:"notification_type,omitempty"`
+}
+
+// ParseInput reads a handler's input. Unknown keys are ignored.
+func ParseInput(data []byte) (*Input, error) {
+	var in *Input
+	if err := json.Unmarshal(bytes.TrimPrefix(data, []byte("\uFEFF")), &in); err != nil {
+		return nil, err
+	}
+	if in == nil {
+		return nil, errors.New("the input is null, not an object")
+	}
+	return in, nil
+}
+
+// ToolArgs are the arguments of Claude Code's own tools that hooks mostly read.
+type ToolArgs struct {
+	Command      string `json:"command"`   // Bash
+	FilePath     string `json:"file_path"` // Read, Write, Edit
+	NotebookPath string `json:"notebook_path"`
+	Content      string `json:"content"`
+	OldString    string `json:"old_string"`
+	NewString    string `json:"new_string"`
+	SubagentType string `json:"subagent_type"` // Agent
+	Prompt       string `json:"prompt"`
+	Skill        string `json:"skill"`
+}
+
+// Args decodes the tool's input. An MCP tool may give these names other types.
+func (in *Input) Args() (ToolArgs, error) {
+	var args ToolArgs
+	if len(in.ToolInput) == 0 {
+		return args, nil
+	}
+	err := json.Unmarshal(in.ToolInput, &args)
+	return args, err
+}
+
+// Subject returns the text that a matcher is tried on. It reports false for an
+// event that ignores matchers.
+func (in *Input) Subject() (string, bool) {
+	switch in.Event {
+	case SessionStart:
+		return in.Source, true
+	case SessionEnd:
+		return in.Reason, true
+	case SubagentStart, SubagentStop:
+		return in.AgentType, true
+	case PreCompact:
+		return in.Trigger, true
+	case Notification:
+		return in.NotificationType, true
+	}
+	return in.ToolName, IsToolEvent(in.Event)
+}

@@ -1,0 +1,92 @@
+package hook
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/dlclark/regexp2/v2"
+)
+
+// matchTimeout ends an expression that backtracks without end.
+const matchTimeout = 250 * time.Millisecond
+
+// A Matcher selects handlers by an event's [Input.Subject]. The zero value
+// matches everything.
+type Matcher struct {
+	names []string
+	expr  *regexp2.Regexp
+}
+
+// ParseMatcher reads a matcher: nothing or "*" for everything, exact names
+// split by "|" or ",", or else an unanchored JavaScript expression. Claude Code
+// never matches one for which this returns an error.
+func ParseMatcher(text string) (Matcher, error) {
+	if text == "" || text == "*" {
+		return Matcher{}, nil
+	}
+	if !strings.ContainsFunc(text, isExpression) {
+		names := strings.Split(strings.ReplaceAll(text, ",", "|"), "|")
+		for i, name := range names {
+			names[i] = strings.TrimSpace(name)
+		}
+		return Matcher{names: names}, nil
+	}
+	if err := checkGroups(text); err != nil {
+		return Matcher{}, err
+	}
+	expr, err := regexp2.Compile(text, regexp2.ECMAScript)
+	if err != nil {
+		return Matcher{}, err
+	}
+	expr.MatchTimeout = matchTimeout
+	return Matcher{expr: expr}, nil
+}
+
+func isExpression(r rune) bool {
+	return (r < 'a' || r > 'z') && (r < 'A' || r > 'Z') && (r < '0' || r > '9') && !strings.ContainsRune("_-|, ", r)
+}
+
+// Names returns the names of an exact list, and nil for any other matcher.
+func (m Matcher) Names() []string { return m.names }
+
+// All reports whether the matcher is one that says "everything".
+func (m Matcher) All() bool { return m.names == nil && m.expr == nil }
+
+// Match reports whether the matcher selects subject. The tool Agent also
+// answers to its former name, Task. An expression that runs away is an error.
+func (m Matcher) Match(subject string) (bool, error) {
+	ok, err := m.match(subject)
+	if !ok && err == nil && subject == "Agent" {
+		return m.match("Task")
+	}
+	return ok, err
+}
+
+func (m Matcher) match(subject string) (bool, error) {
+	if m.expr != nil {
+		return m.expr.MatchString(subject)
+	}
+	return m.All() || slices.Contains(m.names, subject), nil
+}
+
+// checkGroups refuses the groups that regexp2 knows and JavaScript does not,
+// such as "(?i)" and "(?>a)".
+func checkGroups(text string) error {
+	inClass := false
+	for i := 0; i < len(text); i++ {
+		switch c := text[i]; {
+		case c == '\\':
+			i++
+		case c == '[' || c == ']':
+			inClass = c == '['
+		case !inClass && strings.HasPrefix(text[i:], "(?"):
+			rest := text[i+2:]
+			if !strings.HasPrefix(strings.TrimLeft(rest, "ims-"), ":") && strings.IndexAny(rest, "=!<") != 0 {
+				return fmt.Errorf("JavaScript has no group that starts with %q", text[i:min(i+3, len(text))])
+			}
+		}
+	}
+	return nil
+}
