@@ -1,0 +1,67 @@
+package shell
+
+import (
+	"slices"
+	"strings"
+)
+
+// HarmlessVariable reports whether setting the variable is unlikely to change
+// which code a program runs. No list of the others is complete, so this one
+// goes by whole families of names.
+func HarmlessVariable(name string) bool {
+	const (
+		exact    = "ENV IFS PS0 PS1 PS2 PS3 PS4 CC CXX CPP LD AR AS FC MAKE GOENV GOWORK GOBIN GLOBIGNORE ZDOTDIR TMPDIR PWD OLDPWD PYTHON NODE RUBY"
+		prefixes = "LD_ DYLD_ GIT_ BASH SSH SUDO_ XDG_ PYTHON PERL RUBY LUA_ GEM_ BUNDLE_ CARGO_ RUSTC RUSTDOC RUSTUP CGO_ NPM_ YARN_ " +
+			"PNPM_ BUN_ COREPACK_ PIP_ UV_ DOCKER_ COMPOSE_ LESS MAKEFILE CMAKE_ DOTNET_ CORECLR_ JAVA JDK_ PHP GLIBC_ MALLOC_ OPENSSL_ SSL_ TF_CLI"
+		parts = "PATH HOME ROOT OPT FLAGS ARGS CONF SHELL PAGER EDITOR VISUAL BROWSER COMMAND CMD EXEC PROG BINARY PRELOAD " +
+			"PLUGIN MODULE REQUIRE LOADER WRAPPER RUNNER HOOK SCRIPT STARTUP INIT ASKPASS PROXY REGISTRY TOOLCHAIN CERT TLS RSH"
+	)
+	name = strings.ToUpper(name)
+	if among(name, "PYTHONUNBUFFERED PYTHONDONTWRITEBYTECODE PYTHONHASHSEED PYTHONIOENCODING PYTHONUTF8 "+
+		"CGO_ENABLED GIT_TRACE GIT_TERMINAL_PROMPT GIT_OPTIONAL_LOCKS CARGO_TERM_COLOR DOCKER_BUILDKIT") {
+		return true
+	}
+	return !among(name, exact) && !strings.HasSuffix(name, "RC") && !strings.HasSuffix(name, "_BIN") &&
+		!slices.ContainsFunc(strings.Fields(prefixes), func(p string) bool { return strings.HasPrefix(name, p) }) &&
+		!slices.ContainsFunc(strings.Fields(parts), func(p string) bool { return strings.Contains(name, p) })
+}
+
+// Harmless reports whether a can be ignored in judging what a command does.
+func (a Assign) Harmless() bool {
+	if among(a.Name, "PAGER GIT_PAGER") {
+		return a.Value.Known() && (a.Value.Text == "cat" || a.Value.Text == "")
+	}
+	return HarmlessVariable(a.Name)
+}
+
+// Transparent reports whether c does nothing but run [Command.Runs], with the
+// same rights and in the same folder: timeout and nice do, sudo does not.
+func (c Command) Transparent() bool {
+	if len(c.Runs) == 0 || !c.OnPath() {
+		return false
+	}
+	name := c.Name()
+	spec, _ := wrapperNamed(name)
+	a := spec.Parse(c.Args())
+	own := c.Args()[:len(c.Args())-max(0, len(a.Operands)-spec.skip)]
+	switch name {
+	case "timeout", "gtimeout", "nice", "stdbuf", "nohup":
+		return !slices.ContainsFunc(own, func(w Word) bool { return !w.Known() || w.Glob })
+	case "env", "command", "time":
+		return len(a.Options) == 0
+	case "sh", "bash", "zsh", "dash":
+		args := c.Args()
+		return len(args) == 2 && among(args[0].Text, "-c -lc -ec -euc") && args[1].Known() && !args[1].Glob
+	}
+	return false
+}
+
+// OnPath reports whether the program is the one that its name usually means,
+// and not a file of that name somewhere else.
+func (c Command) OnPath() bool {
+	if len(c.Words) == 0 || !c.Words[0].Known() || c.Words[0].Glob {
+		return false
+	}
+	folder := strings.TrimSuffix(c.Words[0].Text, c.Name())
+	return folder == "" || among(folder, "/bin/ /usr/bin/ /usr/local/bin/ /opt/homebrew/bin/")
+}

@@ -1,0 +1,190 @@
+package shell
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// ReadOnly returns nil if line is known only to read: it changes no file,
+// reaches no network and runs no other code. The error says what is not known to.
+func ReadOnly(line string) error {
+	parsed, err := Parse(line, Env{})
+	if err != nil {
+		return err
+	}
+	if parsed.Defines {
+		return errors.New("it defines a function")
+	}
+	for c := range parsed.All() {
+		if err := readsOnly(c); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func readsOnly(c Command) error {
+	for _, r := range c.Redirects {
+		if r.WritesFile() {
+			return fmt.Errorf("it writes to %s", r.Target.Text)
+		}
+		if r.Kind == Read && (strings.HasPrefix(r.Target.Text, "/dev/tcp/") || strings.HasPrefix(r.Target.Text, "/dev/udp/")) {
+			return fmt.Errorf("%s opens a connection", r.Target.Text)
+		}
+	}
+	for _, a := range c.Assigns {
+		// Shell variables are in lower case by custom, and programs do not see them.
+		local := len(c.Words) == 0 && a.Name == strings.ToLower(a.Name) && !strings.Contains(a.Name, "proxy")
+		if !a.Harmless() && !local && (a.Name != "IFS" || c.Name() != "read") {
+			return fmt.Errorf("%s can change what a program runs", a.Name)
+		}
+	}
+	if len(c.Words) == 0 || c.Transparent() && c.Name() != "nohup" { // nohup may write nohup.out
+		return nil
+	}
+	if !c.OnPath() || !programReads(c) {
+		return fmt.Errorf("`%s` is not known to be read-only", c)
+	}
+	return nil
+}
+
+// alwaysRead lists the programs that no argument makes write or run anything.
+const alwaysRead = ": [ basename cat cd cksum cmp column comm cut df diff dirname du echo egrep exit expand expr false fgrep " +
+	"fmt fold grep head hexdump id join jq ls md5 md5sum nl nproc od paste popd printenv ps pushd pwd readlink realpath rev " +
+	"seq sha1sum sha256sum sha512sum shasum sleep stat strings tac tail test tr true type uname unexpand wc which whoami zcat " +
+	"break continue"
+
+func programReads(c Command) bool {
+	name, args := c.Name(), c.Args()
+	if among(name, alwaysRead) {
+		return true
+	}
+	if name == "printf" {
+		return len(args) > 0 && !mayBeOption(args[0]) && !strings.HasPrefix(args[0].Text, "-v")
+	}
+	if name == "xargs" {
+		spec, _ := wrapperNamed(name)
+		own := args[:len(args)-len(spec.Parse(args).Operands)]
+		return !slices.ContainsFunc(own, mayBeOption) && !spec.Parse(args).Has("--process-slot-var")
+	}
+	for _, arg := range args {
+		if arg.Text == "--" && among(name, "git rg") {
+			break
+		}
+		if mayBeOption(arg) {
+			return false
+		}
+	}
+	return optionsRead(c)
+}
+
+// mayBeOption reports whether a gap in w could turn out to be an option.
+func mayBeOption(w Word) bool {
+	if !w.Gaps || strings.HasPrefix(w.Text, "~") && !w.Splits {
+		return false
+	}
+	fromFind := strings.HasPrefix(w.Text, "${found}") && !w.Guess
+	return w.Splits || !fromFind && (strings.HasPrefix(w.Pattern, "*") || strings.HasPrefix(w.Pattern, "-"))
+}
+
+// optionsRead judges the programs that only read unless they are told otherwise.
+func optionsRead(c Command) bool {
+	args := c.Args()
+	has := func(valued string, names ...string) bool { return Flags{Valued: valued}.Parse(args).Has(names...) }
+	switch c.Name() {
+	case "git":
+		return gitReads(c.AsGit())
+	case "sed", "gsed":
+		return sedReads(args)
+	case "awk", "gawk", "mawk":
+		return awkReads(args)
+	case "find":
+		return !slices.ContainsFunc(args, func(w Word) bool { return among(w.Text, "-delete -fls -fprint -fprint0 -fprintf") })
+	case "rg":
+		return !has("ABCEMTdefgjmrt", "--pre", "--hostname-bin")
+	case "fd", "fdfind":
+		return !has("EScdejot", "-x", "-X", "--exec", "--exec-batch")
+	case "sort":
+		return !has("STkt", "-o", "--output", "--compress-program")
+	case "tree":
+		return !has("", "-o", "-R")
+	case "file":
+		return !has("", "-C", "--compile")
+	case "base64":
+		return !has("", "-o", "--output")
+	case "date":
+		a := Flags{Valued: "dfr", Attached: "I", Long: "date file reference"}.Parse(args)
+		return !a.Has("-s", "--set") && !slices.ContainsFunc(a.Operands, func(w Word) bool { return !strings.HasPrefix(w.Text, "+") })
+	case "uniq", "xxd": // a second operand is the output
+		valued := "fsw"
+		if c.Name() == "xxd" {
+			valued = "cglos"
+		}
+		operands := Flags{Valued: valued}.Parse(args).Operands
+		return len(operands) == 0 || len(operands) == 1 && !operands[0].Glob
+	case "read":
+		return !slices.ContainsFunc(args, func(w Word) bool { return !HarmlessVariable(w.Text) && w.Text != strings.ToLower(w.Text) })
+	case "command":
+		return Flags{InOrder: true}.Parse(args).Has("-v", "-V")
+	case "set":
+		return !slices.ContainsFunc(args, func(w Word) bool { return strings.Trim(w.Text, "-+euxo") != "" && w.Text != "pipefail" })
+	case "env", "hostname":
+		return len(args) == 0
+	}
+	return false
+}
+
+func gitReads(g Git) bool {
+	for _, o := range g.Global {
+		key, _, _ := strings.Cut(strings.ToLower(o.Value.Text), "=")
+		cosmetic := o.Name == "-c" && (key == "core.quotepath" || strings.HasPrefix(key, "color.") || o.Value.Text == "core.pager=cat")
+		if !cosmetic && !among(o.Name, "-C -P --no-pager --no-optional-locks --literal-pathspecs --version") {
+			return false
+		}
+	}
+	a := Flags{Valued: "SGe"}.Parse(g.Args)
+	if a.Has("--output", "--ext-diff", "--open-files-in-pager") || g.Sub == "grep" && a.Has("-O") {
+		return false
+	}
+	verb := ""
+	if len(g.Args) > 0 {
+		verb = g.Args[0].Text
+	}
+	switch g.Sub {
+	case "branch", "tag":
+		return gitLists(g)
+	case "config":
+		return among(verb, "get list") || Flags{Valued: "f", Long: "file", InOrder: true}.Parse(g.Args).Has("--get", "--get-all", "--get-regexp", "--list", "-l") ||
+			len(g.Args) == 1 && strings.Contains(verb, ".")
+	case "remote":
+		return len(a.Operands) == 0 || verb == "get-url"
+	case "stash":
+		return among(verb, "list show")
+	case "worktree":
+		return verb == "list"
+	case "submodule":
+		return verb == "status"
+	case "reflog":
+		return !among(verb, "expire delete drop write")
+	case "symbolic-ref":
+		return len(a.Operands) == 1 && !a.Has("-d", "--delete")
+	}
+	return g.Sub == "" || among(g.Sub, "annotate blame cat-file check-attr check-ignore cherry count-objects describe diff diff-files "+
+		"diff-index diff-tree for-each-ref grep log ls-files ls-tree merge-base name-rev range-diff rev-list rev-parse shortlog show "+
+		"show-branch show-ref status version whatchanged")
+}
+
+// gitLists reports whether git branch or git tag only lists.
+func gitLists(g Git) bool {
+	const filters = "contains no-contains merged no-merged points-at sort format"
+	a := Flags{Long: filters, Attached: "n"}.Parse(g.Args)
+	for _, o := range a.Options {
+		listing := among(strings.TrimLeft(o.Name, "-"), filters+" l n list show-current color no-color column no-column")
+		if !listing && (g.Sub != "branch" || !among(o.Name, "-a -r -v --all --remotes --verbose")) {
+			return false
+		}
+	}
+	return len(a.Operands) == 0 || a.Has("-l", "--list")
+}

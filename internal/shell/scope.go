@@ -1,0 +1,118 @@
+package shell
+
+import (
+	"maps"
+	"slices"
+	"strings"
+)
+
+// A scope is the state of one shell process.
+type scope struct {
+	dir, oldDir string
+	pushed      []string        // the stack of pushd
+	vars        map[string]Word // what the line has set
+	stdin       *Word
+}
+
+func (s *scope) fork() *scope {
+	child := *s
+	child.pushed, child.vars = slices.Clone(s.pushed), maps.Clone(s.vars)
+	return &child
+}
+
+func (s *scope) set(name string, value Word) {
+	if s.vars == nil {
+		s.vars = map[string]Word{}
+	}
+	s.vars[name] = value
+}
+
+func (s *scope) forget(name string) { s.set(name, gap("${"+name+"}", false)) }
+
+// forgetAll is for a loop, whose later rounds see what earlier ones set.
+func (s *scope) forgetAll() {
+	for name := range s.vars {
+		s.forget(name)
+	}
+}
+
+// merge keeps what is still known if a branch that ended as other may have run.
+func (s *scope) merge(other *scope) {
+	if s.dir != other.dir {
+		s.dir = ""
+	}
+	if s.oldDir != other.oldDir {
+		s.oldDir = ""
+	}
+	if !slices.Equal(s.pushed, other.pushed) {
+		s.pushed = nil
+	}
+	for name, value := range other.vars {
+		if s.vars[name] != value {
+			s.forget(name)
+		}
+	}
+}
+
+func (w *walker) lookup(name string, s *scope) (Word, bool) {
+	value, set := s.vars[name]
+	if outer := w.env.Vars[name]; outer != "" {
+		// If setting HOME fails or is skipped, the real one is what is hit.
+		value = Literal(outer)
+		value.Guess = set
+		return value, true
+	}
+	if !set && name == "PWD" {
+		return Literal(s.dir), s.dir != ""
+	}
+	value.Guess = true
+	return value, set && value.Pattern != "*" || value.Glob
+}
+
+// builtin applies what c does to the shell that runs it.
+func (w *walker) builtin(c Command, s *scope) {
+	switch c.Name() {
+	case "cd":
+		s.dir, s.oldDir = w.destination(c, s), s.dir
+	case "pushd":
+		s.pushed = append(s.pushed, s.dir)
+		s.dir, s.oldDir = w.destination(c, s), s.dir
+	case "popd":
+		s.dir, s.oldDir = "", s.dir
+		if last := len(s.pushed) - 1; last >= 0 && len(c.Args()) == 0 {
+			s.dir, s.pushed = s.pushed[last], s.pushed[:last]
+		}
+	case "read", "mapfile", "readarray", "unset", "getopts":
+		for _, arg := range c.Args() {
+			s.forget(arg.Text)
+		}
+	case "printf":
+		if name, ok := (Flags{Valued: "v", InOrder: true}).Parse(c.Args()).Value("-v"); ok {
+			s.forget(name.Text)
+		}
+	}
+}
+
+// destination returns the folder that cd or pushd goes to.
+func (w *walker) destination(c Command, s *scope) string {
+	operands := Flags{}.Parse(c.Args()).Operands
+	switch {
+	case len(operands) == 0 && c.Name() == "cd":
+		return enter(s.dir, w.tilde("", s))
+	case len(operands) != 1 || strings.HasPrefix(operands[0].Text, "+"):
+		return ""
+	case operands[0].Text == "-":
+		return s.oldDir
+	}
+	return enter(s.dir, operands[0])
+}
+
+// enter returns the folder that target names from dir, or "" if it is unknown.
+func enter(dir string, target Word) string {
+	const longestPath = 4096
+	to, _ := target.Path(dir)
+	if target.Glob || len(to) > longestPath {
+		return ""
+	}
+	return to
+}

@@ -1,0 +1,60 @@
+package shell
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// Sed sorts the arguments of sed into its options, its scripts and its files.
+func Sed(words []Word) (a Args, scripts, files []Word) {
+	a = Flags{Valued: "efl", Attached: "iI", Long: "expression file line-length"}.Parse(words)
+	// BSD's sed -i '' takes an empty suffix as a word of its own.
+	files = slices.DeleteFunc(a.Operands, func(w Word) bool { return w.Text == "" })
+	for _, o := range a.Options {
+		if o.Is("-e", "--expression") {
+			scripts = append(scripts, o.Value)
+		}
+	}
+	if len(scripts) == 0 && !a.Has("-f", "--file") && len(files) > 0 {
+		scripts, files = files[:1], files[1:]
+	}
+	return a, scripts, files
+}
+
+// printingSed matches a script made of commands that neither write nor execute.
+// Brackets are matched whole, since a delimiter inside them does not count.
+var printingSed = sync.OnceValue(func() *regexp.Regexp {
+	const bracket = `\[\^?\]?(?:\[:[a-z]+:\]|[^\]\[\n])*\]`
+	search := func(d string) string { return `(?:\\.|` + bracket + `|[^\\\[\n` + d + `])*` + d }
+	var substitutions []string
+	for _, d := range []string{"/", `\|`, "#", ",", "@"} {
+		substitutions = append(substitutions, `s`+d+search(d)+`(?:\\.|[^\\\n`+d+`])*`+d+`[gpiImM0-9]*`)
+	}
+	address := `(?:[+~]?[0-9]+(?:~[0-9]+)?|\$|/` + search("/") + `I?)`
+	command := `(?:[pPdDnNgGhHxlqQz=]|` + strings.Join(substitutions, "|") + `)[ \t]*(?:[;\n}]|$)`
+	return regexp.MustCompile(`^(?:[\s;}]|(?:` + address + `(?:\s*,\s*` + address + `)?)?[ !]*(?:\{|` + command + `))*$`)
+})
+
+func sedReads(words []Word) bool {
+	a, scripts, _ := Sed(words)
+	return !a.Has("-i", "-I", "--in-place", "-f", "--file") &&
+		!slices.ContainsFunc(scripts, func(s Word) bool { return s.Gaps || !printingSed().MatchString(s.Text) })
+}
+
+// awkEffects matches what may write or execute in an awk program. A ">" after
+// print counts as a redirection, even where it would be a comparison.
+var awkEffects = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?s)system|getline|@|print.*>`)
+})
+
+func awkReads(words []Word) bool {
+	a := Flags{Valued: "Fv", InOrder: true}.Parse(words)
+	if len(a.Operands) == 0 || slices.ContainsFunc(a.Options, func(o Option) bool { return !o.Is("-F", "-v") }) {
+		return false
+	}
+	program := a.Operands[0]
+	return !program.Gaps && !awkEffects().MatchString(program.Text) &&
+		!strings.Contains(strings.ReplaceAll(program.Text, "||", ""), "|")
+}
