@@ -1,0 +1,222 @@
+package parser
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/ceconv/ceconv/internal/header"
+	"github.com/ceconv/ceconv/model"
+)
+
+// readComponents reads all that was found, and the Markdown beside the skills.
+func (r *reader) readComponents() {
+	beside := r.besideSkills()
+	notes := make([]findings, len(beside))
+	each(len(r.found)+len(beside), func(i int) {
+		if j := i - len(r.found); j >= 0 {
+			r.readBeside(beside[j], &notes[j])
+		} else {
+			r.readComponent(r.found[i])
+		}
+	})
+	for _, n := range notes {
+		r.diagnostics = append(r.diagnostics, n.diagnostics...)
+	}
+	first := make(map[model.Ref]*model.Component, len(r.found))
+	isNew := func(c *model.Component) bool {
+		other := first[c.Ref()]
+		if other == nil {
+			first[c.Ref()] = c
+			return true
+		}
+		name, _ := c.Header.Get("name")
+		d := sameName.at(cmp.Or(name.At, c.At), "the %s %q has the same name as %s", c.Kind, c.Name, other.At.File)
+		d.Subject = c.Name
+		r.add(d)
+		return false
+	}
+	p := r.plugin
+	for _, f := range r.found {
+		r.diagnostics = append(r.diagnostics, f.diagnostics...)
+		switch {
+		case f.agent != nil && isNew(&f.agent.Component):
+			p.Agents = append(p.Agents, f.agent)
+		case f.prompt == nil || !isNew(&f.prompt.Component):
+		case f.kind == model.KindSkill:
+			p.Skills = append(p.Skills, f.prompt)
+		default:
+			p.Commands = append(p.Commands, f.prompt)
+		}
+	}
+}
+
+// readBeside gives a skill's Markdown file its Text. One that is too large, or is
+// not text, stays a plain file.
+func (r *reader) readBeside(file *model.File, out *findings) {
+	at := r.pos(file.Path)
+	if file.Size > maxFileSize {
+		d := overLimit.at(at, "the file is larger than the limit of 4 MiB for a parsed file, so references in it stay as written")
+		d.Severity = model.Warning
+		out.add(d)
+		return
+	}
+	text, err := r.read(at.File, file)
+	if err != nil {
+		out.addError(err)
+	} else if utf8.ValidString(text) {
+		file.Text = &model.Text{Content: text, At: model.Pos{File: at.File, Line: 1}}
+	} else {
+		out.add(notText.at(at, "the file is not UTF-8, so references in it stay as written"))
+	}
+}
+
+func (r *reader) readComponent(f *found) {
+	c, err := r.component(f)
+	switch {
+	case err != nil:
+		f.addError(err)
+	case f.kind == model.KindAgent:
+		f.agent = newAgent(c, f)
+	default:
+		f.prompt = r.newPrompt(c, f)
+	}
+	for i := range f.diagnostics {
+		f.diagnostics[i].Subject = c.Name
+	}
+}
+
+// component reads what the three kinds share.
+func (r *reader) component(f *found) (model.Component, error) {
+	c := model.Component{Kind: f.kind, Name: f.folders + f.base, At: f.inline.at}
+	text := f.inline.get("content").text()
+	if f.file != nil {
+		c.Path, c.At = f.file.Path, model.Pos{File: r.pos(f.file.Path).File, Line: 1}
+		var err error
+		if text, err = r.read(c.At.File, f.file); err != nil {
+			return c, err
+		}
+	}
+	if !utf8.ValidString(text) {
+		if strings.Contains(text, "\x00") {
+			return c, notText.fatal().at(c.At, "the file is not UTF-8 text; it may be UTF-16")
+		}
+		f.add(notText.at(c.At, "the file has bytes that are not UTF-8"))
+		text = strings.ToValidUTF8(text, "\ufffd")
+	}
+	h, err := header.Read(c.At.File, text)
+	if err != nil {
+		return c, overLimit.at(c.At, "the header %v", err)
+	}
+	c.Header, c.Body = h.Fields, model.Text{Content: h.Body, At: model.Pos{File: c.At.File, Line: h.BodyLine}}
+	if f.file == nil { // its lines are those of a JSON string
+		c.Body.At, h.FaultLine = c.At, c.At.Line
+		for i := range c.Header {
+			c.Header[i].At = c.At
+		}
+	}
+	f.reportHeader(h.Fault, model.Pos{File: c.At.File, Line: h.FaultLine})
+	c.Header = append(c.Header, inlineFields(f.inline)...)
+
+	if name := textOf(c.Header, "name"); name != "" && f.renames {
+		c.Name = f.folders + name
+	}
+	c.Description, c.Model, c.Effort = textOf(c.Header, "description"), textOf(c.Header, "model"), textOf(c.Header, "effort")
+	return c, nil
+}
+
+func (f *found) reportHeader(fault header.Fault, at model.Pos) {
+	switch fault {
+	case header.Lost:
+		f.add(headerLost.at(at, "the header is not valid YAML, and Claude Code cannot repair it"))
+	case header.Cut:
+		f.add(headerCut.at(at, "three dashes on this line end the header early"))
+	case header.Late:
+		f.add(headerMisplaced.at(at, "the header does not start the file"))
+	case header.Unclosed:
+		f.add(headerMisplaced.at(at, "the header has no closing ---"))
+	}
+}
+
+// inlineFields returns a mapped command's settings under their header keys.
+func inlineFields(n node) model.Fields {
+	fields := slices.DeleteFunc(n.fields(), func(f model.Field) bool { return f.Key == "source" || f.Key == "content" })
+	for i := range fields {
+		switch fields[i].Key {
+		case "argumentHint":
+			fields[i].Key = "argument-hint"
+		case "allowedTools":
+			fields[i].Key = "allowed-tools"
+		}
+	}
+	return fields
+}
+
+func valueOf(fields model.Fields, key string) any {
+	f, _ := fields.Get(key)
+	return f.Value
+}
+
+func textOf(fields model.Fields, key string) string { return header.Text(valueOf(fields, key)) }
+
+// listOf returns the list under key, or nil if it is empty.
+func listOf(fields model.Fields, key string) []string {
+	if list := header.List(valueOf(fields, key)); len(list) > 0 {
+		return list
+	}
+	return nil
+}
+
+func newAgent(c model.Component, f *found) *model.Agent {
+	a := &model.Agent{
+		Component:       c,
+		Short:           strings.TrimPrefix(c.Name, f.folders),
+		DisallowedTools: listOf(c.Header, "disallowedTools"),
+		Skills:          listOf(c.Header, "skills"),
+		Color:           textOf(c.Header, "color"),
+	}
+	if tools, ok := c.Header.Get("tools"); ok {
+		if a.Tools = header.List(tools.Value); slices.Contains(a.Tools, "*") {
+			a.Tools = nil
+		}
+	}
+	if turns, err := strconv.Atoi(textOf(c.Header, "maxTurns")); err == nil && turns > 0 {
+		a.MaxTurns = turns
+	}
+	return a
+}
+
+func (r *reader) newPrompt(c model.Component, f *found) *model.Prompt {
+	h := c.Header
+	p := &model.Prompt{
+		Component:       c,
+		WhenToUse:       textOf(h, "when_to_use"),
+		ArgumentHint:    header.Hint(valueOf(h, "argument-hint")),
+		Arguments:       listOf(h, "arguments"),
+		UserOnly:        header.Bool(valueOf(h, "disable-model-invocation")),
+		AllowedTools:    listOf(h, "allowed-tools"),
+		DisallowedTools: listOf(h, "disallowed-tools"),
+		Fork:            textOf(h, "context") == "fork",
+		Agent:           textOf(h, "agent"),
+	}
+	if invocable, ok := h.Get("user-invocable"); ok {
+		p.ModelOnly = !header.Bool(invocable.Value)
+	}
+	if f.kind == model.KindSkill {
+		p.Dir = path.Dir(c.Path)
+	}
+	if hooks, ok := h.Get("hooks"); ok && hooks.Value != nil {
+		p.Hooks = f.hooks(nodeOf(hooks.Key, hooks.Value, hooks.At))
+	}
+	if name := textOf(h, "name"); name != "" && !f.renames {
+		p.Aliases = []string{f.folders + name}
+		if f.folders != "" && !strings.Contains(name, ":") && !r.plugin.Loose {
+			p.Aliases = append(p.Aliases, name)
+		}
+		p.Aliases = slices.DeleteFunc(p.Aliases, func(alias string) bool { return alias == c.Name })
+	}
+	return p
+}
