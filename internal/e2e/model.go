@@ -1,0 +1,206 @@
+package e2e
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// dialect is a provider's API, with the tools of the client that speaks it.
+type dialect interface {
+	// read fills in a request from its body, and reports whether it is one
+	// for the model at all.
+	read(from *http.Request, r *Request) bool
+	// calls returns the tool calls that carry out a step. The last one gives
+	// the step's result.
+	calls(step Step, r Request) []reply
+	// awaitChild returns a subagent's answer, or a call that waits for it,
+	// where delegating does not wait by itself.
+	awaitChild(output string, r Request) (answer string, wait *reply)
+	events(id string, answer reply) []object
+}
+
+// reply is a tool call or, with no tool, text.
+type reply struct {
+	tool  string
+	input any
+	text  string
+}
+
+// scriptedModel answers a client's requests on loopback.
+type scriptedModel struct {
+	url      string
+	project  *Project
+	dialect  dialect
+	requests feed[Request]
+
+	mu       sync.Mutex
+	root     *script
+	children []*script
+}
+
+// script is one agent's steps, and how far it has got.
+type script struct {
+	tag      string // in a subagent's task, to tell whose request it is
+	steps    []Step
+	plays    []play
+	requests []Request
+	queue    []reply // calls that the current step has yet to make
+}
+
+type play struct {
+	callID, output string
+	child          *script
+	answered       bool
+}
+
+func newScriptedModel(p *Project) *scriptedModel {
+	m := &scriptedModel{project: p, dialect: p.Client.details().dialect, root: &script{}}
+	server := httptest.NewServer(m)
+	p.t.Cleanup(server.Close)
+	m.url = server.URL
+	return m
+}
+
+func (m *scriptedModel) load(steps []Step) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.root = &script{steps: steps}
+}
+
+func (m *scriptedModel) ServeHTTP(w http.ResponseWriter, from *http.Request) {
+	var r Request
+	if json.NewDecoder(from.Body).Decode(&r.Body) != nil || !m.dialect.read(from, &r) {
+		http.NotFound(w, from)
+		return
+	}
+	r.Model = textAt(r.Body, "model")
+	w.Header().Set("Content-Type", "text/event-stream")
+	for _, event := range m.dialect.events(m.answer(r)) {
+		if name := textAt(event, "type"); name != "" {
+			fmt.Fprintf(w, "event: %s\n", name)
+		}
+		fmt.Fprintf(w, "data: %s\n\n", encode(event))
+	}
+}
+
+func (m *scriptedModel) answer(r Request) (id string, answer reply) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	id, answer = fmt.Sprintf("call_%d", m.requests.len()), reply{text: "done"}
+	if s := m.scriptFor(r); s != nil {
+		s.requests = append(s.requests, r)
+		answer = m.advance(s, r, id)
+	}
+	m.requests.add(r)
+	return id, answer
+}
+
+// scriptFor returns nil for a title, a summary or a subagent without steps. A
+// command that runs in a subagent from the start plays the prompt's own steps.
+func (m *scriptedModel) scriptFor(r Request) *script {
+	for _, child := range slices.Backward(m.children) {
+		if r.Child && strings.Contains(r.prompt, child.tag) {
+			return child
+		}
+	}
+	if len(r.Tools) == 0 || r.Child && len(m.root.requests) > 0 && !m.root.requests[0].Child {
+		return nil
+	}
+	return m.root
+}
+
+func (m *scriptedModel) advance(s *script, r Request, id string) reply {
+	if len(s.queue) == 0 {
+		if wait := m.collect(s, r); wait != nil {
+			return *wait
+		}
+		if len(s.plays) == len(s.steps) {
+			return reply{text: "done"}
+		}
+		m.begin(s, r)
+	}
+	s.plays[len(s.plays)-1].callID = id
+	next := s.queue[0]
+	s.queue = s.queue[1:]
+	return next
+}
+
+// collect notes the result of the last step, or returns a call that waits for it.
+func (m *scriptedModel) collect(s *script, r Request) *reply {
+	if len(s.plays) == 0 || s.plays[len(s.plays)-1].answered {
+		return nil
+	}
+	last := &s.plays[len(s.plays)-1]
+	last.output = r.outputs[last.callID]
+	if last.child != nil {
+		answer, wait := m.dialect.awaitChild(last.output, r)
+		if wait != nil {
+			return wait
+		}
+		last.output += answer
+	}
+	last.answered = true
+	return nil
+}
+
+func (m *scriptedModel) begin(s *script, r Request) {
+	step, started := s.steps[len(s.plays)], play{}
+	switch step.kind {
+	case writeStep, editStep, readStep:
+		step.target = m.project.Path(step.target)
+	case delegateStep:
+		started.child = &script{tag: fmt.Sprintf("[task %d]", len(m.children)+1), steps: step.steps}
+		m.children = append(m.children, started.child)
+		step.text += "\n" + started.child.tag
+	}
+	s.plays = append(s.plays, started)
+	switch step.kind {
+	case sayStep:
+		s.queue = []reply{{text: step.text}}
+	case callStep:
+		s.queue = []reply{{tool: step.target, input: step.input}}
+	default:
+		s.queue = m.dialect.calls(step, r)
+	}
+}
+
+func (m *scriptedModel) results() []StepResult {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.root.results()
+}
+
+func (s *script) results() []StepResult {
+	results := make([]StepResult, len(s.steps))
+	for i, step := range s.steps {
+		child := &script{steps: step.steps}
+		if i < len(s.plays) {
+			results[i].Played, results[i].Output = true, s.plays[i].output
+			if s.plays[i].child != nil {
+				child = s.plays[i].child
+			}
+		}
+		results[i].Child = Result{Requests: slices.Clone(child.requests), Steps: child.results()}
+	}
+	return results
+}
+
+// addPrompt notes instructions or a message.
+func (r *Request) addPrompt(text string) {
+	r.Text += text + "\n"
+	r.prompt += text + "\n"
+}
+
+// addOutput notes a tool's result.
+func (r *Request) addOutput(callID, text string) {
+	if r.outputs == nil {
+		r.outputs = map[string]string{}
+	}
+	r.Text += text + "\n"
+	r.outputs[callID] = text
+}
