@@ -46,6 +46,7 @@ type Plugin struct {
 	Extras     []Extra      `json:"extras,omitempty"`
 
 	Manifest Fields `json:"-"`
+	Entry    *Entry `json:"-"` // its marketplace entry, or nil
 	Files    []File `json:"-"` // every file under Dir, components included, sorted by Path
 	FS       fs.FS  `json:"-"` // the source, from which files are opened
 }

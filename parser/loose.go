@@ -64,6 +64,9 @@ func (r *reader) readLooseSettings() {
 	if n := r.optionalJSON(join(p.Dir, "settings.local.json")).get("hooks"); len(n.members()) > 0 {
 		r.extra("personal setting", n.key, n.at)
 	}
+	if servers := settings.get("mcpServers"); servers.value != nil {
+		r.addServers(servers)
+	}
 	if r.scope == UserScope {
 		r.readUserServers()
 	} else if doc := r.optionalJSON(join(path.Dir(p.Dir), serversFile)); doc.value != nil {

@@ -40,6 +40,7 @@ type Options struct {
 
 	// Plugins limits a marketplace to the plugins with these names. A remote
 	// entry may be named, but only its caller can fetch it: see Entry.
+	// A list that is empty but not nil reads the marketplace's entries alone.
 	Plugins []string
 
 	// Entry is the marketplace entry from which the source was fetched. The
@@ -144,7 +145,7 @@ func (l *loader) plan() ([]*reader, error) {
 
 // choose keeps the plugins that are wanted by name.
 func (l *loader) choose(jobs []*reader) ([]*reader, error) {
-	if len(l.opts.Plugins) == 0 {
+	if l.opts.Plugins == nil {
 		return jobs, nil
 	}
 	var names []string

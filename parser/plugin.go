@@ -173,7 +173,7 @@ func (r *reader) nameFrom(manifest node) string {
 func (r *reader) readManifest() error {
 	p := r.plugin
 	if r.entry != nil {
-		p.At = r.entry.At
+		p.At, p.Entry = r.entry.At, &r.entry.Entry
 	}
 	if file := r.file(manifestFile); file != nil {
 		doc, err := r.readJSON(r.pos(manifestFile).File, file, &r.findings)
