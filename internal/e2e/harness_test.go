@@ -3,6 +3,8 @@ package e2e
 import (
 	"slices"
 	"testing"
+
+	"github.com/ceconv/ceconv/internal/testenv"
 )
 
 func TestMain(m *testing.M) { Main(m) }
@@ -96,4 +98,11 @@ func TestHarnessRunsOnceInASubfolder(t *testing.T) {
 			t.Errorf("exit %d", r.Exit)
 		}
 	})
+}
+
+func TestCIInstallsThePinnedClients(t *testing.T) {
+	script := testenv.ReadFile(t, testenv.Root(t, ".ci", "run"))
+	for client, name := range map[Client]string{Claude: "@anthropic-ai/claude-code", OpenCode: "opencode-ai", Codex: "@openai/codex"} {
+		Contains(t, script, name+"@"+client.details().version+"\n")
+	}
 }
