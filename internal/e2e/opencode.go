@@ -8,6 +8,8 @@ import (
 	"html"
 	"io"
 	"net/http"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -40,8 +42,16 @@ func openCodeEnv(s *Session) []string {
 		"model":             "mock/" + model,
 		"snapshot":          false,
 	}
-	env := []string{"OPENCODE_CONFIG_CONTENT=" + encode(config), "npm_config_offline=true"}
-	for _, feature := range []string{"AUTOUPDATE", "MODELS_FETCH", "DEFAULT_PLUGINS", "LSP_DOWNLOAD"} {
+	catalogue := filepath.Join(s.project.tmp, "models.json")
+	must(s.t, os.WriteFile(catalogue, []byte("{}"), 0o644))
+	env := []string{
+		"OPENCODE_CONFIG_CONTENT=" + encode(config), "npm_config_offline=true",
+		// A start costs less than half with no catalogue of models, no database
+		// file, no file watcher and no optimising compiler.
+		"OPENCODE_MODELS_PATH=" + catalogue, "OPENCODE_DB=:memory:", "OPENCODE_EXPERIMENTAL_DISABLE_FILEWATCHER=1",
+		"BUN_JSC_useDFGJIT=0", "BUN_JSC_numberOfGCMarkers=1",
+	}
+	for _, feature := range []string{"AUTOUPDATE", "MODELS_FETCH", "DEFAULT_PLUGINS", "LSP_DOWNLOAD", "FFF"} {
 		env = append(env, "OPENCODE_DISABLE_"+feature+"=1")
 	}
 	return env
