@@ -1,0 +1,76 @@
+// Package codex converts plugins for Codex.
+//
+// The output is loose files, not a Codex plugin, which could hold no agents and
+// would need an install step for each user.
+package codex
+
+import (
+	"github.com/ceconv/ceconv/emit"
+	"github.com/ceconv/ceconv/emit/internal/convert"
+	"github.com/ceconv/ceconv/internal/host"
+	"github.com/ceconv/ceconv/model"
+)
+
+// Target is the [emit.Target] for Codex.
+type Target struct{}
+
+// Name returns "codex".
+func (Target) Name() string { return "codex" }
+
+// Items implements [emit.Target].
+func (Target) Items(p *model.Plugin, o emit.Options) []emit.Item { return convert.Items(&codex, p, o) }
+
+// Emit implements [emit.Target].
+func (Target) Emit(p *model.Plugin, o emit.Options) *emit.Bundle {
+	j := &job{convert.Start(&codex, p, o)}
+	if o.UserRoot == "" {
+		j.Bundle.Next = append(j.Bundle.Next, "Start Codex in the project and trust it when asked: until then only skills load, and no agent, hook or server.")
+	}
+	for _, a := range p.Agents {
+		j.agent(a)
+	}
+	for _, prompt := range j.Prompts() {
+		j.skill(prompt)
+	}
+	for _, s := range j.Servers() {
+		j.server(s)
+	}
+	j.hooks()
+	if len(j.Prompts()) > 0 {
+		j.Bundle.Next = append(j.Bundle.Next, "In Codex, start a command or skill with $name. Its model sees only their names, "+
+			"unless you set omit_skill_descriptions = false under [features] in config.toml.")
+	}
+	return j.Finish()
+}
+
+type job struct{ *convert.Job }
+
+const configFile = "config.toml"
+
+var codex = convert.Host{
+	Title: "Codex", Dir: ".codex", Sigil: "$",
+	Kinds: func(*model.Prompt) []model.Kind { return []model.Kind{model.KindSkill} },
+	Legal: legal, Reserves: host.CodexReserves, Path: itemPath,
+	Builtin:  func(b host.Builtin) string { return b.Codex },
+	Tool:     func(t host.Tool) string { return t.Codex },
+	MCPTool:  host.CodexMCP,
+	AgentKey: "agent_type",
+	Call:     "Spawn the ",
+	// Codex tells its model not to delegate, or to pick an agent, unless asked outright.
+	AgentNote: "Where this text hands work to an agent, spawn it: call `spawn_agent` with that name as `agent_type`, " +
+		"`fork_turns` \"none\" and the whole task as `message`, then `wait_agent`. Only three run at a time, so work in batches.",
+	SessionID: "${CODEX_THREAD_ID}",
+}
+
+// legal keeps to what "$name" can spell, in the length that Codex allows.
+func legal(kind model.Kind, name string) string {
+	return convert.Plain(name, 64, func(r rune) bool { return convert.IsWord(r) || r == ':' && kind != model.KindServer })
+}
+
+// itemPath puts skills under the root, since OpenCode would load .agents/skills too.
+func itemPath(kind model.Kind, stem string) string {
+	if kind == model.KindAgent {
+		return "agents/" + stem + ".toml"
+	}
+	return "skills/" + stem + "/SKILL.md"
+}

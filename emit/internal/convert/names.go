@@ -1,0 +1,233 @@
+package convert
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/ceconv/ceconv/emit"
+	"github.com/ceconv/ceconv/internal/filename"
+	"github.com/ceconv/ceconv/model"
+)
+
+// A slot is one thing that a component becomes.
+type slot struct {
+	source model.Ref
+	kind   model.Kind
+}
+
+// A claim is a slot in search of a name.
+type claim struct {
+	emit.Item
+	at        model.Pos
+	short     string // the name that the author would expect
+	main      *claim // for a second form of a component, its first
+	modelOnly bool
+}
+
+type namer struct {
+	host    *Host
+	plugin  *model.Plugin
+	options emit.Options
+	claims  []*claim
+	used    map[model.Ref]bool
+}
+
+// Items names a plugin's items without converting them.
+func Items(h *Host, p *model.Plugin, o emit.Options) []emit.Item { return name(h, p, o).chosen() }
+
+// name serves installed names first, then short names, then the rest, so that
+// no item loses its own name to another's second choice. It names even what
+// Options.Only leaves out, so that adding it later moves nothing.
+func name(h *Host, p *model.Plugin, o emit.Options) *namer {
+	n := &namer{host: h, plugin: p, options: o, used: map[model.Ref]bool{}}
+	n.listClaims()
+	installed := map[slot]string{}
+	for _, item := range o.Names.Of(p.Name) {
+		installed[slot{item.Source, item.Kind}] = item.Name
+	}
+	for _, c := range n.claims {
+		pin := installed[slot{c.Source, c.Kind}]
+		if pin != "" && pin == h.Legal(c.Kind, pin) && !n.used[key(c.Kind, pin)] && (!o.Prefix || pin != n.legal(c, c.short)) {
+			n.give(c, pin)
+		}
+	}
+	for _, second := range []bool{false, true} {
+		for _, c := range n.claims {
+			if (c.main != nil) == second {
+				n.try(c, n.firstChoice(c))
+			}
+		}
+		for _, c := range n.claims {
+			if (c.main != nil) == second {
+				n.settle(c)
+			}
+		}
+	}
+	return n
+}
+
+func (n *namer) listClaims() {
+	add := func(source model.Ref, kind model.Kind, at model.Pos, short string) *claim {
+		c := &claim{Item: emit.Item{Kind: kind, Plugin: n.plugin.Name, Source: source}, at: at, short: short}
+		n.claims = append(n.claims, c)
+		return c
+	}
+	for _, a := range n.plugin.Agents {
+		add(a.Ref(), model.KindAgent, a.At, cmp.Or(a.Short, a.Name))
+	}
+	// A skill keeps a name that a command shares, since text refers to it by
+	// that name. The command still gets it where commands have their own names.
+	for _, p := range slices.Concat(n.plugin.Skills, n.plugin.Commands) {
+		var main *claim
+		for _, kind := range n.host.Kinds(p) {
+			c := add(p.Ref(), kind, p.At, p.Name)
+			c.UserOnly, c.modelOnly, c.main = p.UserOnly, p.ModelOnly, main
+			main = cmp.Or(main, c)
+		}
+	}
+	slices.SortStableFunc(n.claims, func(a, b *claim) int { return changesKind(a) - changesKind(b) })
+	for _, s := range n.plugin.MCPServers {
+		if Carries(s) {
+			add(model.Ref{Kind: model.KindServer, Name: s.Name}, model.KindServer, s.At, s.Name)
+		}
+	}
+}
+
+func changesKind(c *claim) int {
+	if c.Kind == c.Source.Kind {
+		return 0
+	}
+	return 1
+}
+
+func (n *namer) firstChoice(c *claim) string {
+	switch {
+	case c.main != nil:
+		return c.main.Name
+	case n.options.Prefix:
+		return n.qualify(c, c.short)
+	}
+	return c.short
+}
+
+func (n *namer) settle(c *claim) {
+	if first := n.legal(c, n.firstChoice(c)); n.used[key(c.Kind, first)] {
+		// The clash is within the plugin, so its name would tell nothing apart.
+		if c.Source.Kind == model.KindAgent && !n.options.Prefix {
+			n.try(c, c.Source.Name)
+		} else if c.Kind != c.Source.Kind {
+			n.try(c, first+"-"+string(c.Source.Kind))
+		}
+	}
+	n.try(c, n.qualify(c, c.short))
+	n.try(c, n.qualify(c, c.Source.Name))
+	if c.Kind != c.Source.Kind {
+		n.try(c, n.qualify(c, c.short+"-"+string(c.Source.Kind)))
+	}
+	for i := 2; c.Name == ""; i++ {
+		n.try(c, n.qualify(c, c.short+"-"+strconv.Itoa(i)))
+	}
+}
+
+func (n *namer) qualify(c *claim, name string) string {
+	if c.Kind == model.KindServer {
+		return n.plugin.Name + "-" + name
+	}
+	return n.plugin.Name + ":" + name
+}
+
+func (n *namer) legal(c *claim, name string) string {
+	return n.host.Legal(c.Kind, strings.ToValidUTF8(name, "-"))
+}
+
+func (n *namer) try(c *claim, name string) {
+	if c.Name != "" {
+		return
+	}
+	name = n.legal(c, name)
+	if _, held := n.holder(c.Kind, name); !held && !n.used[key(c.Kind, name)] && !n.host.Reserves(c.Kind, name) {
+		n.give(c, name)
+	}
+}
+
+func (n *namer) give(c *claim, name string) {
+	n.used[key(c.Kind, name)] = true
+	c.Name = name
+	if c.Kind != model.KindServer {
+		c.Path = n.host.Path(c.Kind, filename.Stem(name))
+	}
+}
+
+// holder returns another's item with that name. Users start commands and skills
+// alike, so either takes the name from the other.
+func (n *namer) holder(kind model.Kind, name string) (emit.Item, bool) {
+	kinds := []model.Kind{kind}
+	if isPrompt(kind) {
+		kinds = []model.Kind{model.KindCommand, model.KindSkill}
+	}
+	for _, k := range kinds {
+		for _, item := range n.options.Names.Holders(k, name) {
+			if item.Plugin != n.plugin.Name {
+				return item, true
+			}
+		}
+	}
+	return emit.Item{}, false
+}
+
+func (n *namer) wanted(c *claim) bool {
+	return len(n.options.Only) == 0 || slices.Contains(n.options.Only, c.Source) ||
+		slices.Contains(n.options.Only, model.Ref{Kind: c.Source.Kind, Name: c.short})
+}
+
+func (n *namer) chosen() []emit.Item {
+	hasCommand := map[model.Ref]bool{}
+	for _, c := range n.claims {
+		hasCommand[c.Source] = hasCommand[c.Source] || c.Kind == model.KindCommand
+	}
+	var items []emit.Item
+	for _, c := range n.claims {
+		if !n.wanted(c) {
+			continue
+		}
+		if c.Kind == model.KindCommand || c.Kind == model.KindSkill && !c.modelOnly && !hasCommand[c.Source] {
+			c.Invoke = n.host.Sigil + c.Name
+		}
+		items = append(items, c.Item)
+	}
+	return items
+}
+
+func key(kind model.Kind, name string) model.Ref {
+	return model.Ref{Kind: kind, Name: filename.Fold(filename.Stem(name))}
+}
+
+func isPrompt(kind model.Kind) bool { return kind == model.KindCommand || kind == model.KindSkill }
+
+// Plain returns name with only the characters that keep accepts, in at most
+// limit bytes. A name that loses letters gains a hash, so that names in other
+// scripts stay apart.
+func Plain(name string, limit int, keep func(rune) bool) string {
+	lost := false
+	plain := strings.Map(func(r rune) rune {
+		if keep(r) {
+			return r
+		}
+		lost = lost || r > 0x7f
+		return '-'
+	}, name)
+	if plain != name {
+		plain = strings.Join(strings.FieldsFunc(plain, func(r rune) bool { return r == '-' }), "-")
+	}
+	if lost || plain == "" {
+		plain = strings.TrimPrefix(plain+"-"+filename.Hash(name), "-")
+	}
+	return filename.Shorten(plain, limit)
+}
+
+// IsWord reports whether r may stand in a name in every host.
+func IsWord(r rune) bool {
+	return r == '-' || r == '_' || '0' <= r && r <= '9' || 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z'
+}

@@ -1,0 +1,109 @@
+package convert
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/ceconv/ceconv/model"
+)
+
+// What Claude Code does itself, and the host does not, is asked of the model.
+
+// openingNotes covers the keys of a command's or skill's header.
+func (r *rendering) openingNotes() {
+	p := r.Prompt
+	if p == nil || r.side {
+		return
+	}
+	if len(p.DisallowedTools) > 0 {
+		r.note("Do not use these tools, or their like, for this: " + strings.Join(strings.Fields(strings.Join(p.DisallowedTools, ", ")), " ") + ".")
+	}
+	if r.Dir != "" && (r.Live != nil || r.preloaded) { // a host says this itself only of a skill
+		r.note("Relative paths below start in this skill's folder, " + Code(r.static(r.Dir)) + ".")
+	}
+	if p.Fork && r.Live == nil && !r.preloaded {
+		r.note(r.Host.Call + Code(r.ForkAgent(p)) + " agent with all that follows, and report what it returns.")
+		if r.Host.AgentNote != "" {
+			r.note(r.Host.AgentNote)
+		}
+	}
+}
+
+// ForkAgent returns the host's agent for a command with "context: fork".
+func (j *Job) ForkAgent(p *model.Prompt) string {
+	name, ok := j.AgentName(cmp.Or(p.Agent, "general-purpose"))
+	if !ok {
+		j.Report(unknownTarget, At(&p.Component, "agent"), p.Agent, "%q refers to the agent %s", p.Name, p.Agent)
+		name, _ = j.AgentName("general-purpose")
+	}
+	return name
+}
+
+func (r *rendering) argument(s model.Span) {
+	if s.Aside {
+		return
+	}
+	source := "what you were asked to use this skill for"
+	if item, ok := r.promptItem(r.Prompt.Ref(), model.KindCommand); ok && item.Invoke != "" {
+		source = "the text after " + Code(item.Invoke) + " in the message that sent you here"
+	}
+	if hint := strings.Join(strings.Fields(r.Prompt.ArgumentHint), " "); hint != "" {
+		source += ", of the form " + Code(hint)
+	}
+	if s.Index < 0 {
+		r.note("`$ARGUMENTS` stands for the arguments: " + source + ". It may be empty.")
+		return
+	}
+	r.note("The arguments are " + source + ". Quotes group words into one argument.")
+	r.note(fmt.Sprintf("%s stands for argument number %d, counted from 1, if there is one.", Code(r.written(s)), s.Index+1))
+}
+
+// command returns the range of an inline command without its marks.
+func (r *rendering) command(s model.Span) (from, to int) {
+	marks := len("!`")
+	if r.Text.Content[s.Start] == '`' {
+		marks = len("```!")
+	}
+	from = s.Start + marks + strings.Index(r.written(s)[marks:], s.Name)
+	return from, from + len(s.Name)
+}
+
+func (r *rendering) inline(s model.Span) {
+	r.report(inlineDeferred, s, r.owner(), "%q has an inline command, which the model now runs", r.owner())
+	before, after := "(run `", "` and use its output here)"
+	if r.Text.Content[s.Start] == '`' {
+		before, after = "Run this and use its output here:\n\n```sh\n", "\n```"
+	}
+	from, to := r.command(s)
+	r.pending.WriteString(before)
+	r.splice(from, to, s.Inner)
+	r.pending.WriteString(after)
+}
+
+// AgentBody returns an agent's instructions, followed by the skills that
+// Claude Code would load into it.
+func (j *Job) AgentBody(a *model.Agent, v View) string {
+	v.Text, v.Agent = &a.Body, a
+	body := j.Render(v)
+	for _, written := range a.Skills {
+		skill := j.findPrompt(written)
+		home, ok := "", false
+		if skill != nil {
+			home, ok = j.Home(skill)
+		}
+		if !ok {
+			j.Report(unknownTarget, At(&a.Component, "skills"), written, "%q refers to the skill %s", Label(&a.Component), written)
+			continue
+		}
+		v.Text, v.Agent, v.Prompt, v.Dir, v.preloaded = &skill.Body, nil, skill, "", true
+		if len(j.SideFiles(skill)) > 0 {
+			v.Dir = home
+		}
+		body = strings.TrimRight(body, "\n") + "\n\n# Skill: " + Valid(skill.Name) + "\n\n" + j.Render(v)
+	}
+	if strings.TrimSpace(body) == "" { // hosts refuse an empty prompt, or fall back on their own
+		return Description(&a.Component) + "\n"
+	}
+	return body
+}

@@ -1,0 +1,193 @@
+package convert
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/ceconv/ceconv/model"
+)
+
+// A View is a text, and how the host will treat it.
+type View struct {
+	Text   *model.Text
+	Agent  *model.Agent  // the agent whose body it is
+	Prompt *model.Prompt // or the command or skill that it belongs to
+
+	// Dir is the folder, from the host's root, where the model starts a
+	// relative link. It is empty if the model is told of none.
+	Dir string
+
+	// Notes are lines for the model that go before the text.
+	Notes []string
+
+	// Filled is called when the text gets a value that the target must fill
+	// in at run time. If it is nil, the target cannot.
+	Filled func()
+
+	// Live returns the host's own syntax for an argument, an attachment or an
+	// inline command, where it has one. It is never asked
+	// about an inline command that holds an argument.
+	Live func(s model.Span, text string) (string, bool)
+
+	// Guard keeps the host from acting on all that Live did not return.
+	Guard func(string) string
+
+	// Placed is called when the text points into ceconv's own folder.
+	Placed func()
+
+	side      bool // a file beside a skill
+	preloaded bool // a skill inside an agent
+}
+
+// The values that a target can fill in at run time.
+const (
+	FillRoot    = "${CECONV_ROOT}" // the host's root in the project
+	FillData    = "${CECONV_DATA}" // ceconv's data folder
+	FillProject = "${" + ProjectDir + "}"
+	FillSession = "${CLAUDE_SESSION_ID}"
+)
+
+// A rendering is one text on its way to the host.
+type rendering struct {
+	*Job
+	View
+	fromRoot bool // the text has a path that starts at the project's root
+
+	done    strings.Builder
+	pending strings.Builder // what follows done, and is not yet guarded
+}
+
+// Render splices the host's names into a text and changes no other byte. What
+// a name cannot say goes into notes: before a body, or in a comment at the end
+// of a file beside a skill, which may be a template with a header of its own.
+func (j *Job) Render(v View) string {
+	if v.side && len(v.Text.Spans) == 0 {
+		return v.Text.Content
+	}
+	r := &rendering{Job: j, View: v}
+	r.Notes = slices.Clone(v.Notes)
+	r.openingNotes()
+	r.pending.Grow(len(v.Text.Content) + 256)
+	r.splice(0, len(v.Text.Content), v.Text.Spans)
+	body := r.done.String() + r.guard(r.pending.String())
+	if r.fromRoot {
+		r.note("Paths that start with `" + j.Host.Dir + "/` are relative to the project's root, the folder that holds `" + j.Host.Dir + "`.")
+	}
+	if v.side {
+		if len(r.Notes) > 0 {
+			body += "\n<!-- For the reader of this file, not to be copied:\n" + strings.Join(r.Notes, "\n") + "\n-->\n"
+		}
+		return body
+	}
+	if len(r.Notes) > 0 {
+		body = r.guard("> "+strings.Join(r.Notes, "\n> ")+"\n\n") + body
+	}
+	return Valid(strings.ReplaceAll(body, "\r\n", "\n"))
+}
+
+// splice adds a range of the text, with the spans in it rewritten.
+func (r *rendering) splice(from, to int, spans []model.Span) {
+	for _, s := range spans {
+		if s.Start < from {
+			continue
+		}
+		r.pending.WriteString(r.Text.Content[from:s.Start])
+		from = s.End
+		if live, ok := r.live(s); ok {
+			r.done.WriteString(r.guard(r.pending.String()))
+			r.done.WriteString(live)
+			r.pending.Reset()
+		} else if s.Kind == model.SpanInline {
+			r.inline(s)
+		} else {
+			var text string
+			text, from = r.rewrite(s)
+			r.pending.WriteString(text)
+		}
+	}
+	r.pending.WriteString(r.Text.Content[min(from, to):to])
+}
+
+func (r *rendering) live(s model.Span) (string, bool) {
+	switch {
+	case r.Live == nil:
+		return "", false
+	case s.Kind == model.SpanInline && !slices.ContainsFunc(s.Inner, isArgument):
+		inner := &rendering{Job: r.Job, View: r.View}
+		inner.Live = nil
+		from, to := r.command(s)
+		inner.splice(from, to, s.Inner)
+		if len(inner.Notes) > len(r.Notes) { // it needs words that only the model can read
+			return "", false
+		}
+		return r.Live(s, inner.pending.String())
+	case s.Kind == model.SpanArgument, s.Kind == model.SpanAttachment:
+		return r.Live(s, r.written(s))
+	}
+	return "", false
+}
+
+func isArgument(s model.Span) bool { return s.Kind == model.SpanArgument }
+
+// rewrite returns what stands for a span, and where the author's text goes on.
+func (r *rendering) rewrite(s model.Span) (string, int) {
+	text := r.written(s)
+	switch s.Kind {
+	case model.SpanVariable:
+		return r.variable(s)
+	case model.SpanFile:
+		text = r.link(s)
+	case model.SpanCall, model.SpanAgent:
+		text = r.agent(s)
+	case model.SpanSlash, model.SpanSkill:
+		text = r.prompt(s)
+	case model.SpanTool:
+		text = r.tool(s)
+	case model.SpanArgument:
+		r.argument(s)
+	case model.SpanAttachment:
+		r.note("A path after `@` is a file to read before you start, if it exists.")
+	case model.SpanEscape:
+		text = s.Name
+	}
+	return text, s.End
+}
+
+func (r *rendering) written(s model.Span) string { return r.Text.Content[s.Start:s.End] }
+
+func (r *rendering) guard(text string) string {
+	if r.Guard == nil {
+		return text
+	}
+	return r.Guard(text)
+}
+
+func (r *rendering) note(line string) {
+	if !slices.Contains(r.Notes, line) {
+		r.Notes = append(r.Notes, line)
+	}
+}
+
+func (r *rendering) report(loss Loss, s model.Span, subject, format string, args ...any) {
+	r.Report(loss, model.Pos{File: r.Text.At.File, Line: s.Line}, subject, format, args...)
+}
+
+// owner returns the name of the component that the text belongs to.
+func (r *rendering) owner() string {
+	if r.Agent != nil {
+		return Label(&r.Agent.Component)
+	}
+	return r.Prompt.Name
+}
+
+// Code returns text as a Markdown code span.
+func Code(text string) string {
+	fence := "`"
+	for strings.Contains(text, fence) {
+		fence += "`"
+	}
+	if fence == "`" {
+		return fence + text + fence
+	}
+	return fence + " " + text + " " + fence
+}

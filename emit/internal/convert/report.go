@@ -1,0 +1,120 @@
+package convert
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/ceconv/ceconv/model"
+)
+
+func (j *Job) reportNames(n *namer) {
+	for _, c := range n.claims {
+		want := n.firstChoice(c)
+		if !n.wanted(c) || c.Name == want {
+			continue
+		}
+		loss := nameChanged
+		holder, held := n.holder(c.Kind, n.legal(c, want))
+		switch {
+		case j.Host.Reserves(c.Kind, want):
+			loss = nameReserved
+		case held && holder.Plugin != "":
+			loss = nameOfPlugin
+		case held && c.Kind == model.KindServer:
+			loss = serverOfUser
+		case held:
+			loss = nameOfUser
+		}
+		now := cmp.Or(c.Invoke, c.Name)
+		j.Report(loss, c.at, c.short+" → "+now, "%s %q is the %s %s in %s", c.Source.Kind, c.short, c.Kind, now, j.Host.Title)
+	}
+}
+
+func (j *Job) reportExtras() {
+	if len(j.Options.Only) > 0 {
+		return
+	}
+	for _, e := range j.Plugin.Extras {
+		j.Report(extraLost, e.At, e.Kind+" "+e.Name, "%s %q is not carried", e.Kind, e.Name)
+	}
+	for _, s := range j.Plugin.Settings {
+		j.Setting(s.Key, s.At)
+	}
+	for _, s := range j.Plugin.MCPServers {
+		if !Carries(s) {
+			j.Report(transportLost, s.At, s.Name, "server %q is not carried: its type is %q", s.Name, s.Type)
+		}
+	}
+}
+
+// ReportAgent reports each key of an agent's header that is not carried.
+// The target names those that it carries beyond the common ones.
+func (j *Job) ReportAgent(a *model.Agent, carried ...string) {
+	for _, f := range a.Header {
+		loss := fieldUnknown
+		switch f.Key {
+		case "name", "description", "tools", "disallowedTools", "model", "skills":
+			continue
+		case "color":
+			loss = cosmetic
+		case "effort", "maxTurns", "memory", "background", "isolation", "initialPrompt":
+			loss = fieldLost
+		case "hooks", "mcpServers", "permissionMode":
+			if j.Plugin.Loose { // Claude Code ignores these only in a plugin
+				loss = fieldLost
+			}
+		}
+		if !slices.Contains(carried, f.Key) {
+			j.reportField(loss, &a.Component, f)
+		}
+	}
+}
+
+var cosmetic = Loss{"color", model.Note, "{host} cannot show this colour.", "Nothing; only the look changes."}
+
+// ReportPrompt reports each key of a command's or skill's header that is not
+// carried. Its hooks are left to the target's code for hooks.
+func (j *Job) ReportPrompt(p *model.Prompt) {
+	for _, f := range p.Header {
+		loss := fieldUnknown
+		switch f.Key {
+		case "name", "description", "when_to_use", "arguments", "disable-model-invocation", "user-invocable",
+			"model", "context", "agent", "hooks":
+			continue
+		case "argument-hint":
+			loss = hintLost
+		case "allowed-tools":
+			loss = grantLost
+		case "disallowed-tools":
+			loss = denialLost
+		case "effort", "paths", "shell":
+			loss = fieldLost
+		}
+		j.reportField(loss, &p.Component, f)
+	}
+	for _, alias := range p.Aliases {
+		if !strings.HasSuffix(alias, p.Name) && !strings.HasSuffix(p.Name, ":"+alias) {
+			j.Report(aliasLost, At(&p.Component, "name"), alias+" → "+p.Name, "%s %q no longer answers to %q", p.Kind, p.Name, alias)
+		}
+	}
+}
+
+func (j *Job) reportField(loss Loss, c *model.Component, f model.Field) {
+	if f.Value == nil || f.Value == "" {
+		return
+	}
+	subject := Label(c)
+	if loss.Rule == fieldUnknown.Rule || loss.Rule == fieldLost.Rule {
+		subject += " (" + f.Key + ")"
+	}
+	j.Report(loss, f.At, subject, "%s %q: %s is not carried", c.Kind, Label(c), f.Key)
+}
+
+// Label returns the name by which users know a component.
+func Label(c *model.Component) string {
+	if c.Kind == model.KindAgent {
+		return c.Name[strings.LastIndexByte(c.Name, ':')+1:]
+	}
+	return c.Name
+}

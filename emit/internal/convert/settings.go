@@ -1,0 +1,38 @@
+package convert
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/ceconv/ceconv/internal/host"
+	"github.com/ceconv/ceconv/model"
+)
+
+// Setting returns the value of a userConfig key: the user's, or else the
+// default. It reports a key that has neither, at its declaration if it has one.
+func (j *Job) Setting(key string, at model.Pos) (string, bool) {
+	s := j.declared(key, at)
+	value, ok := j.Options.Settings[key]
+	switch {
+	case ok && s.Sensitive && !strings.Contains(value, "${"):
+		j.Report(settingExposed, s.At, key, "the secret %q is written as you gave it", key)
+	case !ok && s.Default != nil:
+		return *s.Default, true
+	case !ok:
+		j.Report(settingUnset, s.At, key, "the userConfig value %q is not set", key)
+	}
+	return value, ok
+}
+
+func (j *Job) declared(key string, at model.Pos) model.Setting {
+	if i := slices.IndexFunc(j.Plugin.Settings, func(s model.Setting) bool { return s.Key == key }); i >= 0 {
+		return j.Plugin.Settings[i]
+	}
+	return model.Setting{Key: key, At: at}
+}
+
+// SettingVariable returns the environment variable in which Claude Code hands
+// a setting to a plugin's processes.
+func SettingVariable(key string) string {
+	return "CLAUDE_PLUGIN_OPTION_" + strings.ToUpper(strings.ReplaceAll(host.Word(key), "-", "_"))
+}

@@ -1,0 +1,158 @@
+package opencode
+
+import (
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/ceconv/ceconv/emit"
+	"github.com/ceconv/ceconv/emit/internal/convert"
+	"github.com/ceconv/ceconv/internal/perm"
+	"github.com/ceconv/ceconv/model"
+)
+
+// OpenCode has no escapes in a command, so these invisible characters break up
+// what it would act on. The shim removes them before the model sees the text.
+const (
+	keep     = "\u2060" // the text stays as written
+	position = "\u2063" // "$N" is argument N, from 0, if there is one; else it stays
+)
+
+var modelOnlyLost = convert.Loss{Rule: "user-invocable", Severity: model.Note,
+	Why: "It gets no command, but OpenCode runs any skill whose name is typed in full after a slash.",
+	Fix: "Nothing."}
+
+func (j *job) prompt(p *model.Prompt) {
+	home, ok := j.Home(p)
+	if !ok {
+		return
+	}
+	j.ReportPrompt(p)
+	files := j.SideFiles(p)
+	j.CopySideFiles(p, files)
+	command, isCommand := j.Item(p.Ref(), model.KindCommand)
+	if isCommand {
+		if len(files) == 0 {
+			home = ""
+		}
+		j.command(p, command, home)
+	} else {
+		j.model(&p.Component)
+		j.Report(modelOnlyLost, convert.At(&p.Component, "user-invocable"), p.Name, "%s %q is not hidden from the user", p.Kind, p.Name)
+	}
+	if skill, ok := j.Item(p.Ref(), model.KindSkill); ok {
+		v := j.view(&j.values.Skills, skill.Name)
+		v.Text, v.Prompt = &p.Body, p
+		if p.Kind == model.KindSkill {
+			v.Dir = path.Dir(skill.Path)
+		}
+		if command.Name != skill.Name { // "/name" would run the skill's text as a command
+			v.Guard = guard(v.Filled)
+		}
+		j.Write(skill.Path, j.SkillHeader(p, skill.Name).Markdown(j.Render(v)))
+	}
+}
+
+func (j *job) command(p *model.Prompt, item emit.Item, dir string) {
+	header := new(convert.Map).Text("name", item.Name).Text("description", convert.Description(&p.Component))
+	header.Text("model", j.model(&p.Component))
+	if p.Fork {
+		header.Text("agent", j.ForkAgent(p)).Word("subtask", "true")
+	}
+
+	v := j.view(&j.values.Commands, item.Name)
+	t := template{job: j, prompt: p, name: item.Name, filled: v.Filled, counted: countsFromZero(p)}
+	v.Text, v.Prompt, v.Dir, v.Live, v.Guard = &p.Body, p, dir, t.live, guard(v.Filled)
+	body := j.Render(v)
+	if t.numbered {
+		// The highest number takes all the remaining words; this one expands to nothing.
+		body = strings.TrimRight(body, "\n") + "\n$99\n"
+	}
+	j.Write(item.Path, header.Markdown(body))
+}
+
+// A template is a command's text in OpenCode's syntax.
+type template struct {
+	*job
+	prompt   *model.Prompt
+	name     string
+	filled   func()
+	counted  bool
+	numbered bool
+}
+
+// countsFromZero reports whether a prompt plainly takes its arguments by position.
+func countsFromZero(p *model.Prompt) bool {
+	var isFirst func(model.Span) bool
+	isFirst = func(s model.Span) bool {
+		return s.Kind == model.SpanArgument && s.Index == 0 && (!s.Aside || p.ArgumentHint != "") || slices.ContainsFunc(s.Inner, isFirst)
+	}
+	return slices.ContainsFunc(p.Body.Spans, isFirst)
+}
+
+func (t *template) live(s model.Span, text string) (string, bool) {
+	switch {
+	case s.Kind == model.SpanAttachment:
+		return text, !strings.ContainsAny(text, "$!")
+	case s.Kind == model.SpanInline:
+		return "!`" + text + "`", t.mayInline(s, text)
+	case s.Index < 0:
+		return "$ARGUMENTS", true
+	case s.Name == "" && len(text) == len("$0") && (!t.counted || s.Aside && t.prompt.ArgumentHint == ""):
+		// It may be a price or shell code. Claude Code keeps it when there is no
+		// such argument, where OpenCode would blank it.
+		t.filled()
+		return "$" + position + text[1:], true
+	}
+	t.numbered = true
+	text = "$" + strconv.Itoa(s.Index+1)
+	if rest := t.prompt.Body.Content[s.End:]; rest != "" && isDigit(rest[0]) {
+		t.filled()
+		text += keep
+	}
+	return text, true
+}
+
+// mayInline reports whether a command may run as the text is expanded, which
+// OpenCode does with no permission check.
+func (t *template) mayInline(s model.Span, command string) bool {
+	if strings.Contains(command, "`") || guard(func() {})(command) != command ||
+		!perm.Granted(perm.ParseAll(t.prompt.AllowedTools), perm.Bash(s.Name)) ||
+		slices.ContainsFunc(perm.ParseAll(t.prompt.DisallowedTools), func(r perm.Rule) bool { return r.Matches(perm.Bash(s.Name)) }) {
+		return false
+	}
+	t.Bundle.Effects = append(t.Bundle.Effects, emit.Effect{Kind: "command", Name: "/" + t.name, Detail: s.Name})
+	return true
+}
+
+// guard returns a function that breaks up OpenCode's placeholders in a piece of
+// text, and calls used if it did. A "!" at the end counts too, since an
+// empty argument may be all that parts it from a backtick.
+func guard(used func()) func(string) string {
+	return func(text string) string {
+		var out strings.Builder
+		from := 0
+		for i := 0; ; {
+			next := strings.IndexAny(text[i:], "$!")
+			if next < 0 {
+				break
+			}
+			i += next + 1
+			rest := text[i:]
+			if text[i-1] == '!' && (rest == "" || rest[0] == '`') ||
+				text[i-1] == '$' && rest != "" && (isDigit(rest[0]) || strings.HasPrefix(rest, "ARGUMENTS")) {
+				out.WriteString(text[from:i])
+				out.WriteString(keep)
+				from = i
+			}
+		}
+		if out.Len() == 0 {
+			return text
+		}
+		used()
+		return out.String() + text[from:]
+	}
+}
+
+func isDigit(c byte) bool { return '0' <= c && c <= '9' }

@@ -1,0 +1,67 @@
+package opencode
+
+import (
+	_ "embed" // for the shim
+	"slices"
+
+	"github.com/ceconv/ceconv/emit/internal/convert"
+	"github.com/ceconv/ceconv/internal/filename"
+	"github.com/ceconv/ceconv/internal/layout"
+	"github.com/ceconv/ceconv/model"
+)
+
+//go:embed values.js
+var valuesShim string
+
+// values tells values.js what to fill in. Users commit it, so it has a version.
+type values struct {
+	Version  int      `json:"version"`
+	Agents   []string `json:"agents,omitempty"`
+	Commands []string `json:"commands,omitempty"`
+	Skills   []string `json:"skills,omitempty"`
+	Servers  []string `json:"servers,omitempty"`
+	Grants   []grant  `json:"grants,omitempty"`
+
+	// Readable asks that the plugin's files be reachable from any project.
+	Readable bool `json:"readable,omitempty"`
+}
+
+// A grant is what an agent may use of the tools that its file denies.
+type grant struct {
+	Agent string `json:"agent"`
+	Allow []rule `json:"allow"`
+	Deny  []rule `json:"deny,omitempty"`
+}
+
+var filesOpened = convert.Loss{Rule: "plugin-files", Severity: model.Note,
+	Why: "They lie outside your projects, where OpenCode would ask before each read. A rule of your own still wins.",
+	Fix: "Nothing."}
+
+// view returns a view that lists name for the shim if its text needs it.
+func (j *job) view(list *[]string, name string) convert.View {
+	return convert.View{
+		Filled: func() { addOnce(list, name) },
+		Placed: func() { j.values.Readable = j.Options.UserRoot != "" },
+	}
+}
+
+func addOnce(list *[]string, name string) {
+	if !slices.Contains(*list, name) {
+		*list = append(*list, name)
+	}
+}
+
+func (j *job) valuesPath() string { return layout.Plugin(j.Plugin.Name) + "/values.json" }
+
+func (j *job) shim() {
+	v := j.values
+	if len(v.Agents)+len(v.Commands)+len(v.Skills)+len(v.Servers)+len(v.Grants) == 0 && !v.Readable {
+		return
+	}
+	if v.Readable {
+		j.Report(filesOpened, j.Plugin.At, j.Plugin.Name, "the files of plugin %q are open to the model, as a skill's are", j.Plugin.Name)
+	}
+	v.Version = 1
+	j.Write(j.valuesPath(), string(convert.JSON(v, "  "))+"\n")
+	j.Write("plugins/ceconv-"+filename.Stem(j.Plugin.Name)+".values.js", valuesShim)
+}
