@@ -1,0 +1,140 @@
+package source
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/ceconv/ceconv/model"
+)
+
+// A checkout is one commit of a repository, in a temporary folder.
+type checkout struct{ dir, commit string }
+
+// fetch checks out a branch, tag or commit; an empty ref is the default branch.
+// Each is fetched once, however many plugins come from it.
+func (o *Opener) fetch(ctx context.Context, address, ref string) (checkout, error) {
+	key := [2]string{Redact(address), ref}
+	if c, ok := o.checkouts[key]; ok {
+		return c, nil
+	}
+	if err := checkFetchable(address, ref); err != nil {
+		return checkout{}, err
+	}
+	dir, err := os.MkdirTemp("", "ceconv-")
+	if err != nil {
+		return checkout{}, err
+	}
+	o.temporary = append(o.temporary, dir)
+	if o.Progress != nil {
+		o.Progress(Origin{URL: Redact(address), Ref: ref}.String())
+	}
+	commit, err := o.clone(ctx, dir, address, ref)
+	if err != nil {
+		return checkout{}, fetchFailed(address, ref, err)
+	}
+	if o.checkouts == nil {
+		o.checkouts = map[[2]string]checkout{}
+	}
+	o.checkouts[key] = checkout{dir, commit}
+	return o.checkouts[key], nil
+}
+
+// checkFetchable refuses what git would take for more than an address and a name.
+func checkFetchable(address, ref string) error {
+	d := model.Diagnostic{Rule: "source-address", Severity: model.Error}
+	transport, _, _ := strings.Cut(address, "/")
+	switch {
+	case strings.HasPrefix(address, "-") || strings.Contains(address, "://-") ||
+		strings.Contains(transport, "::") && !strings.Contains(transport, "["):
+		d.What = fmt.Sprintf("%q is not the address of a repository", Redact(address))
+		d.Why = "Git would take it for an option or for a program to run."
+		d.Fix = "Use an https://, ssh:// or file:// URL, or owner/repo."
+	case strings.HasPrefix(ref, "-") || strings.HasPrefix(ref, "+") || strings.ContainsAny(ref, " \t\n:*?[\\^~"):
+		d.What = fmt.Sprintf("%q is not a branch, a tag or a commit", ref)
+		d.Why = "Git would take it for an option or a pattern."
+		d.Fix = "Give the plain name, or the commit's hash."
+	default:
+		return nil
+	}
+	return d
+}
+
+func (o *Opener) clone(ctx context.Context, dir, address, ref string) (commit string, err error) {
+	if _, err := o.git(ctx, dir, "init", "--quiet", "--template="); err != nil {
+		return "", err
+	}
+	// The address is not kept as a remote or in FETCH_HEAD, so no token reaches the disk.
+	fetch := []string{"fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head"}
+	want := "refs/ceconv/wanted"
+	_, err = o.git(ctx, dir, append(fetch, "--depth=1", "--", address, cmp.Or(ref, "HEAD")+":"+want)...)
+	if err != nil && isHash(ref) {
+		// A short hash cannot be asked for, and some servers refuse a full one.
+		want = ref
+		_, err = o.git(ctx, dir, append(fetch, "--", address, "refs/heads/*:refs/ceconv/heads/*", "refs/tags/*:refs/ceconv/tags/*")...)
+	}
+	if err != nil {
+		return "", err
+	}
+	commit, err = o.git(ctx, dir, "rev-parse", "--verify", "--quiet", want+"^{commit}")
+	if err != nil {
+		return "", errors.New("it has no such commit")
+	}
+	_, err = o.git(ctx, dir, "checkout", "--quiet", "--detach", commit, "--")
+	return commit, err
+}
+
+func isHash(ref string) bool {
+	return len(ref) >= 7 && strings.Trim(strings.ToLower(ref), "0123456789abcdef") == ""
+}
+
+// git runs the user's git in dir, with no hooks and the files' bytes unchanged.
+func (o *Opener) git(ctx context.Context, dir string, args ...string) (string, error) {
+	settings := []string{"-c", "core.hooksPath=" + os.DevNull, "-c", "core.autocrlf=false", "-c", "core.fsmonitor=false", "-c", "maintenance.auto=false"}
+	cmd := exec.CommandContext(ctx, "git", append(settings, args...)...)
+	cmd.Dir = dir
+	cmd.Env = slices.DeleteFunc(cmd.Environ(), namesRepository)
+	if o.Progress == nil {
+		cmd.Env = append(cmd.Env, "GIT_TERMINAL_PROMPT=0")
+	}
+	cmd.WaitDelay = time.Second // ssh can outlive git and hold its pipes
+	var stderr bytes.Buffer
+	cmd.Stderr = &stderr
+	out, err := cmd.Output()
+	if err != nil && stderr.Len() > 0 {
+		first, _, _ := strings.Cut(strings.TrimSpace(stderr.String()), "\n\n")
+		err = errors.New(strings.Join(strings.Fields(strings.ReplaceAll(first, "fatal: ", "")), " "))
+	}
+	return strings.TrimSpace(string(out)), err
+}
+
+// namesRepository reports whether a variable would turn git to the user's own
+// repository, as those do that git sets for its hooks.
+func namesRepository(variable string) bool {
+	name, _, _ := strings.Cut(variable, "=")
+	switch name {
+	case "GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR", "GIT_NAMESPACE":
+		return true
+	}
+	return false
+}
+
+func fetchFailed(address, ref string, err error) error {
+	d := model.Diagnostic{
+		Rule: "source-fetch", Severity: model.Error,
+		What: fmt.Sprintf("cannot fetch %s: %s", Origin{URL: Redact(address), Ref: ref}, scrub(err.Error(), address)),
+		Why:  "The plugin's files come from that repository.",
+		Fix:  "Check the address, the branch or commit, and that git can reach the repository with your credentials.",
+	}
+	if errors.Is(err, exec.ErrNotFound) {
+		d.Fix = "Install git, or download the plugin and give its folder."
+	}
+	return d
+}

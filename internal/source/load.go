@@ -1,0 +1,189 @@
+package source
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/ceconv/ceconv/model"
+	"github.com/ceconv/ceconv/parser"
+)
+
+// load reads the named plugins at an origin, or all that need no further fetch.
+func (o *Opener) load(ctx context.Context, from Origin, names []string) (*Loaded, error) {
+	tree, commit := &Tree{Root: from.Path}, ""
+	opts := parser.Options{Name: filepath.Base(from.Path), Dir: from.Dir, Plugins: names}
+	switch {
+	case from.URL != "":
+		c, err := o.fetch(ctx, from.URL, from.Ref)
+		if err != nil {
+			return nil, err
+		}
+		from.URL = Redact(from.URL)
+		tree, commit, opts.Name = &Tree{Root: c.dir, URL: from.URL}, c.commit, repositoryName(from.URL)
+	case !isDir(from.Path):
+		return nil, notFound(fmt.Sprintf("there is no folder %q", from.Path))
+	case from.Scope == scopeUser:
+		// People link their own skills from anywhere on the disk.
+		tree.Root = filepath.VolumeName(from.Path) + string(filepath.Separator)
+		opts = parser.Options{Scope: parser.UserScope, Dir: subfolder(tree.Root, from.Path), Plugins: names}
+	case from.Scope != "":
+		tree.Root = filepath.Dir(from.Path)
+		opts = parser.Options{Scope: parser.ProjectScope, Dir: filepath.Base(from.Path), Plugins: names}
+	}
+	if err := tree.parse(opts); err != nil {
+		return nil, err
+	}
+
+	loaded := &Loaded{Trees: []*Tree{tree}, Diagnostics: tree.Located(tree.Diagnostics)}
+	for _, p := range tree.Plugins {
+		loaded.Plugins = append(loaded.Plugins, &Plugin{p, tree, originOf(p, from), commit})
+	}
+	if tree.Marketplace == nil || from.Dir != "" {
+		return loaded, nil
+	}
+	for _, entry := range tree.Marketplace.Entries {
+		switch {
+		case entry.Remote == nil:
+		case len(names) == 0:
+			loaded.NotFetched = append(loaded.NotFetched, entry.Name)
+		case slices.Contains(names, entry.Name):
+			from.Name = entry.Name
+			if err := o.loadEntry(ctx, loaded, tree, entry, from); err != nil {
+				loaded.Fail(err)
+			}
+		}
+	}
+	return loaded, nil
+}
+
+func (t *Tree) parse(opts parser.Options) (err error) {
+	opts.Root = t.Root
+	t.Source, err = parser.Load(os.DirFS(t.Root), opts)
+	if d, ok := errors.AsType[model.Diagnostic](err); ok {
+		d.File = t.Locate(d.File)
+		return d
+	}
+	return err
+}
+
+// originOf narrows a source's origin to one of its plugins.
+func originOf(p *model.Plugin, from Origin) Origin {
+	from.Name = p.Name
+	if p.Entry != nil {
+		from.Name = p.Entry.Name
+	}
+	switch {
+	case from.Scope != "":
+	case from.URL != "" && p.Entry != nil:
+		from.Dir = "" // follow the entry, should a later commit move the folder
+	case p.Dir != ".":
+		from.Dir = p.Dir
+	}
+	return from
+}
+
+func repositoryName(address string) string {
+	address = strings.TrimRight(address, `/\`)
+	return strings.TrimSuffix(address[strings.LastIndexAny(address, `/\:`)+1:], ".git")
+}
+
+// loadEntry fetches a remote entry of a marketplace and adds it to loaded. Its
+// origin stays the marketplace, so that an update follows a new pin.
+func (o *Opener) loadEntry(ctx context.Context, loaded *Loaded, market *Tree, entry model.Entry, from Origin) error {
+	entry = locateEntry(entry, market)
+	remote, err := remoteOf(entry, market)
+	if err != nil {
+		return err
+	}
+	c, err := o.fetch(ctx, remote.URL, remote.Ref)
+	if d, ok := errors.AsType[model.Diagnostic](err); ok {
+		d.Pos, d.Subject = entry.At, entry.Name
+		return d
+	} else if err != nil {
+		return err
+	}
+	tree := &Tree{Root: c.dir, URL: Redact(remote.URL)}
+	if err := tree.parse(parser.Options{Name: entry.Name, Dir: remote.Dir, Entry: &entry}); err != nil {
+		return err
+	}
+	loaded.Add(&Loaded{Trees: []*Tree{tree}, Diagnostics: tree.Located(tree.Diagnostics)})
+	for _, p := range tree.Plugins {
+		loaded.Plugins = append(loaded.Plugins, &Plugin{p, tree, from, c.commit})
+	}
+	return nil
+}
+
+// locateEntry makes an entry's places true in another tree than its own.
+func locateEntry(entry model.Entry, market *Tree) model.Entry {
+	entry.At.File = market.Locate(entry.At.File)
+	entry.Fields = slices.Clone(entry.Fields)
+	for i := range entry.Fields {
+		entry.Fields[i].At.File = entry.At.File
+	}
+	return entry
+}
+
+// remoteOf reads the "source" object of a marketplace entry.
+func remoteOf(entry model.Entry, market *Tree) (Origin, error) {
+	text := func(key string) string { s, _ := entry.Remote[key].(string); return s }
+	fault := func(fix, format string, args ...any) error {
+		return model.Diagnostic{
+			Rule: "entry-source", Severity: model.Error, Pos: entry.At, Subject: entry.Name,
+			What: fmt.Sprintf("the plugin %q ", entry.Name) + fmt.Sprintf(format, args...),
+			Why:  `ceconv fetches the sources "github", "url" and "git-subdir", with git, and runs no installer.`,
+			Fix:  fix,
+		}
+	}
+	kind, key := text("source"), "url"
+	if kind == "github" {
+		key = "repo"
+	}
+	address, dir := text(key), path.Clean("./"+text("path"))
+	switch {
+	case !slices.Contains([]string{"github", "url", "git-subdir"}, kind):
+		return Origin{}, fault("Download the plugin yourself, and give ceconv its folder.", "has a source of the kind %q", kind)
+	case address == "":
+		return Origin{}, fault("Name the repository in the entry's source.", "has a source with no %q", key)
+	case !fs.ValidPath(dir):
+		return Origin{}, fault("Give a path within the repository.", "has the path %q, which leaves its repository", text("path"))
+	case text("sha") != "" && !isHash(text("sha")):
+		return Origin{}, fault(`Give the commit's hash, or use "ref" for a branch or tag.`, "is pinned to %q, which is no commit", text("sha"))
+	}
+	if !isURL(address) && !isShorthand(address) && !filepath.IsAbs(address) {
+		if err := checkFetchable(address, ""); err != nil {
+			return Origin{}, fault("Give a git URL or owner/repo.", "cannot be fetched: %v", err)
+		}
+		address = filepath.Join(market.Root, address)
+	}
+	return Origin{URL: repositoryURL(address), Ref: cmp.Or(text("sha"), text("ref")), Dir: dir}, nil
+}
+
+// A catalogue is a marketplace's name and entries, or empty if there is none.
+type catalogue struct{ model.Marketplace }
+
+func readCatalogue(dir string) catalogue {
+	if !isMarketplace(dir) {
+		return catalogue{}
+	}
+	src, err := parser.Load(os.DirFS(dir), parser.Options{})
+	if err != nil || src.Marketplace == nil {
+		return catalogue{}
+	}
+	return catalogue{*src.Marketplace}
+}
+
+func (c catalogue) names() []string {
+	var names []string
+	for _, e := range c.Entries {
+		names = append(names, e.Name)
+	}
+	return names
+}

@@ -1,0 +1,91 @@
+package source
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// ClaudeHome returns the folder of the user's own Claude Code config.
+func ClaudeHome() (string, error) { return HomeFolder("CLAUDE_CONFIG_DIR", ".claude") }
+
+// HomeFolder returns the folder that variable names, or else the one called
+// fallback in the user's home.
+func HomeFolder(variable, fallback string) (string, error) {
+	if dir := os.Getenv(variable); dir != "" {
+		return filepath.Abs(dir)
+	}
+	home, err := os.UserHomeDir()
+	if err != nil {
+		return "", err
+	}
+	return filepath.Join(home, fallback), nil
+}
+
+// ExpandHome replaces a leading "~", which shells leave alone in --flag=~/dir.
+func ExpandHome(name string) string {
+	rest, ok := strings.CutPrefix(name, "~")
+	if !ok || rest != "" && !os.IsPathSeparator(rest[0]) {
+		return name
+	}
+	home, err := os.UserHomeDir()
+	if err != nil {
+		return name
+	}
+	return home + rest
+}
+
+// RealPath returns an absolute path without links, as far as it exists.
+func RealPath(name string) string {
+	if abs, err := filepath.Abs(name); err == nil {
+		name = abs
+	}
+	if resolved, err := filepath.EvalSymlinks(name); err == nil {
+		return resolved
+	}
+	if parent := filepath.Dir(name); parent != name {
+		return filepath.Join(RealPath(parent), filepath.Base(name))
+	}
+	return name
+}
+
+func exists(elem ...string) bool {
+	_, err := os.Stat(filepath.Join(elem...))
+	return err == nil
+}
+
+func isDir(elem ...string) bool {
+	info, err := os.Stat(filepath.Join(elem...))
+	return err == nil && info.IsDir()
+}
+
+func isMarketplace(dir string) bool { return exists(dir, ".claude-plugin", "marketplace.json") }
+
+// enclosingMarketplace returns the nearest marketplace at or above dir within
+// its repository, or dir if there is none.
+func enclosingMarketplace(dir string) string {
+	for up := dir; ; up = filepath.Dir(up) {
+		if isMarketplace(up) {
+			return up
+		}
+		if exists(up, ".git") || up == filepath.Dir(up) {
+			return dir
+		}
+	}
+}
+
+// List returns the names of the folders in dir that have a plugin's manifest or
+// components, sorted.
+func List(dir string) ([]string, error) {
+	entries, err := os.ReadDir(dir)
+	var names []string
+	for _, e := range entries {
+		for _, sign := range []string{".claude-plugin/plugin.json", "agents", "commands", "skills", "SKILL.md", "hooks/hooks.json", ".mcp.json"} {
+			if exists(dir, e.Name(), sign) {
+				names = append(names, e.Name())
+				break
+			}
+		}
+	}
+	return names, err
+}

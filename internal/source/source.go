@@ -1,0 +1,157 @@
+// Package source turns what a user names (a folder, a git URL, owner/repo, a
+// plugin's name) into parsed plugins, fetching with the user's git where needed.
+package source
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"os"
+	"path"
+	"path/filepath"
+
+	"github.com/ceconv/ceconv/model"
+)
+
+// An Origin says where to read one plugin again. It holds no credentials.
+type Origin struct {
+	Path string `json:"path,omitempty"` // a folder on disk, or
+	URL  string `json:"url,omitempty"`  // a repository, which may be on disk too
+	Ref  string `json:"ref,omitempty"`  // its branch, tag or commit
+	Dir  string `json:"dir,omitempty"`  // the plugin's folder in either, with slashes
+	Name string `json:"name,omitempty"` // its name in the marketplace, or else its own
+
+	// Scope is "project" or "user" if Path is a .claude folder.
+	Scope string `json:"scope,omitempty"`
+}
+
+// String returns the plugin's folder, or the repository and its ref.
+func (o Origin) String() string {
+	switch {
+	case o.URL == "":
+		return path.Join(filepath.ToSlash(o.Path), o.Dir)
+	case o.Ref == "":
+		return o.URL
+	}
+	return o.URL + "#" + o.Ref
+}
+
+// A Tree is one folder or one commit, parsed.
+type Tree struct {
+	*model.Source
+
+	Root string // the folder on disk, until [Opener.Close]
+	URL  string // where it was fetched from, if it was
+}
+
+// Locate returns a file of the tree as the user can find it: by its absolute
+// path or, as a checkout does not last, under its repository's URL.
+func (t *Tree) Locate(file string) string {
+	switch {
+	case file == "" || filepath.IsAbs(file) || isURL(file):
+		return file
+	case t.URL != "":
+		return t.URL + path.Clean("/"+file)
+	}
+	return filepath.Join(t.Root, file)
+}
+
+// Located returns a copy of diagnostics, with [Tree.Locate] applied.
+func (t *Tree) Located(diagnostics []model.Diagnostic) []model.Diagnostic {
+	located := make([]model.Diagnostic, len(diagnostics))
+	for i, d := range diagnostics {
+		d.File = t.Locate(d.File)
+		located[i] = d
+	}
+	return located
+}
+
+// A Plugin is a plugin and where it came from.
+type Plugin struct {
+	*model.Plugin
+
+	Tree   *Tree
+	Origin Origin
+	Commit string // of the repository that holds its files, if it was fetched
+}
+
+// Loaded is all that some sources hold.
+type Loaded struct {
+	Trees       []*Tree
+	Plugins     []*Plugin
+	NotFetched  []string           // remote marketplace entries that were not asked for
+	Diagnostics []model.Diagnostic // located
+}
+
+// Add appends what another source holds.
+func (l *Loaded) Add(other *Loaded) {
+	l.Trees = append(l.Trees, other.Trees...)
+	l.Plugins = append(l.Plugins, other.Plugins...)
+	l.NotFetched = append(l.NotFetched, other.NotFetched...)
+	l.Diagnostics = append(l.Diagnostics, other.Diagnostics...)
+}
+
+// Fail records an error that cost one plugin, so that the rest can go on.
+func (l *Loaded) Fail(err error) {
+	d, ok := errors.AsType[model.Diagnostic](err)
+	if !ok {
+		d = model.Diagnostic{
+			Rule: "source-unreadable", Severity: model.Error, What: err.Error(),
+			Why: "The plugin cannot be read.", Fix: "Remove the cause and run the command again.",
+		}
+	}
+	l.Diagnostics = append(l.Diagnostics, d)
+}
+
+// An Opener reads sources. The zero value is ready; close it after the last
+// use of a plugin's files.
+type Opener struct {
+	// Progress, if not nil, is told of each repository before it is fetched.
+	// Without it nobody is watching, and git may not ask for a password.
+	Progress func(repository string)
+
+	checkouts map[[2]string]checkout
+	temporary []string
+}
+
+// Close deletes what was fetched.
+func (o *Opener) Close() {
+	for _, dir := range o.temporary {
+		os.RemoveAll(dir)
+	}
+	o.checkouts, o.temporary = nil, nil
+}
+
+// A Request is a source as the user gave it.
+type Request struct {
+	Source  string
+	Ref     string   // a branch, tag or commit
+	Plugins []string // all of them, if empty
+}
+
+// Open reads a source. Faults that leave something to use are in the result.
+func (o *Opener) Open(ctx context.Context, req Request) (*Loaded, error) {
+	from, names, err := o.resolve(ctx, req)
+	if err != nil {
+		return nil, err
+	}
+	return o.load(ctx, from, names)
+}
+
+// Reopen reads the named plugins as they now are at a recorded origin.
+func (o *Opener) Reopen(ctx context.Context, from Origin, names ...string) (*Loaded, error) {
+	return o.load(ctx, from, names)
+}
+
+// OpenClaudeHome reads the user's own agents, commands, skills and servers from
+// dir, or from where Claude Code keeps them if dir is empty.
+func (o *Opener) OpenClaudeHome(ctx context.Context, dir string) (*Loaded, error) {
+	home, err := ClaudeHome()
+	if err != nil {
+		return nil, err
+	}
+	if dir, err = filepath.Abs(ExpandHome(cmp.Or(dir, home))); err != nil {
+		return nil, err
+	}
+	return o.load(ctx, Origin{Path: dir, Scope: scopeUser}, nil)
+}
