@@ -20,6 +20,13 @@ type app struct {
 // Main runs ceconv with the arguments after the program's name, and returns
 // its exit status.
 func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	if len(args) > 0 && args[0] == "hook" {
+		return hookMain(args[1:], stdin, stdout, stderr)
+	}
+	return runCommand(args, stdin, stdout, stderr)
+}
+
+func runCommand(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	a := &app{stdin: stdin, stdout: newPrinter(stdout), stderr: newPrinter(stderr)}
 	root := a.rootCommand()
 	root.SetArgs(append([]string{}, args...)) // given nil, cobra reads os.Args
@@ -48,6 +55,7 @@ func (a *app) rootCommand() *cobra.Command {
 	}
 	root.SetVersionTemplate("ceconv {{.Version}}\n")
 	root.AddCommand(
+		a.hookCommand(),
 	// One line for each command.
 	)
 	return root

@@ -1,0 +1,79 @@
+// Package config reads ceconv.toml: the user's own, and the project's.
+//
+// A cloned repository is not trusted, so a struct tag says what a project's
+// file may do with each key:
+//
+//	(none)           anything: its list adds to the user's, its value replaces theirs
+//	project:"never"  nothing; the key loosens a guard or opts in to something
+//	project:"true"   set the boolean to true, which is the stricter value
+package config
+
+import (
+	"os"
+	"path/filepath"
+
+	"github.com/ceconv/ceconv/internal/layout"
+	"github.com/ceconv/ceconv/model"
+)
+
+// Name is the file's name, in [layout.ConfigHome] and in a project.
+const Name = "ceconv.toml"
+
+// version is the newest format that this program reads.
+const version = 1
+
+// Config is the settings in force. Its zero value is the defaults. Each section
+// is declared in a file of its own.
+type Config struct {
+	Version int `toml:"version"`
+
+	BashGuard     BashGuard     `toml:"bash-guard"`
+	SecretGuard   SecretGuard   `toml:"secret-guard"`
+	DeletionGuard DeletionGuard `toml:"deletion-guard"`
+	LinkCheck     LinkCheck     `toml:"link-check"`
+	Permitter     Permitter     `toml:"permitter"`
+}
+
+// UserFile returns the path of the user's own file, or "" if they have no home.
+func UserFile() string {
+	dir, err := layout.ConfigHome()
+	if err != nil {
+		return ""
+	}
+	return filepath.Join(dir, Name)
+}
+
+// ProjectFile returns the path of the nearest file in dir or above it, without
+// leaving dir's repository. It is "" if there is none.
+func ProjectFile(dir string) string {
+	if dir == "" {
+		return ""
+	}
+	dir, err := filepath.Abs(dir)
+	for err == nil {
+		file := filepath.Join(dir, Name)
+		if _, err := os.Lstat(file); err == nil {
+			return file
+		}
+		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil || dir == filepath.Dir(dir) {
+			break
+		}
+		dir = filepath.Dir(dir)
+	}
+	return ""
+}
+
+// Load returns the settings in force in the project at dir, and the faults in
+// their files. The settings are usable whatever the faults: an unknown key costs
+// that key, and a file that cannot be read costs that file.
+func Load(dir string) (Config, []model.Diagnostic) {
+	userFile := UserFile()
+	user := read(userFile)
+	projectFile := ProjectFile(dir)
+	if projectFile == "" || projectFile == userFile {
+		return user.Config, user.faults
+	}
+	project := read(projectFile)
+	project.addTo(&user.Config)
+	return user.Config, append(user.faults, project.faults...)
+}
