@@ -1,0 +1,61 @@
+package state
+
+import (
+	"fmt"
+	"strings"
+	"time"
+	"unicode"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// A Time is a moment, to the second.
+type Time struct{ time.Time }
+
+// Now returns the present moment.
+func Now() Time { return Time{time.Now().UTC().Truncate(time.Second)} }
+
+// MarshalYAML writes an unquoted timestamp.
+func (t Time) MarshalYAML() (any, error) { return t.Time, nil }
+
+// UnmarshalYAML reads the forms of ISO 8601 that people and date(1) write.
+func (t *Time) UnmarshalYAML(node *yaml.Node) error {
+	text := strings.Replace(node.Value, " ", "T", 1)
+	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05Z0700", "2006-01-02T15:04:05", "2006-01-02T15:04Z07:00", "2006-01-02T15:04", time.DateOnly} {
+		if parsed, err := time.Parse(layout, text); err == nil {
+			t.Time = parsed
+			return nil
+		}
+	}
+	return fmt.Errorf("line %d: %q is not a time such as 2026-03-01T09:30:00Z", node.Line, node.Value)
+}
+
+// Names is a list of names.
+type Names []string
+
+// UnmarshalYAML reads a list, or names with commas between them.
+func (n *Names) UnmarshalYAML(node *yaml.Node) error {
+	if node.Kind == yaml.ScalarNode {
+		*n = splitNames(node.Value)
+		return nil
+	}
+	return node.Decode((*[]string)(n))
+}
+
+func splitNames(text string) []string {
+	return strings.FieldsFunc(text, func(r rune) bool { return r == ',' || unicode.IsSpace(r) })
+}
+
+// OneLine returns text with each run of spaces and control characters as one space.
+func OneLine(text string) string {
+	words := strings.FieldsFunc(strings.ToValidUTF8(text, ""), func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) })
+	return strings.Join(words, " ")
+}
+
+func join[T ~string](values []T) string {
+	words := make([]string, len(values))
+	for i, value := range values {
+		words[i] = string(value)
+	}
+	return strings.Join(words, ", ")
+}
