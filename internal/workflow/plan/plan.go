@@ -132,3 +132,16 @@ func List(p project.Project) []Entry {
 	slices.SortFunc(entries[withProgress:], newest)
 	return entries
 }
+
+// StateFile returns the state file for a plan: the one with that slug if it
+// is given, else one that the plan has already, else the one named after it.
+func StateFile(p project.Project, planFile, slug string) (state.File, error) {
+	if slug == "" {
+		for _, file := range state.Active(p) {
+			if s, err := file.Load(); err == nil && s.IsFor(planFile) {
+				return file, nil
+			}
+		}
+	}
+	return state.Named(p, cmp.Or(slug, Slug(planFile)))
+}

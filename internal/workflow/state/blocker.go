@@ -53,6 +53,14 @@ func (s *State) Failures() []string {
 	return failures
 }
 
+// Holds says what stands in the way of shipping, overridden or not.
+func (s *State) Holds() []string {
+	if slices.Contains(s.RemainingGates, ReviewGate) {
+		return append(s.Failures(), "the "+ReviewGate+" gate remains")
+	}
+	return s.Failures()
+}
+
 func (s *State) mayAdvance() error {
 	if len(s.Blockers) == 0 || s.Override != "" {
 		return nil

@@ -9,6 +9,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"time"
 
 	"go.yaml.in/yaml/v3"
 
@@ -127,7 +128,7 @@ func (f File) Load() (*State, error) {
 		return nil, err
 	}
 	s.Feature = cmp.Or(s.Feature, f.Slug)
-	s.Updated = cmp.Or(s.Updated, Time{info.ModTime().UTC().Truncate(1e9)})
+	s.Updated = cmp.Or(s.Updated, Time{info.ModTime().UTC().Truncate(time.Second)})
 	s.Started = cmp.Or(s.Started, s.Updated)
 	return s, nil
 }
@@ -238,11 +239,14 @@ func (f File) Start(planFile string, fresh bool, change func(*State) error) (res
 	return result, err
 }
 
-// Finish deletes the file and returns what it held. Its lessons are kept.
-func (f File) Finish() (s *State, err error) {
+// Finish deletes the file and returns what it held, with the lessons that were kept.
+func (f File) Finish(keep bool) (s *State, err error) {
 	err = f.Project.Locked(func() error {
 		if s, err = f.Load(); err != nil {
 			return err
+		}
+		if !keep {
+			s.Lessons = nil
 		}
 		if err := keepLessons(f.Project, s.Lessons); err != nil {
 			return err

@@ -1,6 +1,7 @@
 package state
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"time"
@@ -41,6 +42,9 @@ func (n *Names) UnmarshalYAML(node *yaml.Node) error {
 	}
 	return node.Decode((*[]string)(n))
 }
+
+// String returns the names with commas between them, or "none".
+func (n Names) String() string { return cmp.Or(join(n), "none") }
 
 func splitNames(text string) []string {
 	return strings.FieldsFunc(text, func(r rune) bool { return r == ',' || unicode.IsSpace(r) })

@@ -1,0 +1,138 @@
+package plan
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/ceconv/ceconv/internal/shell"
+	"github.com/ceconv/ceconv/internal/workflow/mdline"
+	"github.com/ceconv/ceconv/internal/workflow/project"
+	"github.com/ceconv/ceconv/model"
+)
+
+// A Gate is a command that proves a phase of a plan complete.
+type Gate struct {
+	Command string `json:"command"`
+	Phase   string `json:"phase,omitempty"` // the heading that it stands under
+}
+
+// Gates returns a plan's gate commands, each once, in order.
+func Gates(p project.Project, planFile string) ([]Gate, error) {
+	content, err := p.Read(planFile)
+	if err != nil {
+		return nil, model.Diagnostic{
+			Rule: "state-plan", Severity: model.Error, Pos: model.Pos{File: p.Path(planFile)},
+			What: "cannot read the plan: " + err.Error(),
+			Why:  "The plan says which gate commands must pass.",
+			Fix:  "Restore the plan, or correct plan_file in the state file.",
+		}
+	}
+	return findGates(string(content)), nil
+}
+
+func findGates(text string) []Gate {
+	var gates []Gate
+	lines, phase := mdline.Split(text), ""
+	for i, line := range lines {
+		if line.Level > 0 {
+			phase = line.Text
+		}
+		label, value, ok := mdline.Field(line.Text)
+		if !ok || line.Block != 0 || !strings.EqualFold(label, "Gate Command") {
+			continue
+		}
+		command := mdline.Code(value)
+		if value == "" {
+			command = blockAt(lines[i+1:])
+		}
+		first, _, _ := strings.Cut(strings.ToLower(command), " ")
+		absent := slices.Contains([]string{"", "n/a", "none"}, strings.Trim(first, "_*.,"))
+		if !absent && !slices.ContainsFunc(gates, func(g Gate) bool { return g.Command == command }) {
+			gates = append(gates, Gate{command, phase})
+		}
+	}
+	return gates
+}
+
+// blockAt returns the code that lines start with, if they do.
+func blockAt(lines []mdline.Line) string {
+	for len(lines) > 0 && lines[0].Text == "" {
+		lines = lines[1:]
+	}
+	if len(lines) > 0 && lines[0].Block == 0 && strings.HasPrefix(lines[0].Text, "`") {
+		return mdline.Code(lines[0].Text)
+	}
+	var code []string
+	for _, line := range lines {
+		if line.Block == 0 || line.Block != lines[0].Block {
+			break
+		}
+		code = append(code, line.Text)
+	}
+	return strings.TrimSpace(strings.Join(code, "\n"))
+}
+
+// Words returns the words that stand for the gate after "ceconv state gate --".
+// A command that needs a shell goes to sh whole, or the caller's shell would
+// take its operators for its own.
+func (g Gate) Words() []string {
+	script := []string{"sh", "-c", g.Command}
+	file, err := syntax.NewParser().Parse(strings.NewReader(g.Command), "")
+	if err != nil || len(file.Stmts) != 1 {
+		return script
+	}
+	stmt := file.Stmts[0]
+	if _, simple := stmt.Cmd.(*syntax.CallExpr); !simple || stmt.Negated || stmt.Background || len(stmt.Redirs) > 0 {
+		return script
+	}
+	line, err := shell.Parse(g.Command, shell.Env{})
+	if err != nil || len(line.Commands) != 1 || len(line.Commands[0].Words) == 0 {
+		return script
+	}
+	var words []string
+	for _, assign := range line.Commands[0].Assigns {
+		if !assign.Value.Known() {
+			return script
+		}
+		words = append(words, assign.Name+"="+assign.Value.Text)
+	}
+	for _, word := range line.Commands[0].Words {
+		if !word.Known() || word.Glob {
+			return script
+		}
+		words = append(words, word.Text)
+	}
+	return words
+}
+
+// Invocation returns the arguments of ceconv that run the gate, for a shell.
+func (g Gate) Invocation() string { return "state gate -- " + shell.Join(g.Words()...) }
+
+// Match returns the gate that the words on a command line stand for, and the
+// words to run.
+func Match(gates []Gate, words []string) (Gate, []string, error) {
+	var known []string
+	for _, g := range gates {
+		own := g.Words()
+		switch {
+		case slices.Equal(words, own), slices.Equal(words, []string{g.Command}):
+			return g, own, nil
+		case slices.Equal(words, []string{"sh", "-c", g.Command}), slices.Equal(words, []string{"bash", "-c", g.Command}):
+			return g, words, nil
+		}
+		known = append(known, "`ceconv "+g.Invocation()+"`")
+	}
+	fix := "Run one of the plan's: " + strings.Join(known, ", ") + "."
+	if len(gates) == 0 {
+		fix = "Give the phase a line such as **Gate Command:** `go test ./...` in the plan."
+	}
+	return Gate{}, nil, model.Diagnostic{
+		Rule: "state-gate", Severity: model.Error,
+		What: fmt.Sprintf("`%s` is not a gate command of the plan", shell.Join(words...)),
+		Why:  "Only the check that the plan names can pass its gate. Nothing was run.",
+		Fix:  fix,
+	}
+}
