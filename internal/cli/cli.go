@@ -56,6 +56,7 @@ func (a *app) rootCommand() *cobra.Command {
 	root.SetVersionTemplate("ceconv {{.Version}}\n")
 	root.AddCommand(
 		a.hookCommand(),
+		a.stateCommand(),
 	// One line for each command.
 	)
 	return root

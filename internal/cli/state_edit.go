@@ -102,7 +102,7 @@ func (s *stateApp) lessonCommand() *cobra.Command {
 			if lesson == "" {
 				return usagef("the lesson is empty")
 			}
-			file, active, err := s.optionalFile()
+			_, active, err := s.optionalFile()
 			if err != nil {
 				return err
 			}
