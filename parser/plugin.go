@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/ceconv/ceconv/internal/header"
+	"github.com/ceconv/ceconv/internal/spans"
 	"github.com/ceconv/ceconv/model"
 )
 
@@ -102,6 +103,7 @@ func (r *reader) load() error {
 	if count+len(p.Extras)+len(r.diagnostics) == 0 && r.entry == nil && !p.Loose && r.manifest.value == nil {
 		return r.notAPlugin()
 	}
+	spans.Find(p)
 	return nil
 }
 

@@ -94,7 +94,9 @@ func countsFromZero(p *model.Prompt) bool {
 func (t *template) live(s model.Span, text string) (string, bool) {
 	switch {
 	case s.Kind == model.SpanAttachment:
-		return text, !strings.ContainsAny(text, "$!")
+		// A path that the shim fills in comes too late to be attached.
+		rest := t.prompt.Body.Content[s.End:]
+		return text, t.counted || len(rest) < len("$0") || rest[0] != '$' || !isDigit(rest[1])
 	case s.Kind == model.SpanInline:
 		return "!`" + text + "`", t.mayInline(s, text)
 	case s.Index < 0:

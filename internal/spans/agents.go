@@ -1,0 +1,81 @@
+package spans
+
+import (
+	"strings"
+
+	"github.com/ceconv/ceconv/internal/host"
+	"github.com/ceconv/ceconv/model"
+)
+
+func (s *scanner) isAgent(name string) bool {
+	_, own := s.lookup(name, s.agents)
+	builtin, ok := host.BuiltinAgent(name)
+	return own || ok && builtin.Claude == name
+}
+
+func (s *scanner) referToAgent(kind model.SpanKind, start, end int, name string) {
+	target, _ := s.lookup(name, s.agents)
+	s.refer(kind, start, end, name, target)
+}
+
+// calls finds "Task name(work)". A name that is no agent's counts only if it is
+// shaped like one, which "Task list(s)" is not.
+func (s *scanner) calls() {
+	for _, word := range []string{"Task ", "Agent "} {
+		for i := range s.each(word) {
+			from := i + len(word)
+			name := s.name(from, s.isAgent)
+			end := from + len(name)
+			if name == "" || isWordByte(s.at(i-1)) {
+				continue
+			}
+			bracket := s.at(end) == '(' && !strings.HasPrefix(s.text[end:], "(s)")
+			quote := strings.HasPrefix(s.text[end:], `: "`)
+			if (bracket || quote) && s.isAgent(name) || bracket && word == "Task " && isLower(name[0]) && strings.ContainsAny(name, "-:") {
+				s.referToAgent(model.SpanCall, i, end, name)
+			}
+		}
+	}
+}
+
+// agentMention handles the "@agent-name" at i.
+func (s *scanner) agentMention(i int) {
+	from := i + len("@agent-")
+	name := s.name(from, s.isAgent)
+	end := from + len(name)
+	if name == "" || isWordByte(s.at(i-1)) || s.at(end) == '/' || s.at(end) == '.' && isWordByte(s.at(end+1)) {
+		return
+	}
+	if whole := "agent-" + name; !s.isAgent(name) && s.isAgent(whole) {
+		name = whole
+	}
+	s.referToAgent(model.SpanAgent, i, end, name)
+}
+
+// agentTypes finds the key subagent_type, and the name that it is given.
+func (s *scanner) agentTypes() {
+	const key = "subagent_type"
+	for i := range s.each(key) {
+		end := i + len(key)
+		if isWordByte(s.at(i-1)) || isWordByte(s.at(end)) {
+			continue
+		}
+		s.add(model.SpanTool, i, end, key)
+
+		from := s.skipAny(s.skipAny(end, "`*\"'"), " \t")
+		assigned := s.at(from) == ':' || s.at(from) == '='
+		from = s.skipAny(from, ":=* \t")
+		for _, link := range []string{"to ", "of ", "set to "} {
+			if strings.HasPrefix(s.text[from:], link) {
+				from += len(link)
+			}
+		}
+		open := s.skipAny(from, "`\"'\\")
+		name := s.name(open, s.isAgent)
+		last := open + len(name)
+		quoted := open > from && strings.IndexByte("`\"'\\", s.at(last)) >= 0
+		if name != "" && (s.isAgent(name) && !strings.ContainsRune("{[<$", rune(s.at(last+1))) || quoted || assigned && strings.ContainsAny(name, "-:") && !isNameByte(s.at(last))) {
+			s.referToAgent(model.SpanAgent, open, last, name)
+		}
+	}
+}

@@ -1,0 +1,47 @@
+package spans
+
+import (
+	"net/url"
+	"path"
+	"strings"
+
+	"github.com/ceconv/ceconv/model"
+)
+
+// links finds the targets of relative links, and other paths that climb out of
+// their folder to a file of the plugin.
+func (s *scanner) links() {
+	for i := range s.each("](") {
+		start := i + len("](")
+		written := s.path(start)
+		if written == "" || strings.ContainsAny(written, ":$<{*") || written[0] == '/' || written[0] == '~' {
+			continue
+		}
+		// A link to nothing is kept for the validator, unless it is an example in code.
+		if name := s.resolve(written); s.has(name) || !s.inCodeSpan(i) && strings.Contains(s.before(i), "[") && !s.inBlock(i) {
+			s.add(model.SpanFile, start, start+len(written), name)
+		}
+	}
+	for i := range s.each("../") {
+		if c := s.at(i - 1); !isSpace(c) && strings.IndexByte("`\"'", c) < 0 {
+			continue
+		}
+		written := strings.TrimRight(s.path(i), ".,:;")
+		if name := s.resolve(written); strings.Trim(written, "./") != "" && s.has(name) {
+			s.add(model.SpanFile, i, i+len(written), name)
+		}
+	}
+}
+
+// path returns the path that starts at i, without a fragment or a last slash.
+func (s *scanner) path(i int) string {
+	end := s.skip(i, func(c byte) bool { return !isSpace(c) && strings.IndexByte(")#?`\"'", c) < 0 })
+	return strings.TrimRight(s.text[i:end], "/")
+}
+
+func (s *scanner) resolve(written string) string {
+	if plain, err := url.PathUnescape(written); err == nil {
+		written = plain
+	}
+	return path.Join(s.dir, written)
+}

@@ -1,0 +1,123 @@
+package spans
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/ceconv/ceconv/model"
+)
+
+// placeholders finds what Claude Code replaces after a dollar sign. Code blocks
+// give no protection from that.
+func (s *scanner) placeholders() {
+	for i := range s.each("$") {
+		if s.at(i+1) == '{' {
+			s.variable(i)
+		} else if s.prompt != nil {
+			s.argument(i)
+		}
+	}
+}
+
+func (s *scanner) variable(i int) {
+	name, _, closed := strings.Cut(s.after(i+2), "}")
+	switch {
+	case !closed:
+		return
+	case oneOf(name, "CLAUDE_PLUGIN_ROOT", "CLAUDE_PLUGIN_DATA", "CLAUDE_PROJECT_DIR"):
+	case oneOf(name, "CLAUDE_SESSION_ID", "CLAUDE_EFFORT") && s.prompt != nil:
+	case name == "CLAUDE_SKILL_DIR" && s.inSkill:
+	case strings.HasPrefix(name, "user_config.") && len(name) > len("user_config.") && !strings.ContainsAny(name, " $`"):
+	default:
+		return
+	}
+	s.add(model.SpanVariable, i, i+len("${}")+len(name), name)
+}
+
+func (s *scanner) argument(i int) {
+	end := s.skip(i+1, isWordByte)
+	word, name, index := s.text[i+1:end], "", -1
+	switch declared := slices.Index(s.prompt.Arguments, word); {
+	case declared >= 0 && word != "" && !isDigit(word[0]):
+		name, index = word, declared
+	case strings.HasPrefix(word, "ARGUMENTS"):
+		end = i + len("$ARGUMENTS")
+		if last := s.skip(end+1, isDigit); s.at(end) == '[' && last > end+1 && last < end+4 && s.at(last) == ']' {
+			index, _ = strconv.Atoi(s.text[end+1 : last])
+			end = last + 1
+		}
+	case len(word) == 1 && isDigit(word[0]) && !s.isPrice(end) && !s.inAwkPrint(i):
+		index = int(word[0] - '0')
+	default:
+		return
+	}
+	if s.at(i-1) == '\\' {
+		s.add(model.SpanEscape, i-1, end, s.text[i:end])
+		return
+	}
+	span := s.add(model.SpanArgument, i, end, name)
+	span.Index = index
+	// In a code block, "$1" is most often the shell's own.
+	span.Aside = end == i+len("$1") && name == "" && s.inBlock(i)
+}
+
+// isPrice reports whether a digit that ends at i goes on, as in $1.50 or $1,000.
+func (s *scanner) isPrice(i int) bool {
+	return (s.at(i) == '.' || s.at(i) == ',') && isDigit(s.at(i+1))
+}
+
+// inAwkPrint reports whether i is in awk '{print ...}', the one program that
+// Claude Code leaves alone.
+func (s *scanner) inAwkPrint(i int) bool {
+	before := s.before(i)
+	quote := strings.LastIndexByte(before, '\'')
+	return quote >= 0 && strings.Contains(before[:quote], "awk") &&
+		strings.Contains(before[quote:], "print") && strings.Contains(s.after(i), "'")
+}
+
+// inlineCommands finds !`command`, and fences that open with an exclamation mark.
+func (s *scanner) inlineCommands() {
+	if s.prompt == nil {
+		return
+	}
+	for _, form := range []struct{ open, close string }{{"!`", "`"}, {"```!", "```"}} {
+		done := 0
+		for i := range s.each(form.open) {
+			if i < done || !isSpace(s.at(i-1)) {
+				continue
+			}
+			from := i + len(form.open)
+			inside, _, closed := strings.Cut(s.text[from:], form.close)
+			if !closed {
+				break
+			}
+			if command := strings.TrimSpace(inside); command != "" {
+				done = from + len(inside) + len(form.close)
+				s.add(model.SpanInline, i, done, command)
+			}
+		}
+	}
+}
+
+// attachments finds @path. Claude Code attaches whatever file exists, so only
+// what looks like a file's path counts here, and not a package or a person.
+func (s *scanner) attachments() {
+	for i := range s.each("@") {
+		if rest := s.text[i+1:]; strings.HasPrefix(rest, "agent-") {
+			s.agentMention(i)
+			continue
+		} else if s.prompt == nil || !isSpace(s.at(i-1)) {
+			continue
+		}
+		end := s.skip(i+1, func(c byte) bool { return isWordByte(c) || strings.IndexByte("./-~", c) >= 0 })
+		name := strings.TrimRight(s.text[i+1:end], ".")
+		dot := strings.LastIndexByte(name, '.')
+		switch {
+		case name == "" && s.at(i+1) == '$' && (isWordByte(s.at(i+2)) || strings.HasPrefix(s.text[i+2:], "{CLAUDE_")):
+			s.add(model.SpanAttachment, i, i+1, "") // the path is a placeholder of its own
+		case dot > strings.LastIndexByte(name, '/') && len(name)-dot <= len(".json")+1 && s.at(end) != '(' && !s.inBlock(i):
+			s.add(model.SpanAttachment, i, i+1+len(name), name)
+		}
+	}
+}

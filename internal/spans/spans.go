@@ -1,0 +1,105 @@
+// Package spans finds the places in a plugin's Markdown that mean something to
+// Claude Code: placeholders, and references to components, tools and files.
+//
+// Each kind has a finder that searches for a short fixed string, which is much
+// faster than parsing. Markdown is parsed only when a candidate's meaning
+// depends on whether it stands in a code block.
+package spans
+
+import (
+	"cmp"
+	"path"
+	"runtime"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/ceconv/ceconv/model"
+)
+
+// Find sets the spans of every text in a plugin.
+func Find(p *model.Plugin) {
+	names := indexNames(p)
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	scan := func(text *model.Text, s scanner) {
+		s.names, s.text = names, text.Content
+		group.Go(func() error {
+			text.Spans = s.scan(max(text.At.Line, 1))
+			return nil
+		})
+	}
+	for _, a := range p.Agents {
+		scan(&a.Body, scanner{self: a.Ref(), dir: path.Dir(a.Path)})
+	}
+	for _, prompt := range slices.Concat(p.Commands, p.Skills) {
+		scan(&prompt.Body, scanner{self: prompt.Ref(), dir: path.Dir(prompt.Path), prompt: prompt, inSkill: prompt.Dir != ""})
+	}
+	for _, f := range p.Files {
+		if f.Text != nil {
+			scan(f.Text, scanner{dir: path.Dir(f.Path), inSkill: true})
+		}
+	}
+	_ = group.Wait() // no scan fails
+}
+
+// A scanner finds the spans of one text.
+type scanner struct {
+	*names
+	text    string
+	dir     string        // the text's folder in the plugin
+	self    model.Ref     // the component whose body it is
+	prompt  *model.Prompt // set where arguments and inline commands work
+	inSkill bool
+
+	found []model.Span
+
+	// Both are nil until they are needed.
+	firstFence *int
+	blocks     *[]block
+}
+
+func (s *scanner) scan(firstLine int) []model.Span {
+	s.placeholders()
+	s.inlineCommands()
+	s.attachments()
+	s.calls()
+	s.agentTypes()
+	s.slashes()
+	s.skillCalls()
+	s.mentions()
+	s.tools()
+	s.links()
+
+	// Of two that overlap, the earlier wins, then the longer, then the first found.
+	slices.SortStableFunc(s.found, func(a, b model.Span) int { return cmp.Or(a.Start-b.Start, b.End-a.End) })
+	var spans []model.Span
+	line, counted, innerEnd := firstLine, 0, 0
+	for _, span := range s.found {
+		line += strings.Count(s.text[counted:span.Start], "\n")
+		span.Line, counted = line, span.Start
+		switch last := len(spans) - 1; {
+		case last < 0 || span.Start >= spans[last].End:
+			spans = append(spans, span)
+		case spans[last].Kind == model.SpanInline && isPlaceholder(span.Kind) && span.Start >= innerEnd:
+			spans[last].Inner, innerEnd = append(spans[last].Inner, span), span.End
+		}
+	}
+	return spans
+}
+
+func isPlaceholder(kind model.SpanKind) bool {
+	return kind == model.SpanVariable || kind == model.SpanArgument || kind == model.SpanEscape
+}
+
+func (s *scanner) add(kind model.SpanKind, start, end int, name string) *model.Span {
+	s.found = append(s.found, model.Span{Kind: kind, Start: start, End: end, Name: name})
+	return &s.found[len(s.found)-1]
+}
+
+func (s *scanner) refer(kind model.SpanKind, start, end int, name string, target model.Ref) {
+	span := s.add(kind, start, end, name)
+	span.Target = target
+	span.Aside = target == s.self && target != model.Ref{} || s.isAside(start)
+}

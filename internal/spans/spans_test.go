@@ -1,0 +1,149 @@
+package spans
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/ceconv/ceconv/model"
+)
+
+// find returns the spans of body as the text of a skill, or of an agent.
+func find(body string, inAgent bool) model.Text {
+	prompt := func(kind model.Kind, name, dir string, aliases ...string) *model.Prompt {
+		return &model.Prompt{Component: model.Component{Kind: kind, Name: name, Path: dir + "/SKILL.md"}, Dir: dir, Aliases: aliases}
+	}
+	agent := func(name, short string) *model.Agent {
+		return &model.Agent{Component: model.Component{Kind: model.KindAgent, Name: name, Path: "agents/" + short + ".md"}, Short: short}
+	}
+	p := &model.Plugin{
+		Name:   "kit",
+		Agents: []*model.Agent{agent("critic", "critic"), agent("research:code-mapper", "code-mapper")},
+		Commands: []*model.Prompt{prompt(model.KindCommand, "build", ""), prompt(model.KindCommand, "flow:plan", ""),
+			prompt(model.KindCommand, "tmp", ""), prompt(model.KindCommand, "배포", "")},
+		Skills: []*model.Prompt{prompt(model.KindSkill, "tour", "skills/tour"), prompt(model.KindSkill, "git-flow", "skills/git-flow", "git_flow")},
+		Files:  []model.File{{Path: "NOTES.md"}, {Path: "skills/tour/references/a b.md"}},
+	}
+	p.Skills[0].Arguments = []string{"from", "to"}
+	text := &p.Skills[0].Body
+	if inAgent {
+		text = &p.Agents[0].Body
+	}
+	*text = model.Text{Content: body, At: model.Pos{Line: 5}}
+	Find(p)
+	return *text
+}
+
+func describe(text model.Text, spans []model.Span) string {
+	var out []string
+	for _, s := range spans {
+		d := fmt.Sprintf("%s<%s>", s.Kind, text.Content[s.Start:s.End])
+		switch {
+		case s.Target.Name != "":
+			d += "=" + s.Target.String()
+		case s.Kind == model.SpanArgument:
+			d += fmt.Sprint("=", s.Index)
+		case s.Kind == model.SpanFile:
+			d += "=" + s.Name
+		case len(s.Inner) > 0:
+			d += "{" + describe(text, s.Inner) + "}"
+		}
+		if s.Aside {
+			d += "?"
+		}
+		out = append(out, d)
+	}
+	return strings.Join(out, " ")
+}
+
+var cases = []struct{ body, want string }{
+	{"Use $ARGUMENTS, $ARGUMENTS[2] and $ARGUMENTS_X.", "argument<$ARGUMENTS>=-1 argument<$ARGUMENTS[2]>=2 argument<$ARGUMENTS>=-1"},
+	{"$0 then $1 per seat, $1/month", "argument<$0>=0 argument<$1>=1 argument<$1>=1"},
+	{"$10 $01 $1.50 $1,000 $1k $1_ ${1} ${ARGUMENTS} $@ ${HOME} $CLAUDE_PLUGIN_ROOT $fromage", ""},
+	{"From $from to $to.", "argument<$from>=0 argument<$to>=1"},
+	{`\$1 \$ARGUMENTS \$to \$other`, `escape<\$1> escape<\$ARGUMENTS> escape<\$to>`},
+	{"awk '{print $1}' f", ""},
+	{"awk '{s+=$1}' f", "argument<$1>=1"},
+	{"```sh\necho $1\n```", "argument<$1>=1?"},
+	{"${CLAUDE_PLUGIN_ROOT}/x ${user_config.key} ${CLAUDE_SKILL_DIR}", "variable<${CLAUDE_PLUGIN_ROOT}> variable<${user_config.key}> variable<${CLAUDE_SKILL_DIR}>"},
+	{"Now: !`ls $0 /build`", "inline<!`ls $0 /build`>{argument<$0>=0}"},
+	{"```!\ndate\n```", "inline<```!\ndate\n```>"},
+	{"Call `save!` and `load`.", ""},
+	{"Read @docs/plan.md. Install @types/node, ask @sam.", "attachment<@docs/plan.md>"},
+
+	{"Task critic(it (all))", "call<Task critic>=agent/critic"},
+	{"Task kit:research:code-mapper($ARGUMENTS)", "call<Task kit:research:code-mapper>=agent/research:code-mapper argument<$ARGUMENTS>=-1"},
+	{`Task general-purpose: "go"`, "call<Task general-purpose>"},
+	{"Task no-such-agent(x)", "call<Task no-such-agent>"},
+	{"Update the Task list(s). Task force(x). SubTask critic(x)", ""},
+	{"Have @agent-critic look.", "agent<@agent-critic>=agent/critic"},
+	{"Mail a@agent-critic.example or add @agent-sdk/core", ""},
+	{`Agent(subagent_type="Explore")`, "tool<Agent> tool<subagent_type> agent<Explore>"},
+	{`"subagent_type": "kit::critic"`, "tool<subagent_type> agent<kit::critic>=agent/critic"},
+	{"subagent_type: other:stranger", "tool<subagent_type> agent<other:stranger>"},
+	{"Set `subagent_type` to suit.", "tool<subagent_type>"},
+	{"Ask the critic agent, then `code-mapper`.", "agent<critic>=agent/critic agent<code-mapper>=agent/research:code-mapper"},
+	{"A general-purpose agent, or a `general-purpose` subagent.", "agent<general-purpose>"},
+	{"Review @$0 for @${{ github.actor }}", "attachment<@> argument<$0>=0"},
+	{"A harsh critic agent-wise, or any critic agent.", ""},
+
+	{"Then run /build to finish.", "slash</build>=command/build"},
+	{"1. `/kit:flow:plan now`", "slash</kit:flow:plan>=command/flow:plan"},
+	{"Run /git_flow.", "slash</git_flow>=skill/git-flow"},
+	{"Run /other:thing.", "slash</other:thing>"},
+	{"Tell the user to run /build.", "slash</build>=command/build?"},
+	{"If the user can wait, run /build.", "slash</build>=command/build"},
+	{"Start with /tour.", "slash</tour>=skill/tour?"},
+	{"まず/buildを実行、次に /배포 실행", "slash</build>=command/build slash</배포>=command/배포"},
+	{"./build ~/build a/build /build/x /build.sh </build> [a](/build) https://x.invalid/?n=/build", ""},
+	{"GET /build, the /build route, cd /build, href=\"/build\", `a`/build, -v a /data:ro", ""},
+	{"Files go in /tmp, or /tmp.", ""},
+	{"Then run /tmp.", "slash</tmp>=command/tmp"},
+	{"```js\napp.use(x, '/build')\n```\n```\n/build now\n```", "slash</build>=command/build"},
+	{"Use the git-flow skill, or Skill(kit:git-flow).", "skill<git-flow>=skill/git-flow skill<kit:git-flow>=skill/git-flow"},
+	{"skill: git-flow", "skill<git-flow>=skill/git-flow"},
+
+	{"Use AskUserQuestion, the Task tool and mcp__plugin_kit_db__run-query.", "tool<AskUserQuestion> tool<Task> tool<mcp__plugin_kit_db__run-query>"},
+	{"Read the Task, Write it. MyWebFetch\nallowed-tools: WebFetch", ""},
+
+	{"[a](references/a%20b.md#x) and `../../NOTES.md`", "file<references/a%20b.md>=skills/tour/references/a b.md file<../../NOTES.md>=NOTES.md"},
+	{"[a](gone.md) `[b](code.md)` [c](https://x.invalid) ../up\n```\n[d](block.md)\n```", "file<gone.md>=skills/tour/gone.md"},
+}
+
+func TestSpans(t *testing.T) {
+	for _, c := range cases {
+		text := find(c.body, false)
+		if got := describe(text, text.Spans); got != c.want {
+			t.Errorf("%q\n got %s\nwant %s", c.body, got, c.want)
+		}
+	}
+}
+
+func TestAgentsTakeNoArguments(t *testing.T) {
+	text := find("$ARGUMENTS $1 !`ls` @a.md ${CLAUDE_SESSION_ID} ${CLAUDE_SKILL_DIR}\n\n${CLAUDE_PLUGIN_ROOT}", true)
+	if got, want := describe(text, text.Spans), "variable<${CLAUDE_PLUGIN_ROOT}>"; got != want {
+		t.Fatalf("got %s, want %s", got, want)
+	}
+	if text.Spans[0].Line != 7 {
+		t.Errorf("line %d, want 7", text.Spans[0].Line)
+	}
+}
+
+func FuzzSpans(f *testing.F) {
+	for _, c := range cases {
+		f.Add(c.body)
+	}
+	f.Fuzz(func(t *testing.T, body string) {
+		var check func(spans []model.Span, from, to int)
+		check = func(spans []model.Span, from, to int) {
+			for _, s := range spans {
+				if s.Start < from || s.End <= s.Start || s.End > to {
+					t.Fatalf("span %+v is not within %d-%d", s, from, to)
+				}
+				check(s.Inner, s.Start, s.End)
+				from = s.End
+			}
+		}
+		check(find(body, false).Spans, 0, len(body))
+	})
+}
