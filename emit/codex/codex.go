@@ -51,11 +51,12 @@ var codex = convert.Host{
 	Title: "Codex", Dir: ".codex", Sigil: "$",
 	Kinds: func(*model.Prompt) []model.Kind { return []model.Kind{model.KindSkill} },
 	Legal: legal, Reserves: host.CodexReserves, Path: itemPath,
-	Builtin:  func(b host.Builtin) string { return b.Codex },
-	Tool:     func(t host.Tool) string { return t.Codex },
-	MCPTool:  host.CodexMCP,
-	AgentKey: "agent_type",
-	Call:     "Spawn the ",
+	Builtin:    func(b host.Builtin) string { return b.Codex },
+	Tool:       func(t host.Tool) string { return t.Codex },
+	MCPTool:    host.CodexMCP,
+	HookStatus: true,
+	AgentKey:   "agent_type",
+	Call:       "Spawn the ",
 	// Codex tells its model not to delegate, or to pick an agent, unless asked outright.
 	AgentNote: "Where this text hands work to an agent, spawn it: call `spawn_agent` with that name as `agent_type`, " +
 		"`fork_turns` \"none\" and the whole task as `message`, then `wait_agent`. Only three run at a time, so work in batches.",

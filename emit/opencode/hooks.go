@@ -1,20 +1,57 @@
 package opencode
 
 import (
+	_ "embed" // for the shim
+	"slices"
+	"strings"
+
 	"github.com/ceconv/ceconv/emit/internal/convert"
+	"github.com/ceconv/ceconv/internal/filename"
+	"github.com/ceconv/ceconv/internal/hook"
+	"github.com/ceconv/ceconv/internal/host"
 	"github.com/ceconv/ceconv/model"
 )
 
-var hookLost = convert.Loss{Rule: "hook-not-carried", Severity: model.Warning,
-	Why: "It does not run in OpenCode, so whatever it guards is not guarded.",
-	Fix: "Keep using the plugin in Claude Code where the hook matters."}
+//go:embed hooks.js
+var hooksShim string
+
+var (
+	hookGrant = convert.Loss{Rule: "hook-permission", Severity: model.Warning,
+		Why: "opencode run answers a prompt itself before a hook can. Elsewhere the prompt shows until the hook has answered.",
+		Fix: "For opencode run, allow the commands in your own OpenCode config."}
+	hookCompact = convert.Loss{Rule: "hook-compact", Severity: model.Warning,
+		Why: "OpenCode compacts whatever a hook answers. What the hook prints does reach the summary.",
+		Fix: "Nothing, unless the hook is meant to block."}
+)
 
 func (j *job) hooks() {
-	hooks := j.Plugin.Hooks
-	for _, p := range j.Prompts() {
-		hooks = append(hooks[:len(hooks):len(hooks)], p.Hooks...)
+	var carried []convert.Hook
+	for _, h := range j.Hooks(host.OpenCodeHookTools) {
+		tools := slices.Clone(h.HostTools)
+		if h.MCPTools { // they are <server>_<tool>
+			tools = append(tools, "(?!"+host.Patch+"$).*_.*")
+		}
+		if !h.AllTools {
+			if len(tools) == 0 {
+				continue
+			}
+			h.Tools = "^(?:" + strings.Join(tools, "|") + ")$"
+		}
+		switch h.Event {
+		case hook.PermissionRequest:
+			j.Report(hookGrant, h.Source.At, h.Event, "%s hooks: they cannot answer for opencode run", h.Event)
+		case hook.PreCompact:
+			j.Report(hookCompact, h.Source.At, h.Event, "%s hooks: they cannot block", h.Event)
+		}
+		carried = append(carried, h)
 	}
-	for _, h := range hooks {
-		j.Report(hookLost, h.At, h.Event, "the %s hook on line %d is not carried", h.Event, h.At.Line)
+	if len(carried) == 0 {
+		return
 	}
+	data := j.HookData(carried)
+	for _, h := range carried {
+		data.Handlers = append(data.Handlers, h.Handler)
+	}
+	j.WriteHookData(data)
+	j.Write("plugins/ceconv-"+filename.Stem(j.Plugin.Name)+".hooks.js", hooksShim)
 }

@@ -22,6 +22,9 @@ func builtinHooks() []hook.Builtin {
 // hookMain is Main for the words after "hook". A host waits for a hook on every
 // tool call, so a hook is found without building the tree of commands.
 func hookMain(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	if len(args) > 0 && args[0] == "run" {
+		return runBridge(args[1:], stdin, stdout, stderr)
+	}
 	if len(args) > 0 && !slices.Contains(args, "--help") && !slices.Contains(args, "-h") {
 		for _, b := range builtinHooks() {
 			if b.Name == args[0] {

@@ -35,8 +35,9 @@ const (
 	EnvProjectDir = "CLAUDE_PROJECT_DIR"
 	EnvPluginRoot = "CLAUDE_PLUGIN_ROOT"
 	EnvPluginData = "CLAUDE_PLUGIN_DATA"
-	EnvHost       = "CECONV_HOST"   // "opencode" or "codex"
-	EnvRecord     = "CECONV_RECORD" // the absolute path of the plugin's install record
+	EnvFile       = "CLAUDE_ENV_FILE" // on SessionStart: a script to run before each shell command
+	EnvHost       = "CECONV_HOST"     // "opencode" or "codex"
+	EnvRecord     = "CECONV_RECORD"   // the absolute path of the plugin's install record
 )
 
 // Input is the JSON object on a handler's standard input.
@@ -46,6 +47,7 @@ type Input struct {
 	TranscriptPath string `json:"transcript_path"`
 	Cwd            string `json:"cwd"`
 	PermissionMode string `json:"permission_mode,omitempty"`
+	Model          string `json:"model,omitempty"`
 
 	// Inside a subagent, and when one starts or stops. The type is "plugin:agent".
 	AgentID   string `json:"agent_id,omitempty"`
@@ -83,6 +85,30 @@ func ParseInput(data []byte) (*Input, error) {
 		return nil, errors.New("the input is null, not an object")
 	}
 	return in, nil
+}
+
+// JSON returns the input as a handler gets it. A field that belongs to the
+// event is there even when it is empty, since scripts index it without a check.
+func (in *Input) JSON() []byte {
+	out := struct {
+		*Input
+		Prompt       *string `json:"prompt,omitempty"`
+		Active       *bool   `json:"stop_hook_active,omitempty"`
+		LastMessage  *string `json:"last_assistant_message,omitempty"`
+		Interrupt    *bool   `json:"is_interrupt,omitempty"`
+		Instructions *string `json:"custom_instructions,omitempty"`
+	}{Input: in}
+	switch in.Event {
+	case UserPromptSubmit:
+		out.Prompt = &in.Prompt
+	case Stop, SubagentStop:
+		out.Active, out.LastMessage = &in.StopHookActive, &in.LastAssistantMessage
+	case PostToolUseFailure:
+		out.Interrupt = new(false)
+	case PreCompact:
+		out.Instructions = new("")
+	}
+	return append(Marshal(out), '\n')
 }
 
 // ToolArgs are the arguments of Claude Code's own tools that hooks mostly read.

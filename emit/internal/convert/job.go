@@ -37,6 +37,7 @@ type Host struct {
 	Call       string // the words before an agent's name that make the model start it
 	AgentNote  string // what else the model must know to start one
 	SkillsLoad bool   // the model has a tool that loads a skill by name
+	HookStatus bool   // it shows a hook's statusMessage
 	SessionID  string // what stands for ${CLAUDE_SESSION_ID} where nothing fills it in
 }
 

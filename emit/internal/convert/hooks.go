@@ -1,0 +1,259 @@
+package convert
+
+import (
+	"cmp"
+	"io/fs"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/ceconv/ceconv/emit"
+	"github.com/ceconv/ceconv/internal/bridge"
+	"github.com/ceconv/ceconv/internal/hook"
+	"github.com/ceconv/ceconv/internal/host"
+	"github.com/ceconv/ceconv/internal/layout"
+	"github.com/ceconv/ceconv/model"
+)
+
+var (
+	hookEvent = Loss{"hook-event", model.Warning,
+		"{host} has no such event, so the hook never runs. The plugin's other hooks do.",
+		"Keep using the plugin in Claude Code where this hook matters."}
+	hookType = Loss{"hook-type", model.Warning,
+		"Only command and http hooks run in {host}. The plugin's other hooks are not affected.",
+		"Rewrite it as a command hook, or keep using the plugin in Claude Code where it matters."}
+	hookInHeader = Loss{"hook-frontmatter", model.Warning,
+		"{host} cannot turn a hook on for one command or skill, so it never runs.",
+		"Move it to hooks/hooks.json if it may run at all times."}
+	hookDead = Loss{"hook-never-runs", model.Warning,
+		"It never runs in Claude Code either.",
+		"Mend it in the plugin: ceconv validate says how."}
+	hookTool = Loss{"hook-tool", model.Warning,
+		"{host} has no such tool, or does that work with another, such as its shell. The hook does not see it.",
+		"If the hook is a guard, have it check Bash as well."}
+	hookAsync = Loss{"hook-async", model.Warning,
+		"It runs in the background, but {host} does not pass on what it says, and it cannot wake the model.",
+		"Remove async and asyncRewake if the model must see its output."}
+	hookTranscript = Loss{"hook-transcript", model.Warning,
+		"{host} keeps no transcript in Claude Code's format. On Stop and SubagentStop a script gets one with the last reply only.",
+		"Nothing, if the script only reads the last reply."}
+	hookField = Loss{"hook-field", model.Note,
+		"It has no effect in {host}. The hook still runs.",
+		"Nothing."}
+	hooksLeftOut = Loss{"hook-left-out", model.Warning,
+		"--only converts just the named components, so the hooks guard nothing.",
+		"Convert the whole plugin to get its hooks."}
+)
+
+// A Hook is a handler that the bridge can run.
+type Hook struct {
+	bridge.Handler
+	Source *model.Hook
+
+	// The host's tools that its matcher may select: all, or else these of the
+	// host's own and perhaps those of MCP servers. Other events have AllTools.
+	AllTools  bool
+	HostTools []string
+	MCPTools  bool
+}
+
+// Hooks returns the handlers that can run in a host with these tools, and
+// reports the rest.
+func (j *Job) Hooks(tools []host.HookTool) []Hook {
+	for _, p := range j.Prompts() {
+		if _, ok := j.promptItem(p.Ref(), model.KindSkill); ok {
+			for _, h := range p.Hooks {
+				j.Report(hookInHeader, h.At, h.Event, "%s %q: its %s is not carried", p.Kind, p.Name, describe(h))
+			}
+		}
+	}
+	var hooks []Hook
+	for _, source := range j.Plugin.Hooks {
+		matcher, ok := j.carries(source)
+		if !ok {
+			continue
+		}
+		h := Hook{Handler: j.handler(source), Source: source, AllTools: true}
+		if slices.ContainsFunc(hooks, func(other Hook) bool { return slices.Equal(other.Words(), h.Words()) }) {
+			continue // Claude Code runs it once too
+		}
+		if hook.IsToolEvent(h.Event) {
+			j.selectTools(&h, matcher, tools)
+		}
+		j.reportHook(h)
+		hooks = append(hooks, h)
+	}
+	return hooks
+}
+
+func describe(h *model.Hook) string {
+	return h.Event + " " + h.Type + " hook"
+}
+
+// carries reports a handler that cannot run at all.
+func (j *Job) carries(h *model.Hook) (hook.Matcher, bool) {
+	matcher, err := hook.ParseMatcher(h.Matcher)
+	_, matches := (&hook.Input{Event: h.Event}).Subject()
+	loss, why := hookDead, ""
+	switch {
+	case len(j.Options.Only) > 0:
+		loss = hooksLeftOut
+	case host.CodexEvent(h.Event) == "":
+		loss = hookEvent
+	case h.Type != "command" && h.Type != "http":
+		loss = hookType
+	case strings.TrimSpace(h.Command+h.URL) == "":
+		why = ": it has nothing to run"
+	case err != nil && matches:
+		why = ": its matcher is not a valid expression"
+	case h.If != "" && !hook.IsToolEvent(h.Event):
+		why = `: "if" is only for events about a tool`
+	default:
+		return matcher, true
+	}
+	j.Report(loss, h.At, h.Event+" ("+h.Type+")", "the %s on line %d is not carried%s", describe(h), h.At.Line, why)
+	return matcher, false
+}
+
+func (j *Job) handler(h *model.Hook) bridge.Handler {
+	// A setting reaches the handler as a variable, never as text for its shell.
+	settings := func(text string) string {
+		return bridge.Expand(text, func(name string) (string, bool) {
+			key, ok := strings.CutPrefix(name, "user_config.")
+			if ok {
+				j.Setting(key, h.At)
+			}
+			return "${" + SettingVariable(key) + "}", ok
+		})
+	}
+	out := bridge.Handler{Event: h.Event, Matcher: h.Matcher, If: h.If, Timeout: h.Timeout, Async: h.Async}
+	if f, _ := h.Fields.Get("asyncRewake"); f.Value == true {
+		out.Async = true
+	}
+	if h.OnFailure == "block" && hook.Blockable(h.Event) && !out.Async {
+		out.OnFailure = h.OnFailure
+	}
+	if h.Type == "http" {
+		out.URL, out.AllowedEnvVars, out.Headers = settings(h.URL), h.AllowedEnvVars, maps.Clone(h.Headers)
+		for _, name := range slices.Sorted(maps.Keys(h.Headers)) {
+			out.Headers[name] = settings(h.Headers[name])
+		}
+		return out
+	}
+	out.Command, out.Shell = settings(h.Command), h.Shell
+	if h.Args != nil {
+		out.Shell = bridge.NoShell
+	}
+	for _, arg := range h.Args {
+		out.Args = append(out.Args, settings(arg))
+	}
+	return out
+}
+
+// selectTools finds the host's tools that a matcher may select, and reports
+// those of Claude Code's that it selects in vain.
+func (j *Job) selectTools(h *Hook, matcher hook.Matcher, tools []host.HookTool) {
+	matches := func(name string) bool {
+		ok, err := matcher.Match(name)
+		return ok || err != nil
+	}
+	seen := []string{"Write", "Edit", "Task"} // through a patch, and as Agent
+	for _, t := range tools {
+		if t.Name == host.Patch && (matches("Write") || matches("Edit")) || t.Claude != "" && matches(t.Claude) {
+			h.HostTools = append(h.HostTools, t.Name)
+		}
+		if !t.Partial {
+			seen = append(seen, t.Claude)
+		}
+	}
+	h.AllTools = len(h.HostTools) == len(tools) && matches("mcp__any__tool")
+	h.MCPTools = matcher.Names() == nil || strings.Contains(h.Matcher, "mcp__")
+	var missed []string
+	for _, t := range host.Tools {
+		if !h.AllTools && !t.Retired && matches(t.Claude) && !slices.Contains(seen, t.Claude) && (t.Claude != "NotebookEdit" || !matches("Edit")) {
+			missed = append(missed, t.Claude)
+		}
+	}
+	switch at := h.Source.At; {
+	case len(missed) > 0:
+		j.Report(hookTool, at, h.Event+" ("+strings.Join(missed, ", ")+")", "the %s on line %d does not run for %s", describe(h.Source), at.Line, strings.Join(missed, ", "))
+	case len(h.HostTools) == 0 && !h.MCPTools:
+		j.Report(hookDead, at, h.Event+" ("+h.Matcher+")", "the %s on line %d is not carried: its matcher %q names no tool", describe(h.Source), at.Line, h.Matcher)
+	}
+}
+
+func (j *Job) reportHook(h Hook) {
+	at := h.Source.At
+	if h.Async {
+		j.Report(hookAsync, at, h.Event, "the output of the async %s hook on line %d is dropped", h.Event, at.Line)
+	}
+	if j.ScriptMentions(h, "transcript_path") {
+		j.Report(hookTranscript, at, h.Event, "%s hooks: a script that reads transcript_path finds little there", h.Event)
+	}
+	for _, f := range slices.Concat(h.Source.Group, h.Source.Fields) {
+		switch f.Key {
+		case "matcher", "hooks", "description", "type", "command", "args", "shell", "url", "headers", "allowedEnvVars",
+			"if", "timeout", "async", "asyncRewake", "onFailure", "once": // once does nothing in a hooks file
+		default:
+			if f.Key != "statusMessage" || !j.Host.HookStatus {
+				j.Report(hookField, f.At, f.Key, "the hook key %q is not carried", f.Key)
+			}
+		}
+	}
+}
+
+// ScriptMentions reports whether a handler's command, or a file of the plugin
+// that the command names, holds the word.
+func (j *Job) ScriptMentions(h Hook, word string) bool {
+	const maxScript = 1 << 20
+	command := h.String()
+	return strings.Contains(command, word) || slices.ContainsFunc(j.Plugin.Files, func(f model.File) bool {
+		if f.Size > maxScript || path.Ext(f.Path) == ".md" || !strings.Contains(command, f.Path) {
+			return false
+		}
+		text, _ := fs.ReadFile(j.Plugin.FS, f.Source) // copying it reports a failure
+		return strings.Contains(string(text), word)
+	})
+}
+
+// HookData lists the handlers as effects, and returns what the runtime needs
+// to run them.
+func (j *Job) HookData(hooks []Hook) bridge.Data {
+	data := bridge.Data{Version: bridge.Version, Plugin: j.Plugin.Name, Project: j.Options.UserRoot == ""}
+	for _, h := range hooks {
+		j.Bundle.Effects = append(j.Bundle.Effects, emit.Effect{Kind: "hook", Name: h.Event, Detail: h.String()})
+		// Any script may use the root. A .claude folder has none, and can be huge.
+		if h.Command != "" && (!j.Plugin.Loose || strings.Contains(h.String(), hook.EnvPluginRoot)) {
+			j.UseRoot()
+		}
+	}
+	for _, item := range j.Bundle.Items {
+		name := bridge.NameOf(item, j.Plugin.Loose)
+		if !slices.Contains(data.Names, name) && (len(hooks) > 0 || name.Kind != model.KindSkill) {
+			data.Names = append(data.Names, name)
+		}
+	}
+	if len(hooks) > 0 {
+		data.Env = j.hookSettings()
+	}
+	return data
+}
+
+func (j *Job) hookSettings() map[string]string {
+	env := map[string]string{}
+	for _, s := range j.Plugin.Settings {
+		if _, given := j.Options.Settings[s.Key]; given || s.Required || s.Default != nil {
+			if value, ok := j.Setting(s.Key, cmp.Or(s.At, j.Plugin.At)); ok {
+				env[SettingVariable(s.Key)] = value
+			}
+		}
+	}
+	return env
+}
+
+// WriteHookData adds the runtime's data file to the bundle.
+func (j *Job) WriteHookData(data bridge.Data) {
+	j.Write(layout.Plugin(j.Plugin.Name)+"/"+bridge.DataFile, string(JSON(data, "  "))+"\n")
+	j.Bundle.NeedsRuntime = true
+}

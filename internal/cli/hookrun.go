@@ -1,0 +1,21 @@
+package cli
+
+import (
+	"io"
+
+	"github.com/ceconv/ceconv/internal/bridge"
+)
+
+// runBridge is "ceconv hook run", which converted hooks call. A failure exits
+// with 1, and the glue then applies the handler's onFailure.
+func runBridge(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	answer, err := bridge.Run(args, stdin)
+	if err == nil {
+		_, err = stdout.Write(answer)
+	}
+	if err != nil {
+		newPrinter(stderr).printf("ceconv hook run: %v\n", err)
+		return exitFailed
+	}
+	return exitOK
+}
