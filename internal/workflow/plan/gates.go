@@ -136,3 +136,18 @@ func Match(gates []Gate, words []string) (Gate, []string, error) {
 		Fix:  fix,
 	}
 }
+
+// Canonical returns the plan's own spelling of a command that an agent reports,
+// perhaps with "ceconv state gate --" before it. Any other comes back as it is.
+func Canonical(gates []Gate, reported string) string {
+	command := reported
+	if before, after, ok := strings.Cut(reported, " -- "); ok && strings.Contains(before, "state gate") {
+		command = after
+	}
+	for _, words := range [][]string{{command}, Gate{Command: command}.Words()} {
+		if g, _, err := Match(gates, words); err == nil {
+			return g.Command
+		}
+	}
+	return reported
+}
