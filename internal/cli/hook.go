@@ -8,14 +8,26 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/ceconv/ceconv/internal/formatter"
 	"github.com/ceconv/ceconv/internal/hook"
+	"github.com/ceconv/ceconv/internal/learn"
 	"github.com/ceconv/ceconv/internal/nearest"
+	"github.com/ceconv/ceconv/internal/router"
+	"github.com/ceconv/ceconv/internal/workflow"
 )
 
 // builtinHooks is the list of what "ceconv hook NAME" can run.
 func builtinHooks() []hook.Builtin {
 	return []hook.Builtin{
 		// One line for each hook.
+		workflow.GateHook(),
+		workflow.ResumeHook(),
+		workflow.StopHook(),
+		workflow.SpawnHook(),
+		workflow.ContractHook(),
+		router.Hook(),
+		formatter.Hook(),
+		learn.Hook(),
 	}
 }
 

@@ -32,6 +32,10 @@ type Config struct {
 	DeletionGuard DeletionGuard `toml:"deletion-guard"`
 	LinkCheck     LinkCheck     `toml:"link-check"`
 	Permitter     Permitter     `toml:"permitter"`
+
+	Router Router `toml:"router"`
+	Format Format `toml:"format"`
+	Learn  Learn  `toml:"learn"`
 }
 
 // UserFile returns the path of the user's own file, or "" if they have no home.
