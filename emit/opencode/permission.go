@@ -52,7 +52,7 @@ func (j *job) permission(a *model.Agent, name string) *convert.Map {
 			}
 		}
 	}
-	open := slices.DeleteFunc(granted, func(r rule) bool {
+	open := slices.DeleteFunc(slices.Compact(granted), func(r rule) bool {
 		return r.Pattern == "*" && slices.Contains(permissionKeys, r.Permission) || slices.Contains(disallowed, rule{r.Permission, "*"})
 	})
 	if len(open) > 0 {

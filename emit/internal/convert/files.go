@@ -3,7 +3,6 @@ package convert
 import (
 	"path"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/ceconv/ceconv/emit"
@@ -19,7 +18,7 @@ import (
 type bundled struct {
 	skills     map[string]*model.Prompt // by folder
 	components map[string]*model.Component
-	renamed    map[string]string // paths that are not valid everywhere, and their stand-ins
+	paths      *portable
 
 	// shared is set if there are folders beside the components. A skill's
 	// script may reach into those, so it must run from the whole copy.
@@ -54,7 +53,7 @@ func (j *Job) survey() bundled {
 			b.shared = true
 		}
 	}
-	b.renamed = portable(j.Plugin.Files)
+	b.paths = newPortable(j.Plugin.Files)
 	return b
 }
 
@@ -70,39 +69,6 @@ func (b *bundled) skillOf(name string) *model.Prompt {
 			name = "."
 		}
 	}
-}
-
-// portable returns a stand-in for each file or folder whose path some disk
-// refuses, or takes for another's.
-func portable(files []model.File) map[string]string {
-	renamed, placed, taken := map[string]string{}, map[string]string{".": "."}, map[string]bool{}
-	var place func(string) string
-	place = func(name string) string {
-		if out, ok := placed[name]; ok {
-			return out
-		}
-		dir, base := place(path.Dir(name)), filename.Valid(path.Base(name))
-		out, ext := path.Join(dir, base), path.Ext(base)
-		for i := 2; taken[filename.Fold(out)]; i++ {
-			out = path.Join(dir, strings.TrimSuffix(base, ext)+"-"+strconv.Itoa(i)+ext)
-		}
-		placed[name], taken[filename.Fold(out)] = out, true
-		if out != name {
-			renamed[name] = out
-		}
-		return out
-	}
-	for _, f := range files {
-		place(f.Path)
-	}
-	return renamed
-}
-
-func (b *bundled) portable(name string) string {
-	if out, ok := b.renamed[name]; ok {
-		return out
-	}
-	return name
 }
 
 // has reports whether the plugin has that file or folder.
@@ -144,11 +110,14 @@ func (j *Job) inHome(name string) (string, bool) {
 	if name == skill.Dir {
 		return home, ok
 	}
-	rest := strings.TrimPrefix(j.files.portable(name), j.files.portable(skill.Dir)+"/")
-	if name != skill.Path && strings.EqualFold(path.Base(rest), "SKILL.md") {
-		rest += ".txt"
+	out := j.files.paths.of(name)
+	switch {
+	case name == skill.Path:
+		return home + "/SKILL.md", ok
+	case strings.EqualFold(path.Base(name), "SKILL.md"):
+		out = j.files.paths.of(name + nestedEnding)
 	}
-	return home + "/" + rest, ok
+	return home + "/" + strings.TrimPrefix(out, j.files.paths.of(skill.Dir)+"/"), ok
 }
 
 // locate returns where a file or folder of the plugin goes, from the host's
@@ -168,7 +137,7 @@ func (j *Job) locate(name string) string {
 	} else {
 		j.UseRoot()
 	}
-	return path.Join(layout.Files(j.Plugin.Name), j.files.portable(name))
+	return path.Join(layout.Files(j.Plugin.Name), j.files.paths.of(name))
 }
 
 // SideFiles returns the files in a skill's folder, other than components.
@@ -214,7 +183,7 @@ func (j *Job) CopySideFiles(skill *model.Prompt, files []model.File) {
 func (j *Job) copyBundled() {
 	for _, f := range j.Plugin.Files {
 		if j.files.whole || j.files.single[f.Path] {
-			j.copy(f, layout.Files(j.Plugin.Name)+"/"+j.files.portable(f.Path))
+			j.copy(f, layout.Files(j.Plugin.Name)+"/"+j.files.paths.of(f.Path))
 		}
 	}
 }
@@ -225,7 +194,7 @@ func (j *Job) copy(f model.File, out string) {
 }
 
 func (j *Job) reportRename(f model.File) {
-	if out, ok := j.files.renamed[f.Path]; ok && j.files.components[f.Path] == nil {
+	if out := j.files.paths.of(f.Path); out != f.Path && j.files.components[f.Path] == nil {
 		j.Report(fileRenamed, j.pos(f), f.Path, "%s is copied as %s", f.Path, out)
 	}
 }

@@ -59,6 +59,9 @@ func (r *rendering) under(dir string, s model.Span) (string, int) {
 	}
 	rest = strings.TrimRight(rest, "/.:")
 	known := rest
+	if strings.HasPrefix(path.Join(dir, rest), "..") {
+		known = ""
+	}
 	for known != "" && !r.has(path.Join(dir, known)) {
 		known = known[:strings.LastIndexByte(known, '/')]
 	}

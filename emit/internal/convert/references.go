@@ -1,7 +1,6 @@
 package convert
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -178,7 +177,14 @@ func (r *rendering) tool(s model.Span) string {
 	case row.Permission == "task" && !r.side && r.Host.AgentNote != "":
 		r.note(r.Host.AgentNote)
 	}
-	return cmp.Or(name, s.Name)
+	if name == "" {
+		return s.Name
+	}
+	// Set off, "question" and "task" read as a tool's name and not as words.
+	if rest := r.Text.Content[s.End:]; strings.HasPrefix(rest, " tool") || strings.HasPrefix(rest, "(") {
+		return name
+	}
+	return quoted(r.Text.Content[:s.Start], name)
 }
 
 func (r *rendering) unknown(s model.Span, kind, name string) string {

@@ -94,7 +94,7 @@ func (j *Job) ReportPrompt(p *model.Prompt) {
 		j.reportField(loss, &p.Component, f)
 	}
 	for _, alias := range p.Aliases {
-		if !strings.HasSuffix(alias, p.Name) && !strings.HasSuffix(p.Name, ":"+alias) {
+		if f, _ := p.Header.Get("name"); alias == f.Value && alias != p.Name {
 			j.Report(aliasLost, At(&p.Component, "name"), alias+" → "+p.Name, "%s %q no longer answers to %q", p.Kind, p.Name, alias)
 		}
 	}

@@ -19,7 +19,7 @@ func (j *Job) Setting(key string, at model.Pos) (string, bool) {
 	case !ok && s.Default != nil:
 		return *s.Default, true
 	case !ok:
-		j.Report(settingUnset, s.At, key, "the userConfig value %q is not set", key)
+		j.Report(settingUnset, s.At, key, "the userConfig value %q is not set; servers and hooks get $%s instead", key, SettingVariable(key))
 	}
 	return value, ok
 }

@@ -1,0 +1,43 @@
+package convert
+
+import (
+	"path"
+	"strconv"
+	"strings"
+
+	"github.com/ceconv/ceconv/internal/filename"
+	"github.com/ceconv/ceconv/model"
+)
+
+// nestedEnding goes after a SKILL.md that a host must not take for a skill. No
+// real path has the NUL, which keeps the stand-in apart from a real SKILL.md.txt.
+const nestedEnding = "\x00.txt"
+
+// portable gives each of a plugin's paths a form that every disk accepts, and
+// that none takes for another's.
+type portable struct {
+	placed map[string]string
+	taken  map[string]bool
+}
+
+func newPortable(files []model.File) *portable {
+	p := &portable{placed: make(map[string]string, 2*len(files)), taken: make(map[string]bool, 2*len(files))}
+	p.placed["."] = "."
+	for _, f := range files {
+		p.of(f.Path)
+	}
+	return p
+}
+
+func (p *portable) of(name string) string {
+	if out, ok := p.placed[name]; ok {
+		return out
+	}
+	dir, base := p.of(path.Dir(name)), filename.Valid(strings.ReplaceAll(path.Base(name), "\x00", ""))
+	out, ext := path.Join(dir, base), path.Ext(base)
+	for i := 2; p.taken[filename.Fold(out)]; i++ {
+		out = path.Join(dir, strings.TrimSuffix(base, ext)+"-"+strconv.Itoa(i)+ext)
+	}
+	p.placed[name], p.taken[filename.Fold(out)] = out, true
+	return out
+}

@@ -1,0 +1,4 @@
+interface:
+    display_name: Publish
+policy:
+    allow_implicit_invocation: false
