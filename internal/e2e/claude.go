@@ -20,6 +20,10 @@ func runClaude(s *Session, prompt string) *process {
 	return spawnClaude(s, "--", prompt)
 }
 
+func claudeEnv(s *Session) []string {
+	return []string{"ANTHROPIC_API_KEY=dummy", "ANTHROPIC_BASE_URL=" + s.model.url, "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1"}
+}
+
 func spawnClaude(s *Session, last ...string) *process {
 	p := s.project
 	trust := object{"projects": object{p.Dir: object{"hasTrustDialogAccepted": !p.Untrusted}}}
@@ -31,8 +35,7 @@ func spawnClaude(s *Session, last ...string) *process {
 	for _, rule := range p.Allow {
 		args = append(args, "--allowedTools="+rule)
 	}
-	env := []string{"ANTHROPIC_API_KEY=dummy", "ANTHROPIC_BASE_URL=" + s.model.url, "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1"}
-	return s.spawn(slices.Concat(args, p.Args, last), env, func(_ *process, event object) {
+	return s.spawn(slices.Concat(args, p.Args, last), claudeEnv(s), func(_ *process, event object) {
 		if textAt(event, "subtype") == "hook_response" {
 			s.print(textAt(event, "stdout"), textAt(event, "stderr"))
 		}

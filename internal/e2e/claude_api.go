@@ -18,12 +18,17 @@ func (messagesAPI) read(from *http.Request, r *Request) bool {
 		if textAt(message, "role") == "assistant" {
 			continue
 		}
+		text := flatten(at(message, "content"))
 		for _, block := range listAt(message, "content") {
 			if id := textAt(block, "tool_use_id"); id != "" {
 				r.addOutput(id, flatten(at(block, "content")))
+				// A skill's text comes beside the tool's result, not in it.
+				if strings.HasPrefix(r.outputs[id], "Launching skill:") {
+					r.outputs[id] += text
+				}
 			}
 		}
-		r.addPrompt(flatten(at(message, "content")))
+		r.addPrompt(text)
 	}
 	return from.URL.Path == "/v1/messages"
 }

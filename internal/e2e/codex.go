@@ -16,21 +16,25 @@ type codexDriver struct {
 	warnings feed[string]
 }
 
-// codexArgs passes settings as flags, which leaves the user's config.toml to the test.
-func codexArgs(s *Session, command string) []string {
-	settings := []string{
-		`model_provider="mock"`,
-		fmt.Sprintf(`model_providers.mock={name="mock",base_url=%q,wire_api="responses",request_max_retries=0,stream_max_retries=0}`, s.model.url+"/v1"),
-		`sandbox_mode="workspace-write"`,
-		"analytics.enabled=false",
-	}
+// codexSettings returns lines of TOML.
+func codexSettings(s *Session) []string {
 	trust := "trusted"
 	if s.project.Untrusted {
 		trust = "untrusted"
 	}
-	settings = append(settings, fmt.Sprintf(`projects={%q={trust_level=%q}}`, s.project.Dir, trust))
+	return []string{
+		`model_provider="mock"`,
+		fmt.Sprintf(`model_providers.mock={name="mock",base_url=%q,wire_api="responses",request_max_retries=0,stream_max_retries=0}`, s.model.url+"/v1"),
+		fmt.Sprintf(`projects={%q={trust_level=%q}}`, s.project.Dir, trust),
+		`sandbox_mode="workspace-write"`,
+		"analytics.enabled=false",
+	}
+}
+
+// codexArgs passes settings as flags, which leaves the user's config.toml to the test.
+func codexArgs(s *Session, command string) []string {
 	args := []string{command}
-	for _, setting := range settings {
+	for _, setting := range codexSettings(s) {
 		args = append(args, "-c", setting)
 	}
 	return append(args, s.project.Args...)
@@ -111,9 +115,6 @@ func (d *codexDriver) prompt(text string) {
 }
 
 func (d *codexDriver) command(name, args string) {
-	if strings.Contains(name, ":") && !slices.Contains(textsAt(listAt(d.inProject("skills/list"), "skills"), "name"), name) {
-		name = strings.ReplaceAll(name, ":", "-")
-	}
 	d.prompt(strings.TrimSpace("$" + name + " " + args))
 }
 

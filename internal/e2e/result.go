@@ -72,13 +72,12 @@ func (v *Inventory) sort() {
 	}
 }
 
-// Contains fails the test for each part that text lacks.
+// Contains fails the test unless text has every part.
 func Contains(t testing.TB, text string, parts ...string) {
 	t.Helper()
-	for _, part := range parts {
-		if !strings.Contains(text, part) {
-			t.Errorf("want %q in text that ends:\n%s", part, text[max(0, len(text)-1500):])
-		}
+	missing := slices.DeleteFunc(slices.Clone(parts), func(part string) bool { return strings.Contains(text, part) })
+	if len(missing) > 0 {
+		t.Errorf("want %q in text that ends:\n%s", missing, ending(text))
 	}
 }
 
@@ -91,3 +90,6 @@ func Lacks(t testing.TB, text string, parts ...string) {
 		}
 	}
 }
+
+// ending returns enough of a text for a failure's message.
+func ending(text string) string { return text[max(0, len(text)-1500):] }

@@ -62,8 +62,7 @@ func (s *Session) Prompt(text string, steps ...Step) Result {
 }
 
 // Command begins a new conversation with a command or skill, as the user would
-// invoke it. Claude Code's prefix may be left out, and a colon stands for a
-// hyphen where Codex has only that spelling.
+// invoke it. Claude Code's prefix may be left out.
 func (s *Session) Command(name, args string, steps ...Step) Result {
 	s.t.Helper()
 	return s.turn(steps, func() { s.driver.open(); s.driver.command(name, args) })
