@@ -66,11 +66,11 @@ func TestTakenNamesAreQualifiedAndReferencesFollow(t *testing.T) {
 		emit.Item{Kind: model.KindServer, Name: "db"})
 
 	b := opencode.Target{}.Emit(p, emit.Options{Names: &taken})
-	wantIn(t, b, "commands/go.md", "`kit:critic` agent (it), use the kit:tour skill, run /kit:tour and call `kit-db_query`.")
+	wantIn(t, b, "commands/go.md", "`kit:critic` agent (it), use the kit:tour skill, run /kit:tour and call kit-db_query.")
 	if got := rules(b); !slices.Equal(got, []string{"name-taken", "name-taken", "name-shared"}) {
 		t.Errorf("diagnostics %q", got)
 	}
-	wantIn(t, codex.Target{}.Emit(p, emit.Options{Names: &taken}), "skills/go/SKILL.md", "run $kit:tour and call `mcp__kit_db__query`.")
+	wantIn(t, codex.Target{}.Emit(p, emit.Options{Names: &taken}), "skills/go/SKILL.md", "run $kit:tour and call mcp__kit_db__query.")
 }
 
 func TestAnInstalledNameStaysPut(t *testing.T) {
