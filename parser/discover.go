@@ -37,7 +37,7 @@ func (r *reader) claim(f *found) {
 func (r *reader) claimPath(kind model.Kind, file *model.File, rel string) {
 	folders, base := path.Split(rel)
 	if kind != model.KindSkill {
-		base = strings.TrimSuffix(base, path.Ext(base))
+		base = strings.TrimSuffix(base, ".md") // Claude Code loads NOTES.MD, under that whole name
 	}
 	if kind == model.KindAgent && r.plugin.Loose {
 		folders = ""

@@ -32,6 +32,7 @@ type Config struct {
 	DeletionGuard DeletionGuard `toml:"deletion-guard"`
 	LinkCheck     LinkCheck     `toml:"link-check"`
 	Permitter     Permitter     `toml:"permitter"`
+	Validate      Validate      `toml:"validate"`
 
 	Router Router `toml:"router"`
 	Format Format `toml:"format"`

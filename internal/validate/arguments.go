@@ -1,0 +1,133 @@
+package validate
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/ceconv/ceconv/internal/nearest"
+	"github.com/ceconv/ceconv/model"
+)
+
+// placeholders returns the arguments that a body means to take, and the
+// look-alikes, such as a shell's $1, that Claude Code replaces too.
+func placeholders(c *model.Prompt) (meant, accidental []model.Span) {
+	for s := range spans(&c.Body, model.SpanArgument) {
+		if s.Aside && s.Index >= 0 && s.Name == "" && s.End-s.Start == len("$1") {
+			accidental = append(accidental, s)
+		} else {
+			meant = append(meant, s)
+		}
+	}
+	return meant, accidental
+}
+
+func written(t *model.Text, s model.Span) string { return t.Content[s.Start:s.End] }
+
+var argumentHint = Rule{
+	Name: "argument-hint", Severity: model.Warning,
+	Doc: "A command or skill in the menu takes arguments, and has no argument-hint.",
+	Why: "The menu does not tell the user that it takes any.",
+	Fix: `Add a hint to the header, as in argument-hint: "[branch]".`,
+	check: func(p *pass) {
+		for _, c := range p.prompts() {
+			meant, _ := placeholders(c)
+			i := slices.IndexFunc(meant, func(s model.Span) bool { return !s.Aside || c.Kind == model.KindCommand })
+			if i >= 0 && c.ArgumentHint == "" && len(c.Arguments) == 0 && !c.ModelOnly && !isStray(&c.Component) {
+				p.report(spanPos(&c.Body, meant[i]), "%q uses %s, but has no argument-hint", c.Name, written(&c.Body, meant[i]))
+			}
+		}
+	},
+}
+
+var argumentPosition = Rule{
+	Name: "argument-position", Severity: model.Warning,
+	Doc: "A body counts its arguments from $1, and never takes the first.",
+	Why: "Claude Code counts from 0, so $1 is the second argument. It stays as text when there is only one.",
+	Fix: "Count from $0, or name the positions under arguments.",
+	check: func(p *pass) {
+		for _, c := range p.prompts() {
+			meant, accidental := placeholders(c)
+			if slices.ContainsFunc(slices.Concat(meant, accidental), func(s model.Span) bool { return s.Index == 0 }) {
+				continue
+			}
+			if i := slices.IndexFunc(meant, func(s model.Span) bool { return s.Index > 0 && s.Name == "" }); i >= 0 {
+				s := meant[i]
+				p.report(spanPos(&c.Body, s), "%s is argument number %d, and nothing takes the first", written(&c.Body, s), s.Index+1)
+			}
+		}
+	},
+}
+
+var argumentAccident = Rule{
+	Name: "argument-accident", Severity: model.Warning,
+	Doc: "A price, or a shell's or SQL's $1, stands where Claude Code puts an argument. It is a note if nothing invites arguments.",
+	Why: "Given enough arguments, Claude Code replaces $0 to $9 everywhere, in code too.",
+	Fix: `Put a backslash before the dollar sign, as in \$1.`,
+	check: func(p *pass) {
+		for _, c := range p.prompts() {
+			meant, accidental := placeholders(c)
+			if len(accidental) == 0 || slices.ContainsFunc(meant, func(s model.Span) bool { return s.Index >= 0 }) {
+				continue
+			}
+			s := accidental[0]
+			f := p.report(spanPos(&c.Body, s), "%s here is replaced by argument number %d", written(&c.Body, s), s.Index+1)
+			if len(meant) == 0 && c.ArgumentHint == "" {
+				f.Severity = model.Note
+			}
+		}
+	},
+}
+
+var variableName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\$\{?[\w.]+\}?`) })
+
+var placeholderKept = Rule{
+	Name: "placeholder-kept", Severity: model.Warning,
+	Doc: "A body has a placeholder that is misspelt, lacks its braces, is not declared in userConfig, or does not work in that kind of component.",
+	Why: "Claude Code does not replace it, so the model gets the placeholder itself.",
+	Fix: "Write $ARGUMENTS in a command or skill, ${CLAUDE_SKILL_DIR} in a skill, and ${CLAUDE_PLUGIN_ROOT} anywhere.",
+	check: func(p *pass) {
+		for _, c := range p.components() {
+			seen := map[string]bool{}
+			for _, start := range []string{"$ARG", "${ARG", "${CLAUDE_", "$CLAUDE_", "${user_config."} {
+				for i, at := range occurrences(&c.Body, start) {
+					text := variableName().FindString(c.Body.Content[i:])
+					if !strings.HasSuffix(text, "}") {
+						text, _, _ = strings.Cut(text, ".")
+					}
+					if cause := p.whyKept(c, text); cause != "" && !seen[text] && !strings.HasSuffix(c.Body.Content[:i], `\`) {
+						seen[text] = true
+						p.report(at, "%s %s", text, cause)
+					}
+				}
+			}
+		}
+	},
+}
+
+// whyKept says why a placeholder is not replaced, or returns "" if it is, or is a shell's own.
+func (p *pass) whyKept(c *model.Component, text string) string {
+	variables := []string{"${CLAUDE_PLUGIN_ROOT}", "${CLAUDE_PLUGIN_DATA}", "${CLAUDE_PROJECT_DIR}", "${CLAUDE_SKILL_DIR}", "${CLAUDE_SESSION_ID}"}
+	isAgent := c.Kind == model.KindAgent
+	switch key, isSetting := strings.CutPrefix(strings.TrimSuffix(text, "}"), "${user_config."); {
+	case isSetting && !slices.ContainsFunc(p.Settings, func(s model.Setting) bool { return s.Key == key }):
+		return "is not declared in userConfig"
+	case text == "$ARGUMENTS" && isAgent, text == "${CLAUDE_SESSION_ID}" && isAgent:
+		return "is not replaced in an agent"
+	case text == "${ARGUMENTS}", text == "$ARGUMENT":
+		return `is not replaced; did you mean "$ARGUMENTS"?`
+	case text == "${CLAUDE_SKILL_DIR}" && c.Kind != model.KindSkill:
+		return "is replaced only in a skill"
+	case text == "$CLAUDE_PLUGIN_ROOT", text == "$CLAUDE_SKILL_DIR":
+		return "is replaced only with its braces"
+	case strings.HasSuffix(text, "}") && !slices.Contains(variables, text):
+		if text == "${CLAUDE_PLUGIN_DIR}" {
+			return `is not replaced; did you mean "${CLAUDE_PLUGIN_ROOT}"?`
+		}
+		if hint := nearest.Hint(text, variables); hint != "" {
+			return "is not replaced" + hint
+		}
+	}
+	return ""
+}

@@ -1,0 +1,194 @@
+package validate
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/ceconv/ceconv/internal/host"
+	"github.com/ceconv/ceconv/internal/nearest"
+	"github.com/ceconv/ceconv/model"
+)
+
+// owner returns the plugin of this source that a name's prefix stands for, and
+// the rest of the name. A name with no such prefix is looked up in from.
+func (r *run) owner(from *model.Plugin, name string) (owner *model.Plugin, rest string, prefixed bool) {
+	if prefix, rest, ok := strings.Cut(name, ":"); ok {
+		for _, p := range append([]*model.Plugin{from}, r.source.Plugins...) {
+			if p.Name == prefix && !p.Loose {
+				return p, strings.TrimPrefix(rest, ":"), true
+			}
+		}
+	}
+	return from, name, false
+}
+
+// prompt returns the command or skill that a name leads the model to, or nil.
+func (r *run) prompt(from *model.Plugin, name string) *model.Prompt {
+	owner, rest, _ := r.owner(from, name)
+	var found *model.Prompt
+	for _, c := range slices.Concat(owner.Commands, owner.Skills) {
+		if (c.Name == rest || slices.Contains(c.Aliases, rest)) && (found == nil || found.UserOnly) {
+			found = c
+		}
+	}
+	return found
+}
+
+func promptNames(p *model.Plugin) []string {
+	var names []string
+	for _, c := range slices.Concat(p.Commands, p.Skills) {
+		names = append(append(names, c.Name), c.Aliases...)
+	}
+	return names
+}
+
+func agentNames(p *model.Plugin) []string {
+	var names []string
+	for _, a := range p.Agents {
+		names = append(names, a.Name, a.Short)
+	}
+	return names
+}
+
+// checkName reports a name that leads nowhere. With the prefix of a plugin at
+// hand that is certain. A bare name may be the user's own or another plugin's.
+func (p *pass) checkName(kind, name string, at model.Pos, namesOf func(*model.Plugin) []string) {
+	owner, rest, prefixed := p.owner(p.Plugin, name)
+	names := namesOf(owner)
+	switch first, _, hasColon := strings.Cut(name, ":"); {
+	case slices.Contains(names, rest), slices.Contains(namesOf(p.Plugin), name):
+	case prefixed:
+		p.report(at, "the plugin %q has no %s %q%s", owner.Name, kind, rest, nearest.Hint(rest, names)).Severity = model.Error
+	case !hasColon || slices.ContainsFunc(names, func(n string) bool { return strings.HasPrefix(n, first+":") }):
+		f := p.report(at, "the plugin has no %s %q%s", kind, name, nearest.Hint(name, names))
+		for _, other := range p.source.Plugins {
+			if slices.Contains(namesOf(other), name) {
+				f.What += "; the plugin " + other.Name + " has one"
+				break
+			}
+		}
+	}
+}
+
+// unresolved yields each span of these kinds that sends the model to something
+// that the plugin lacks.
+func (p *pass) unresolved(use func(s model.Span, at model.Pos), kinds ...model.SpanKind) {
+	for _, t := range p.texts() {
+		for s := range spans(t, kinds...) {
+			if _, _, prefixed := p.owner(p.Plugin, s.Name); s.Target == (model.Ref{}) && (!s.Aside || prefixed) {
+				use(s, spanPos(t, s))
+			}
+		}
+	}
+}
+
+func isBuiltinAgent(name string) bool {
+	_, ok := host.BuiltinAgent(name)
+	return ok || slices.Contains([]string{"claude", "claude-code-guide", "statusline-setup"}, name)
+}
+
+var agentMissing = Rule{
+	Name: "agent-missing", Severity: model.Warning,
+	Doc: "A body or an agent key calls an agent that the plugin does not ship. It is an error if the name has the prefix of a plugin in the source.",
+	Why: "The call fails, unless the user happens to have an agent of that name.",
+	Fix: "Ship the agent, correct its name, or remove the call.",
+	check: func(p *pass) {
+		check := func(name string, at model.Pos) {
+			if name != "" && !isBuiltinAgent(name) {
+				p.checkName("agent", name, at, agentNames)
+			}
+		}
+		p.unresolved(func(s model.Span, at model.Pos) { check(s.Name, at) }, model.SpanCall, model.SpanAgent)
+		for _, c := range p.prompts() {
+			check(c.Agent, keyPos(c.Header, "agent", c.At))
+		}
+	},
+}
+
+// builtinCommands are Claude Code's own commands and skills.
+var builtinCommands = []string{
+	"add-dir", "agents", "batch", "bug", "claude-api", "clear", "code-review", "compact", "config", "context", "cost", "debug",
+	"deep-research", "doctor", "effort", "exit", "export", "fast", "goal", "help", "hooks", "ide", "init", "insights", "login",
+	"logout", "loop", "mcp", "memory", "model", "output-style", "permissions", "plan", "plugin", "plugins", "pr-comments",
+	"reload-plugins", "reload-skills", "rename", "resume", "review", "rewind", "run", "sandbox", "schedule", "security-review",
+	"simplify", "skills", "status", "statusline", "tasks", "update-config", "usage", "verify",
+}
+
+var commandMissing = Rule{
+	Name: "command-missing", Severity: model.Warning,
+	Doc: "A body runs a /command that the plugin does not ship. It is an error if the name has the prefix of a plugin in the source.",
+	Why: "The command does not resolve, unless the user happens to have one of that name.",
+	Fix: "Ship the command, correct its name, or remove the reference.",
+	check: func(p *pass) {
+		p.unresolved(func(s model.Span, at model.Pos) {
+			if !slices.Contains(builtinCommands, s.Name) {
+				p.checkName("command or skill", s.Name, at, promptNames)
+			}
+		}, model.SpanSlash)
+	},
+}
+
+var skillMissing = Rule{
+	Name: "skill-missing", Severity: model.Warning,
+	Doc: "A body loads, or an agent preloads, a skill that the plugin does not ship. It is an error if the name has the prefix of a plugin in the source.",
+	Why: "The skill is skipped, unless the user happens to have one of that name.",
+	Fix: "Ship the skill, correct its name, or remove the reference.",
+	check: func(p *pass) {
+		check := func(name string, at model.Pos) {
+			if !slices.Contains(builtinCommands, name) {
+				p.checkName("skill", name, at, promptNames)
+			}
+		}
+		p.unresolved(func(s model.Span, at model.Pos) { check(s.Name, at) }, model.SpanSkill)
+		for _, a := range p.Agents {
+			for _, name := range a.Skills {
+				if p.prompt(p.Plugin, name) == nil {
+					check(name, p.below(keyPos(a.Header, "skills", a.At), name))
+				}
+			}
+		}
+	},
+}
+
+// chains calls use for each place where a component sends the model to another
+// command or skill.
+func (p *pass) chains(use func(to *model.Prompt, at model.Pos)) {
+	for _, t := range p.texts() {
+		for s := range spans(t, model.SpanSlash, model.SpanSkill) {
+			if to := p.prompt(p.Plugin, s.Name); to != nil && !s.Aside && !belongsTo(t, to) {
+				use(to, spanPos(t, s))
+			}
+		}
+	}
+}
+
+// belongsTo reports whether a text is c's body, or lies in its folder.
+func belongsTo(t *model.Text, c *model.Prompt) bool {
+	return t == &c.Body || c.Kind == model.KindSkill && strings.HasPrefix(t.At.File, strings.TrimSuffix(c.At.File, "SKILL.md"))
+}
+
+func (r *run) findChains() map[*model.Prompt]bool {
+	chained := map[*model.Prompt]bool{}
+	for _, plugin := range r.source.Plugins {
+		(&pass{run: r, Plugin: plugin}).chains(func(to *model.Prompt, _ model.Pos) { chained[to] = true })
+	}
+	return chained
+}
+
+func (p *pass) isChained(c *model.Component) bool {
+	return slices.ContainsFunc(p.prompts(), func(to *model.Prompt) bool { return &to.Component == c && p.chained()[to] })
+}
+
+var chainUserOnly = Rule{
+	Name: "chain-user-only", Severity: model.Warning,
+	Doc: "A body tells the model to run a command or skill that has disable-model-invocation.",
+	Why: "The Skill tool refuses it, so the step does not happen.",
+	Fix: "Remove disable-model-invocation from the target, or tell the user to run it.",
+	check: func(p *pass) {
+		p.chains(func(to *model.Prompt, at model.Pos) {
+			if to.UserOnly {
+				p.report(at, "the model is sent to the %s %q, which only the user can run", to.Kind, to.Name)
+			}
+		})
+	},
+}

@@ -1,0 +1,185 @@
+package validate
+
+import (
+	"cmp"
+	"fmt"
+	"io/fs"
+	"iter"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/ceconv/ceconv/emit"
+	"github.com/ceconv/ceconv/model"
+)
+
+// A run is what the passes over one source share.
+type run struct {
+	Options
+	fsys      fs.FS
+	source    *model.Source
+	removed   []*regexp.Regexp
+	names     []*emit.Names // for each target, as if the whole source were converted
+	ruleNames []string
+	files     sync.Map // name → func() *sourceFile
+
+	// chained returns the commands and skills that others send the model to.
+	chained func() map[*model.Prompt]bool
+}
+
+func newRun(fsys fs.FS, src *model.Source, opts Options) *run {
+	r := &run{Options: opts, fsys: fsys, source: src}
+	r.ruleNames = Names()
+	for _, target := range opts.Targets {
+		names := new(emit.Names)
+		for _, p := range src.Plugins {
+			names.Add(target.Items(p, emit.Options{Names: names})...)
+		}
+		r.names = append(r.names, names)
+	}
+	r.chained = sync.OnceValue(r.findChains)
+	for _, pattern := range opts.Config.RemovedTools {
+		if expr, err := regexp.Compile(pattern); err == nil { // configInvalid reports the others
+			r.removed = append(r.removed, expr)
+		}
+	}
+	return r
+}
+
+// A pass applies the rules to one plugin, or with none to the source as a whole.
+type pass struct {
+	*run
+	*model.Plugin
+	rule     *Rule
+	findings []*Finding
+}
+
+func (p *pass) check() {
+	for _, p.rule = range Rules() {
+		check := p.rule.check
+		if p.Plugin == nil {
+			check = p.rule.checkSource
+		}
+		if check != nil && p.enabled(p.rule) {
+			check(p)
+		}
+	}
+	if p.Plugin == nil {
+		p.adoptParserFindings()
+	}
+}
+
+// report adds a finding of the current rule, which the caller may then adjust.
+func (p *pass) report(at model.Pos, format string, args ...any) *Finding {
+	f := &Finding{Diagnostic: model.Diagnostic{
+		Rule: p.rule.Name, Severity: p.rule.Severity, Pos: at,
+		What: fmt.Sprintf(format, args...), Why: p.rule.Why, Fix: p.rule.Fix,
+	}}
+	p.findings = append(p.findings, f)
+	return f
+}
+
+// components returns the plugin's agents, commands and skills.
+func (p *pass) components() []*model.Component {
+	var all []*model.Component
+	for _, a := range p.Agents {
+		all = append(all, &a.Component)
+	}
+	for _, c := range p.prompts() {
+		all = append(all, &c.Component)
+	}
+	return all
+}
+
+func (p *pass) prompts() []*model.Prompt { return slices.Concat(p.Commands, p.Skills) }
+
+// texts returns every body, and the Markdown beside the skills.
+func (p *pass) texts() []*model.Text {
+	var all []*model.Text
+	for _, c := range p.components() {
+		all = append(all, &c.Body)
+	}
+	for _, f := range p.Files {
+		if f.Text != nil {
+			all = append(all, f.Text)
+		}
+	}
+	return all
+}
+
+// hooks returns the plugin's hooks and those in headers.
+func (p *pass) hooks() []*model.Hook {
+	all := slices.Clone(p.Hooks)
+	for _, c := range p.prompts() {
+		all = append(all, c.Hooks...)
+	}
+	return all
+}
+
+// spans yields the spans of the given kinds, those within inline commands too.
+func spans(t *model.Text, kinds ...model.SpanKind) iter.Seq[model.Span] {
+	return func(yield func(model.Span) bool) {
+		for _, outer := range t.Spans {
+			if slices.Contains(kinds, outer.Kind) && !yield(outer) {
+				return
+			}
+			for _, s := range outer.Inner {
+				if slices.Contains(kinds, s.Kind) && !yield(s) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func spanPos(t *model.Text, s model.Span) model.Pos { return model.Pos{File: t.At.File, Line: s.Line} }
+
+// maxRepeats bounds how often one text is reported for one string.
+const maxRepeats = 100
+
+// occurrences yields the offset and place of each sub in t.
+func occurrences(t *model.Text, sub string) iter.Seq2[int, model.Pos] {
+	return func(yield func(int, model.Pos) bool) {
+		at := t.At
+		for from, n := 0, 0; n < maxRepeats; n++ {
+			i := strings.Index(t.Content[from:], sub)
+			if i < 0 {
+				return
+			}
+			at.Line += strings.Count(t.Content[from:from+i], "\n")
+			if !yield(from+i, at) {
+				return
+			}
+			from += i + len(sub)
+		}
+	}
+}
+
+// keyPos returns the place of a key, or else that of what holds it.
+func keyPos(fields model.Fields, key string, holder model.Pos) model.Pos {
+	f, _ := fields.Get(key)
+	return cmp.Or(f.At, holder)
+}
+
+// pluginFile returns the file at a path from the plugin's folder, or nil.
+func pluginFile(p *model.Plugin, name string) *model.File {
+	if i, ok := searchFiles(p, name); ok {
+		return &p.Files[i]
+	}
+	return nil
+}
+
+func searchFiles(p *model.Plugin, name string) (int, bool) {
+	return slices.BinarySearchFunc(p.Files, name, func(f model.File, name string) int { return strings.Compare(f.Path, name) })
+}
+
+// has reports whether the plugin has a file or folder at that path.
+func (p *pass) has(name string) bool {
+	i, _ := searchFiles(p.Plugin, name+"/")
+	if name == "." || pluginFile(p.Plugin, name) != nil || i < len(p.Files) && strings.HasPrefix(p.Files[i].Path, name+"/") {
+		return true
+	}
+	_, err := fs.Lstat(p.fsys, p.pos(name).File) // an empty folder, or beside the plugin
+	return err == nil
+}

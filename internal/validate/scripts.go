@@ -1,0 +1,180 @@
+package validate
+
+import (
+	"path"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/ceconv/ceconv/internal/shell"
+	"github.com/ceconv/ceconv/model"
+)
+
+// rootMark stands for the plugin's folder while a command line is parsed.
+const rootMark = "/ceconv-plugin-root"
+
+// A script is a file that a hook or a server runs.
+type script struct {
+	name     string // from the plugin's folder, or as written if relative
+	at       model.Pos
+	relative bool // it is looked for in the user's project
+	direct   bool // it is the program, and needs its run bit
+	optional bool // the line tests for it, or goes on without it
+	server   bool
+}
+
+// scripts returns the files that the plugin's hooks and servers run.
+func (p *pass) scripts() []script {
+	if p.Loose { // its hooks run in their own project
+		return nil
+	}
+	var all []script
+	for _, h := range p.hooks() {
+		if h.Type != "command" || h.Shell == "powershell" {
+			continue
+		}
+		line := h.Command
+		if h.Args != nil {
+			line = execLine(h.Command, h.Args)
+		}
+		all = append(all, scriptsOf(line, script{at: p.hookPos(h, h.Fields, "command")})...)
+	}
+	for _, s := range p.MCPServers {
+		if _, moved := s.Fields.Get("cwd"); s.Type == "stdio" && !moved {
+			for _, found := range scriptsOf(execLine(s.Command, s.Args), script{server: true}) {
+				found.at = p.below(s.At, path.Base(found.name))
+				all = append(all, found)
+			}
+		}
+	}
+	return all
+}
+
+// execLine returns the command line for a program that runs with no shell.
+func execLine(program string, args []string) string {
+	words := append([]string{program}, args...)
+	for i, w := range words {
+		words[i] = strings.ReplaceAll(w, pluginRoot, rootMark)
+	}
+	return shell.Join(words...)
+}
+
+func scriptsOf(command string, base script) []script {
+	const project = "/ceconv-project"
+	line, err := shell.Parse(strings.ReplaceAll(command, pluginRoot, rootMark), shell.Env{
+		Dir: project, Vars: map[string]string{"CLAUDE_PLUGIN_ROOT": rootMark},
+	})
+	if err != nil {
+		return nil
+	}
+	base.optional = containsAny(command, "[ -", "test -")
+	var all []script
+	for c := range line.All() {
+		word, direct := scriptWord(c)
+		if !word.Known() || word.Glob || word.Text == "" {
+			continue
+		}
+		s := base
+		s.direct = direct
+		full, _ := word.Path(c.Dir)
+		var ok bool
+		if s.name, ok = strings.CutPrefix(full, rootMark+"/"); !ok {
+			s.name, s.relative = strings.CutPrefix(full, project+"/")
+		}
+		if ok || s.relative {
+			all = append(all, s)
+		}
+	}
+	return all
+}
+
+var interpreters = []string{"sh", "bash", "zsh", "dash", "python", "python3", "node", "bun", "deno", "tsx", "ruby", "perl", "php", "uv", "source", "."}
+
+// scriptWord returns the file that a command runs, as its program or through an interpreter.
+func scriptWord(c shell.Command) (word shell.Word, direct bool) {
+	if len(c.Words) == 0 {
+		return word, false
+	}
+	if !slices.Contains(interpreters, c.Name()) {
+		if strings.Contains(c.Words[0].Text, "/") {
+			return c.Words[0], true
+		}
+		return word, false
+	}
+	for _, w := range c.Args() {
+		switch {
+		case slices.Contains([]string{"-c", "-e", "-m", "-p", "--eval", "--directory", "--cwd", "--project"}, w.Text):
+			return word, false
+		case w.Text != "run" && !strings.HasPrefix(w.Text, "-"):
+			if path.Ext(w.Text) == "" && !strings.Contains(w.Text, "/") {
+				return word, false
+			}
+			return w, false
+		}
+	}
+	return word, false
+}
+
+var scriptMissing = Rule{
+	Name: "script-missing", Severity: model.Error,
+	Doc: "A hook runs a file that the plugin does not have. For a server, whose file may be built later, it is a warning.",
+	Why: "A server then fails to start. A hook fails each time, and the call that it guards mostly goes ahead.",
+	Fix: "Add the file, or correct the path.",
+	check: func(p *pass) {
+		for _, s := range p.scripts() {
+			if !s.relative && !s.optional && !p.has(s.name) {
+				f := p.report(s.at, "the plugin has no %s%s", s.name, p.fileHint(s.name))
+				if s.server {
+					f.Severity = model.Warning
+				}
+			}
+		}
+	},
+}
+
+var scriptMode = Rule{
+	Name: "script-mode", Severity: model.Error, Repairs: true,
+	Doc: "A hook or a server runs a file directly, and the file has no run bit. Windows has no run bits, so it is not checked there.",
+	Why: "A server then fails to start. A hook fails each time, and the call that it guards goes ahead.",
+	Fix: "Run chmod +x on the file and commit the mode, or name its interpreter in the command.",
+	check: func(p *pass) {
+		for _, s := range p.scripts() {
+			if file := pluginFile(p.Plugin, s.name); file != nil && s.direct && !s.relative && !file.Executable && runtime.GOOS != "windows" {
+				p.report(s.at, "%s is not executable", s.name).repair = &repair{file: file.Source, executable: true}
+			}
+		}
+	},
+}
+
+var scriptRelative = Rule{
+	Name: "script-relative", Severity: model.Error,
+	Doc: "A hook or a server runs one of the plugin's files by a relative path.",
+	Why: "Hooks and servers start in the user's project, where the file is not.",
+	Fix: `Start the path with ${CLAUDE_PLUGIN_ROOT}/.`,
+	check: func(p *pass) {
+		for _, s := range p.scripts() {
+			if s.relative && !s.optional && (pluginFile(p.Plugin, s.name) != nil || pluginFile(p.Plugin, path.Join("hooks", s.name)) != nil) {
+				p.report(s.at, "%s is looked for in the project, not in the plugin", s.name)
+			}
+		}
+	},
+}
+
+var rootUnquoted = Rule{
+	Name: "root-unquoted", Severity: model.Warning,
+	Doc: "A hook's shell command has ${CLAUDE_PLUGIN_ROOT} outside quotes.",
+	Why: "The hook fails for a user whose home folder has a space in its path.",
+	Fix: `Put the path in double quotes, as in "\"${CLAUDE_PLUGIN_ROOT}/run.sh\"".`,
+	check: func(p *pass) {
+		for _, h := range p.hooks() {
+			if h.Args != nil || h.Shell == "powershell" || !strings.Contains(h.Command, "CLAUDE_PLUGIN_ROOT") {
+				continue
+			}
+			line, _ := shell.Parse(h.Command, shell.Env{}) // one that cannot be parsed has no commands
+			splits := func(w shell.Word) bool { return w.Splits && strings.Contains(w.Text, pluginRoot) }
+			if slices.ContainsFunc(line.Commands, func(c shell.Command) bool { return slices.ContainsFunc(c.Words, splits) }) {
+				p.report(p.hookPos(h, h.Fields, "command"), "%s is not in quotes", pluginRoot)
+			}
+		}
+	},
+}
