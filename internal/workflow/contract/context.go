@@ -38,7 +38,7 @@ func namesContext(heading string) bool {
 // Other lines are prose, where "NOTE:" is not a field.
 func listed(line mdline.Line) []string {
 	text := mdline.Unlist(line.Text)
-	if text == line.Text && line.Block == 0 && !strings.HasPrefix(text, "|") && !strings.HasPrefix(text, "`") {
+	if text == line.Text && line.Block == 0 && !strings.HasPrefix(text, "|") {
 		if label, _, _ := mdline.Field(text); !isName(label) || slices.Contains([]string{"NOTE", "IMPORTANT", "WARNING"}, label) {
 			return nil
 		}
@@ -65,15 +65,15 @@ func isName(word string) bool {
 }
 
 // Missing returns the fields to which a delegation's prompt gives no value. A
-// value follows its "NAME:" on the same line or the next ones.
+// value follows its "NAME:" on the same line or the next, or a heading "NAME".
 func Missing(fields []string, prompt string) []string {
 	missing := slices.Clone(fields)
-	open := ""
+	open, underHeading := "", false
 	for _, line := range mdline.Split(prompt) {
 		value := line.Text
 		if label, rest, ok := mdline.Field(line.Text); ok && (slices.Contains(fields, label) || isName(label) && mdline.Unlist(line.Text) == line.Text) {
 			open, value = label, rest
-		} else if line.Level > 0 || line.Text == "" {
+		} else if line.Level > 0 || line.Text == "" && !underHeading {
 			open, value = strings.Trim(line.Text, "*`"), ""
 		}
 		if value != "" && !isPlaceholder(value) {
@@ -82,6 +82,7 @@ func Missing(fields []string, prompt string) []string {
 		if value != "" {
 			open = ""
 		}
+		underHeading = line.Level > 0
 	}
 	return missing
 }

@@ -65,10 +65,11 @@ func Read(report string) (Contract, bool) {
 // word returns the first word of a value, in capitals. A template's list of
 // choices that was left as it was is returned whole, and so is none of them.
 func word(value string) string {
-	if strings.Contains(value, "|") {
-		return value
-	}
-	for _, field := range strings.Fields(value) {
+	fields := strings.Fields(value)
+	for i, field := range fields {
+		if strings.Contains(field, "|") || i+1 < len(fields) && fields[i+1] == "|" {
+			return value
+		}
 		if field = strings.Trim(field, "\"'`*[],.;:✅❌"); field != "" {
 			return strings.ToUpper(field)
 		}

@@ -37,11 +37,11 @@ func findGates(text string) []Gate {
 	var gates []Gate
 	lines, phase := mdline.Split(text), ""
 	for i, line := range lines {
-		if line.Level > 0 {
-			phase = line.Text
-		}
-		label, value, ok := mdline.Field(line.Text)
-		if !ok || line.Block != 0 || !strings.EqualFold(label, "Gate Command") {
+		label, value, _ := mdline.Field(line.Text)
+		if line.Block != 0 || !strings.EqualFold(label, "Gate Command") {
+			if line.Level > 0 {
+				phase = line.Text
+			}
 			continue
 		}
 		command := mdline.Code(value)

@@ -69,7 +69,7 @@ func InPrompt(prompt string) string {
 			if isReview(word) && !slices.Contains(all[:i], "skip") {
 				return "" // what follows is to come after it
 			}
-			if plain && (i == 0 || leadsOrder(all[i-1])) {
+			if plain && (i == 0 || leadsOrder(all[i-1]) && !endsList(all, i)) {
 				if action := order(all[i:min(i+maxOrder, len(all))]); action != "" {
 					return action
 				}
@@ -121,6 +121,11 @@ func leadsOrder(word string) bool {
 	return among(word, "please pls just now and then ok okay so run use do let's lets you ahead with via")
 }
 
+// endsList tells "implement pop and push" from "commit and push".
+func endsList(all []string, i int) bool {
+	return i == len(all)-1 && all[i-1] == "and" && among(all[i], "push merge") && !slices.Contains(all, "commit")
+}
+
 func isQuestion(word string) bool {
 	return among(word, "why what what's how when where which who does did is explain")
 }
@@ -136,7 +141,7 @@ func isReview(word string) bool {
 func among(word, list string) bool { return slices.Contains(strings.Fields(list), word) }
 
 func sentences(text string) []string {
-	return strings.Split(strings.NewReplacer(". ", "\n", "! ", "\n", "? ", "\n", "; ", "\n").Replace(text), "\n")
+	return strings.Split(strings.NewReplacer(". ", "\n", "! ", "\n", "? ", "\n", "; ", "\n", "&&", "\n", ", ", " and ").Replace(text), "\n")
 }
 
 func words(text string) []string {
