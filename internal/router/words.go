@@ -37,10 +37,10 @@ func stem(word string) string {
 	if strings.HasSuffix(word, "s") && !strings.HasSuffix(word, "ss") && len(word) > 2 {
 		word = word[:len(word)-1]
 	}
-	for _, ending := range []string{"ing", "ion", "ment", "ity", "itie", "ed", "er", "or", "ly", "ie", "y", "e"} {
+	// From the outside in, so that "documentation" passes through "document".
+	for _, ending := range []string{"ing", "ed", "ly", "ion", "er", "or", "ity", "itie", "ie", "e", "at", "ment", "y", "i"} {
 		if rest, ok := strings.CutSuffix(word, ending); ok && len(rest) >= shortest {
-			word = strings.TrimSuffix(rest, "i")
-			break
+			word = rest
 		}
 	}
 	if n := len(word); n > shortest && word[n-1] == word[n-2] {

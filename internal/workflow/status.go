@@ -9,6 +9,7 @@ package workflow
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/ceconv/ceconv/internal/workflow/state"
@@ -35,7 +36,7 @@ type Status struct {
 func Inspect(file state.File, s *state.State, now time.Time) Status {
 	age := max(0, now.Sub(s.Updated.Time))
 	status := Status{
-		State: s, File: file.Name(), Progress: s.Progress(),
+		State: s, File: file.Name(),
 		AgeDays: int(age / state.Day), Staleness: state.StalenessAt(age), Recommend: "either",
 		CommitsSince: file.Project.CommitsAfter(s.Branch, s.Updated.Time),
 	}
@@ -69,6 +70,10 @@ func Inspect(file state.File, s *state.State, now time.Time) Status {
 	if d, ok := errors.AsType[model.Diagnostic](err); ok {
 		warn(d.Rule, d.What, d.Why, d.Fix)
 	}
+	if slices.ContainsFunc(status.Gates, func(g GateStatus) bool { return g.Result == GateStale }) {
+		s.MarkTests(false)
+	}
+	status.Progress = s.Progress()
 	return status
 }
 

@@ -112,6 +112,13 @@ func TestADamagedFileIsNamedAndNeverTouched(t *testing.T) {
 	}
 }
 
+func TestStartTakesUpAnOldState(t *testing.T) {
+	got, err := written(t, handWritten).Start("docs/plans/search.md", false, func(*State) error { return nil })
+	if err != nil || !got.Resumed || time.Since(got.State.Updated.Time) > time.Hour || got.State.Started.Month() != time.March {
+		t.Errorf("got %+v, %v", got.State, err)
+	}
+}
+
 func TestAStateFileThatIsALinkIsNotFollowed(t *testing.T) {
 	f := written(t, handWritten)
 	link := File{f.Project, "link"}

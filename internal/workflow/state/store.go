@@ -136,10 +136,14 @@ func (f File) Load() (*State, error) {
 // Update changes the state under the project's lock and returns the result.
 // If change fails, nothing is written.
 func (f File) Update(change func(*State) error) (*State, error) {
-	return f.edit(func(s *State) error {
+	return f.edit(renewing(change))
+}
+
+func renewing(change func(*State) error) func(*State) error {
+	return func(s *State) error {
 		s.Updated = Now()
 		return change(s)
-	})
+	}
 }
 
 // Note is Update for bookkeeping: it leaves the state as old as it was.
@@ -226,8 +230,7 @@ func (f File) Start(planFile string, fresh bool, change func(*State) error) (res
 				result.State.Version, result.State.Lessons = old.Version, old.Lessons
 			}
 		}
-		result.State.Updated = Now()
-		content, err := result.State.rewrite(f.path(), change)
+		content, err := result.State.rewrite(f.path(), renewing(change))
 		if err != nil {
 			return err
 		}
