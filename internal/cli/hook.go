@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ceconv/ceconv/internal/formatter"
+	"github.com/ceconv/ceconv/internal/guard"
 	"github.com/ceconv/ceconv/internal/hook"
 	"github.com/ceconv/ceconv/internal/learn"
 	"github.com/ceconv/ceconv/internal/nearest"
@@ -19,7 +20,10 @@ import (
 // builtinHooks is the list of what "ceconv hook NAME" can run.
 func builtinHooks() []hook.Builtin {
 	return []hook.Builtin{
-		// One line for each hook.
+		guard.BashGuard(),
+		guard.SecretGuard(),
+		guard.DeletionGuard(),
+		guard.Permitter(),
 		workflow.GateHook(),
 		workflow.ResumeHook(),
 		workflow.StopHook(),
@@ -86,7 +90,7 @@ func (a *app) hookCommand() *cobra.Command {
 			return usagef("there is no hook %q; 'ceconv hook list' shows them", args[0])
 		},
 	}
-	cmd.AddCommand(a.hookListCommand())
+	cmd.AddCommand(a.hookListCommand(), a.hookExplainCommand())
 	return cmd
 }
 

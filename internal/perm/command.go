@@ -77,7 +77,16 @@ func grantsLine(rules []Rule, command string) bool {
 		}
 	}
 	line, err := shell.Parse(command, shell.Env{})
-	return err == nil && !line.Defines && len(line.Commands) > 0 && grantsAll(patterns, line.Commands)
+	return err == nil && !line.Defines && len(patterns) > 0 && slices.ContainsFunc(line.Commands, runsProgram) &&
+		grantsAll(patterns, line.Commands)
+}
+
+// runsProgram reports whether c does more than set variables.
+func runsProgram(c shell.Command) bool {
+	if c.Name() == "export" && c.OnPath() {
+		return len(c.Exports()) == 0 || len(c.Exports()) < len(c.Args())
+	}
+	return len(c.Words) > 0
 }
 
 func grantsAll(patterns []string, commands []shell.Command) bool {
@@ -91,17 +100,22 @@ func grants(patterns []string, c shell.Command) bool {
 	matches := func(text string) bool {
 		return slices.ContainsFunc(patterns, func(p string) bool { return matchesText(p, text) })
 	}
-	risky := slices.DeleteFunc(slices.Clone(c.Assigns), shell.Assign.Harmless)
+	risky := slices.DeleteFunc(slices.Concat(c.Assigns, c.Exports()), shell.Assign.Harmless)
 	if len(risky) > 0 {
 		// Only a rule that itself sets the variable allows it.
-		patterns := slices.DeleteFunc(slices.Clone(patterns), func(p string) bool { return !strings.Contains(p, risky[0].Name+"=") })
+		patterns := slices.DeleteFunc(slices.Clone(patterns), func(p string) bool {
+			return slices.ContainsFunc(risky, func(a shell.Assign) bool { return !strings.Contains(" "+p, " "+a.Name+"=") })
+		})
 		return slices.ContainsFunc(patterns, func(p string) bool { return matchesText(p, spell(c.Assigns, c.Words)) })
 	}
 	switch {
-	case len(c.Words) == 0:
+	case !runsProgram(c):
 		return true
+	case c.Transparent() && slices.Contains(patterns, c.Name()+" *"):
+		// Leave to use timeout is not leave to run anything through it.
+		return grantsAll(patterns, c.Runs)
 	case matches(spell(nil, c.Words)) || matches(spell(c.Assigns, c.Words)):
-		// Leave to search with find is not leave to run anything through it.
+		// Nor is leave to search with find.
 		return c.Name() != "find" || grantsAll(patterns, c.Runs)
 	}
 	return c.Transparent() && grantsAll(patterns, c.Runs)

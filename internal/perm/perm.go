@@ -27,7 +27,7 @@ type Rule struct {
 func Parse(text string) (Rule, error) {
 	tool, rest, narrowed := strings.Cut(strings.TrimSpace(text), "(")
 	pattern, closed := strings.CutSuffix(rest, ")")
-	if tool == "" || strings.ContainsAny(tool, " \t\n),") || narrowed && !closed {
+	if tool == "" || strings.ContainsAny(tool, " \t\n),") || narrowed && (!closed || strings.TrimSpace(pattern) == "") {
 		return Rule{}, fmt.Errorf("%q is not a permission rule: write Tool or Tool(pattern), as in Bash(git add:*)", text)
 	}
 	if pattern = strings.TrimSpace(pattern); pattern == "*" {

@@ -89,6 +89,17 @@ func (a Args) Value(names ...string) (Word, bool) {
 	return Word{}, false
 }
 
+// values returns the value of every option that is one of names.
+func (a Args) values(names ...string) []Word {
+	var values []Word
+	for _, o := range a.Options {
+		if o.Is(names...) {
+			values = append(values, o.Value)
+		}
+	}
+	return values
+}
+
 // Has reports whether any option is one of names.
 func (a Args) Has(names ...string) bool {
 	_, ok := a.Value(names...)

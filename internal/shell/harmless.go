@@ -3,6 +3,8 @@ package shell
 import (
 	"slices"
 	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
 )
 
 // HarmlessVariable reports whether setting the variable is unlikely to change
@@ -32,6 +34,29 @@ func (a Assign) Harmless() bool {
 		return a.Value.Known() && (a.Value.Text == "cat" || a.Value.Text == "")
 	}
 	return HarmlessVariable(a.Name)
+}
+
+// Exports returns the variables that c sets if it is export, declare or their like.
+func (c Command) Exports() []Assign {
+	if !among(c.Name(), "export declare typeset local readonly") {
+		return nil
+	}
+	var assigns []Assign
+	for _, arg := range c.Args() {
+		if assign, ok := asAssign(arg); ok {
+			assigns = append(assigns, assign)
+		}
+	}
+	return assigns
+}
+
+// asAssign reads a word of the form NAME=VALUE.
+func asAssign(w Word) (Assign, bool) {
+	name, _, ok := strings.Cut(w.Text, "=")
+	if !ok || !syntax.ValidName(name) {
+		return Assign{}, false
+	}
+	return Assign{name, w.From(len(name) + 1)}, true
 }
 
 // Transparent reports whether c does nothing but run [Command.Runs], with the

@@ -14,8 +14,8 @@ func ReadOnly(line string) error {
 	if err != nil {
 		return err
 	}
-	if parsed.Defines {
-		return errors.New("it defines a function")
+	if parsed.Defines || parsed.Evaluates {
+		return errors.New("it has a function, arithmetic or an array, which can hide a command")
 	}
 	for c := range parsed.All() {
 		if err := readsOnly(c); err != nil {
@@ -51,9 +51,9 @@ func readsOnly(c Command) error {
 }
 
 // alwaysRead lists the programs that no argument makes write or run anything.
-const alwaysRead = ": [ basename cat cd cksum cmp column comm cut df diff dirname du echo egrep exit expand expr false fgrep " +
+const alwaysRead = ": [[ basename cat cd cksum cmp column comm cut df diff dirname du echo egrep exit expand expr false fgrep " +
 	"fmt fold grep head hexdump id join jq ls md5 md5sum nl nproc od paste popd printenv ps pushd pwd readlink realpath rev " +
-	"seq sha1sum sha256sum sha512sum shasum sleep stat strings tac tail test tr true type uname unexpand wc which whoami zcat " +
+	"seq sha1sum sha256sum sha512sum shasum sleep stat strings tac tail tr true type uname unexpand wc which whoami zcat " +
 	"break continue"
 
 func programReads(c Command) bool {
@@ -64,13 +64,16 @@ func programReads(c Command) bool {
 	if name == "printf" {
 		return len(args) > 0 && !mayBeOption(args[0]) && !strings.HasPrefix(args[0].Text, "-v")
 	}
+	if name == "test" || name == "[" { // -v evaluates an array's index
+		return !slices.ContainsFunc(args, func(w Word) bool { return w.Text == "-v" || w.Splits })
+	}
 	if name == "xargs" {
 		spec, _ := wrapperNamed(name)
 		own := args[:len(args)-len(spec.Parse(args).Operands)]
 		return !slices.ContainsFunc(own, mayBeOption) && !spec.Parse(args).Has("--process-slot-var")
 	}
-	for _, arg := range args {
-		if arg.Text == "--" && among(name, "git rg") {
+	for i, arg := range args {
+		if arg.Text == "--" && among(name, "git rg") && (i == 0 || !strings.HasPrefix(args[i-1].Text, "-")) {
 			break
 		}
 		if mayBeOption(arg) {
@@ -85,15 +88,22 @@ func mayBeOption(w Word) bool {
 	if !w.Gaps || strings.HasPrefix(w.Text, "~") && !w.Splits {
 		return false
 	}
-	fromFind := strings.HasPrefix(w.Text, "${found}") && !w.Guess
-	return w.Splits || !fromFind && (strings.HasPrefix(w.Pattern, "*") || strings.HasPrefix(w.Pattern, "-"))
+	return w.Splits || strings.HasPrefix(w.Pattern, "*") || strings.HasPrefix(w.Pattern, "-")
+}
+
+// anyOption parses args without trusting that a word is a value or follows "--",
+// since either may itself be the value of an option that is not known here.
+func anyOption(args []Word, valued string) Args {
+	return Flags{Attached: valued}.Parse(slices.DeleteFunc(slices.Clone(args), func(w Word) bool { return w.Text == "--" }))
 }
 
 // optionsRead judges the programs that only read unless they are told otherwise.
 func optionsRead(c Command) bool {
 	args := c.Args()
-	has := func(valued string, names ...string) bool { return Flags{Valued: valued}.Parse(args).Has(names...) }
+	has := func(valued string, names ...string) bool { return anyOption(args, valued).Has(names...) }
 	switch c.Name() {
+	case "ceconv":
+		return len(args) > 1 && args[0].Text == "state" && among(args[1].Text, "show plans check")
 	case "git":
 		return gitReads(c.AsGit())
 	case "sed", "gsed":
@@ -125,7 +135,9 @@ func optionsRead(c Command) bool {
 		operands := Flags{Valued: valued}.Parse(args).Operands
 		return len(operands) == 0 || len(operands) == 1 && !operands[0].Glob
 	case "read":
-		return !slices.ContainsFunc(args, func(w Word) bool { return !HarmlessVariable(w.Text) && w.Text != strings.ToLower(w.Text) })
+		return !slices.ContainsFunc(args, func(w Word) bool {
+			return strings.Contains(w.Text, "[") || !HarmlessVariable(w.Text) && w.Text != strings.ToLower(w.Text)
+		})
 	case "command":
 		return Flags{InOrder: true}.Parse(args).Has("-v", "-V")
 	case "set":
@@ -144,7 +156,7 @@ func gitReads(g Git) bool {
 			return false
 		}
 	}
-	a := Flags{Valued: "SGe"}.Parse(g.Args)
+	a := anyOption(g.Args, "SGe")
 	if a.Has("--output", "--ext-diff", "--open-files-in-pager") || g.Sub == "grep" && a.Has("-O") {
 		return false
 	}

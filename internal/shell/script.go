@@ -7,16 +7,12 @@ import (
 	"sync"
 )
 
-// Sed sorts the arguments of sed into its options, its scripts and its files.
-func Sed(words []Word) (a Args, scripts, files []Word) {
+// sed sorts the arguments of sed into its options, its scripts and its files.
+func sed(words []Word) (a Args, scripts, files []Word) {
 	a = Flags{Valued: "efl", Attached: "iI", Long: "expression file line-length"}.Parse(words)
 	// BSD's sed -i '' takes an empty suffix as a word of its own.
 	files = slices.DeleteFunc(a.Operands, func(w Word) bool { return w.Text == "" })
-	for _, o := range a.Options {
-		if o.Is("-e", "--expression") {
-			scripts = append(scripts, o.Value)
-		}
-	}
+	scripts = a.values("-e", "--expression")
 	if len(scripts) == 0 && !a.Has("-f", "--file") && len(files) > 0 {
 		scripts, files = files[:1], files[1:]
 	}
@@ -38,8 +34,9 @@ var printingSed = sync.OnceValue(func() *regexp.Regexp {
 })
 
 func sedReads(words []Word) bool {
-	a, scripts, _ := Sed(words)
-	return !a.Has("-i", "-I", "--in-place", "-f", "--file") &&
+	a, scripts, _ := sed(words)
+	const harmless = "-n -e -E -r -s -u -z --quiet --silent --expression --regexp-extended --separate --null-data --posix"
+	return !slices.ContainsFunc(a.Options, func(o Option) bool { return !among(o.Name, harmless) }) &&
 		!slices.ContainsFunc(scripts, func(s Word) bool { return s.Gaps || !printingSed().MatchString(s.Text) })
 }
 

@@ -34,7 +34,8 @@ type Line struct {
 	// those in substitutions, function bodies and both arms of a condition.
 	Commands []Command
 
-	Substitutes bool // it has $(...), `...`, <(...) or an expansion that evaluates text
+	Substitutes bool // it has $(...), `...` or <(...)
+	Evaluates   bool // it has arithmetic or the like, which runs what a variable's text says
 	Defines     bool // it defines a function, which changes what a name means
 }
 

@@ -115,6 +115,7 @@ func printed(c Command) *Word {
 func (w *walker) assign(a *syntax.Assign, s *scope) Assign {
 	if a.Append || a.Array != nil || a.Index != nil {
 		w.nested(a, s)
+		w.line.Evaluates = w.line.Evaluates || a.Index != nil || a.Array != nil
 		return Assign{a.Name.Value, gap("${"+a.Name.Value+"}", false)}
 	}
 	return Assign{a.Name.Value, w.value(a.Value, s)}
@@ -187,6 +188,9 @@ func (w *walker) compound(cmd syntax.Command, s *scope) *Word {
 		}
 	case *syntax.DeclClause:
 		w.declare(c, s)
+	case *syntax.TestClause:
+		w.nested(c, s)
+		w.out = append(w.out, Command{Dir: s.dir, Words: []Word{Literal("[["), Literal(w.text(c.X)), Literal("]]")}})
 	default:
 		w.nested(c, s)
 	}
@@ -261,7 +265,7 @@ func (w *walker) forClause(c *syntax.ForClause, s *scope) {
 			s.forgetAll()
 		}
 		s.set(loop.Name.Value, item)
-		if name := loop.Name.Value; len(name) > 1 && !HarmlessVariable(name) && name == strings.ToUpper(name) {
+		if name := loop.Name.Value; !HarmlessVariable(name) && name == strings.ToUpper(name) { // such as PATH
 			w.out = append(w.out, Command{Dir: s.dir, Assigns: []Assign{{name, item}}})
 		}
 		w.maybe(c.Do, s)
@@ -301,7 +305,13 @@ func (w *walker) nested(node syntax.Node, s *scope) {
 			w.sideEffects(n, s)
 			return w.step()
 		case *syntax.ArithmExp, *syntax.ArithmCmd, *syntax.LetClause, *syntax.CStyleLoop:
-			w.line.Substitutes = true // arithmetic evaluates the text of a variable
+			w.line.Evaluates = true
+			return w.step()
+		case *syntax.BinaryTest:
+			w.line.Evaluates = w.line.Evaluates || among(n.Op.String(), "-eq -ne -lt -le -gt -ge")
+			return w.step()
+		case *syntax.UnaryTest:
+			w.line.Evaluates = w.line.Evaluates || n.Op == syntax.TsVarSet
 			return w.step()
 		default:
 			return w.step()
@@ -314,15 +324,8 @@ func (w *walker) nested(node syntax.Node, s *scope) {
 
 // sideEffects notes what an expansion does beside giving a value.
 func (w *walker) sideEffects(p *syntax.ParamExp, s *scope) {
-	if p.Slice != nil { // syntax.Walk does not visit these
-		for _, bound := range []syntax.ArithmExpr{p.Slice.Offset, p.Slice.Length} {
-			if bound != nil {
-				w.nested(bound, s)
-			}
-		}
-	}
 	if p.Excl || p.Index != nil || p.Slice != nil || p.Exp != nil && p.Exp.Op == syntax.OtherParamOps {
-		w.line.Substitutes = true
+		w.line.Evaluates = true
 	}
 	if p.Param != nil && p.Exp != nil && (p.Exp.Op == syntax.AssignUnset || p.Exp.Op == syntax.AssignUnsetOrNull) {
 		s.forget(p.Param.Value)

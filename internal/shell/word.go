@@ -23,6 +23,7 @@ type Word struct {
 	Gaps   bool // it has an expansion whose value cannot be told
 	Splits bool // a gap may become several words
 	Guess  bool // it uses a variable that the line sets, so Text is only likely
+	Found  bool // it is a result of find, so Pattern, where ** spans folders, covers every value
 }
 
 // Literal returns the word whose value is exactly text.
@@ -51,7 +52,7 @@ func (w Word) Path(dir string) (string, bool) {
 
 // PathPattern is [Word.Path] for the word's Pattern.
 func (w Word) PathPattern(dir string) (string, bool) {
-	w.Text = w.Pattern
+	w.Text, w.Gaps = w.Pattern, w.Gaps && !w.Found
 	return w.Path(escapeGlob(dir))
 }
 
@@ -185,7 +186,7 @@ func (w *walker) part(part syntax.WordPart, s *scope, quoted bool) Word {
 		return w.sized(w.param(p, s, quoted))
 	case *syntax.ExtGlob:
 		if strings.ContainsAny(p.Pattern.Value, "$`") { // the parser leaves these unread
-			w.line.Substitutes = true
+			w.line.Evaluates = true
 		}
 		return Word{Text: w.text(p), Pattern: "*", Glob: true}
 	case *syntax.CmdSubst:

@@ -4,8 +4,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-
-	"mvdan.cc/sh/v3/syntax"
 )
 
 // A wrapper is a program that runs the command in its operands.
@@ -23,7 +21,7 @@ func wrapperNamed(name string) (wrapper, bool) {
 		w = wrapper{chdir: "-D --chdir", idle: "-l --list -e --edit", Flags: Flags{Valued: "CDghpRrTtUu",
 			Long: "close-from chdir group host prompt chroot role command-timeout type other-user user"}}
 	case "env":
-		w = wrapper{chdir: "-C --chdir", Flags: Flags{Valued: "uCSPa", Long: "unset chdir split-string argv0"}}
+		w = wrapper{chdir: "-C --chdir", Flags: Flags{Valued: "uCPa", Attached: "S", Long: "unset chdir argv0"}}
 	case "timeout", "gtimeout":
 		w = wrapper{skip: 1, Flags: Flags{Valued: "ks", Long: "kill-after signal"}}
 	case "command":
@@ -87,6 +85,8 @@ func (w *walker) follow(c Command, s *scope) Command {
 		c.Runs = w.fdExec(c, s)
 	case "git":
 		c.Runs = w.gitRuns(c, s)
+	case "ceconv":
+		c.Runs = w.gateRuns(c, s)
 	case "uv", "poetry", "pipenv", "bundle", "pnpm", "npm", "yarn":
 		if args := c.Args(); len(args) > 1 && (args[0].Text == "exec" || args[0].Text == "run" && among(name, "uv poetry pipenv")) {
 			words := Flags{InOrder: true}.Parse(args[1:]).Operands
@@ -124,17 +124,14 @@ func (w *walker) unwrap(c Command, spec wrapper, s *scope) []Command {
 	if name != "command" && name != "builtin" {
 		s = child(c, s)
 	}
-	for len(inner.Words) > 0 {
-		first := inner.Words[0]
-		if variable, _, ok := strings.Cut(first.Text, "="); ok && syntax.ValidName(variable) && among(name, "env sudo cross-env") {
-			inner.Assigns = append(inner.Assigns, Assign{variable, first.From(len(variable) + 1)})
-		} else if first.Text != "--" && first.Text != "-" {
-			break
-		}
+	if len(inner.Words) > 0 && among(inner.Words[0].Text, "- --") {
 		inner.Words = inner.Words[1:]
 	}
+	if among(name, "env sudo cross-env") {
+		inner.takeAssigns()
+	}
 	if text, ok := a.Value("-S", "--split-string"); ok && name == "env" {
-		return w.script(text.Text+" "+inner.String(), child(inner, s))
+		return w.script(text.Text+" "+concat(inner.Words, " ").Text, child(inner, s))
 	}
 	switch {
 	case len(inner.Words) == 0:
@@ -144,13 +141,13 @@ func (w *walker) unwrap(c Command, spec wrapper, s *scope) []Command {
 	case name == "watch" && !a.Has("-x", "--exec"):
 		return w.script(concat(inner.Words, " ").Text, s)
 	case among(name, "xargs gxargs parallel"):
-		inner.Words, inner.Stdin = withInput(inner.Words, a), nil
+		inner.Words, inner.Stdin = w.withInput(inner.Words, a), nil
 	}
 	return []Command{w.follow(inner, s)}
 }
 
 // withInput adds to words the arguments that xargs reads.
-func withInput(words []Word, a Args) []Word {
+func (w *walker) withInput(words []Word, a Args) []Word {
 	mark, replaces := a.Value("-I", "-i", "-J", "--replace")
 	if !replaces {
 		return append(slices.Clone(words), gap("${input}", true))
@@ -158,18 +155,18 @@ func withInput(words []Word, a Args) []Word {
 	if mark.Text == "" {
 		mark.Text = "{}"
 	}
-	return fill(words, mark.Text, gap("${input}", false))
+	return w.fill(words, mark.Text, gap("${input}", false))
 }
 
 // fill puts value in the place of each mark in words.
-func fill(words []Word, mark string, value Word) []Word {
+func (w *walker) fill(words []Word, mark string, value Word) []Word {
 	words = slices.Clone(words)
 	for i, word := range words {
-		if strings.Contains(word.Text, mark) && len(word.Text) < maxBytes {
+		if strings.Contains(word.Text, mark) && w.err == nil {
 			word.Text = strings.ReplaceAll(word.Text, mark, value.Text)
 			word.Pattern = strings.ReplaceAll(word.Pattern, escapeGlob(mark), value.Pattern)
-			word.Gaps = true
-			words[i] = word
+			word.Gaps, word.Found = true, value.Found && word.Text == value.Text
+			words[i] = w.sized(word)
 		}
 	}
 	return words
@@ -199,40 +196,6 @@ func (w *walker) shell(c Command, s *scope) []Command {
 	return nil
 }
 
-func (w *walker) findExec(c Command, s *scope) []Command {
-	var runs []Command
-	found := gap("${found}", false)
-	for args := c.Args(); len(args) > 1; args = args[1:] {
-		action := args[0].Text
-		if action == "-name" || action == "-iname" {
-			found.Pattern = "*/" + args[1].Text
-		}
-		if !among(action, "-exec -execdir -ok -okdir") {
-			continue
-		}
-		end := 1
-		for end < len(args) && args[end].Text != ";" && (args[end].Text != "+" || args[end-1].Text != "{}") {
-			end++
-		}
-		inner := Command{Dir: c.Dir, Words: fill(args[1:end], "{}", found)}
-		if strings.HasSuffix(action, "dir") {
-			inner.Dir = ""
-		}
-		runs = append(runs, w.follow(inner, child(c, s)))
-		args = args[end-1:]
-	}
-	return runs
-}
-
-func (w *walker) fdExec(c Command, s *scope) []Command {
-	i := slices.IndexFunc(c.Words, func(word Word) bool { return among(word.Text, "-x -X --exec --exec-batch") })
-	if i < 0 {
-		return nil
-	}
-	words := append(fill(c.Words[i+1:], "{}", gap("${found}", false)), gap("${found}", true))
-	return []Command{w.follow(Command{Dir: c.Dir, Words: words}, child(c, s))}
-}
-
 // gitRuns follows the subcommands of git that take a command to run.
 func (w *walker) gitRuns(c Command, s *scope) []Command {
 	g := c.AsGit()
@@ -251,6 +214,35 @@ func (w *walker) gitRuns(c Command, s *scope) []Command {
 			inner.Words = g.Args[1:]
 		}
 	}
+	return w.lineOrWords(inner, s)
+}
+
+// gateRuns follows "ceconv state gate -- COMMAND", which takes what env takes.
+func (w *walker) gateRuns(c Command, s *scope) []Command {
+	end := slices.IndexFunc(c.Words, func(word Word) bool { return word.Text == "--" })
+	if end < 0 || !slices.ContainsFunc(c.Words[:end], func(word Word) bool { return word.Text == "gate" }) {
+		return nil
+	}
+	inner := Command{Dir: c.Dir, Words: c.Words[end+1:]}
+	if len(inner.Words) > 1 {
+		inner.takeAssigns()
+	}
+	return w.lineOrWords(inner, s)
+}
+
+// takeAssigns moves the leading NAME=VALUE words to c.Assigns.
+func (c *Command) takeAssigns() {
+	for len(c.Words) > 0 {
+		assign, ok := asAssign(c.Words[0])
+		if !ok {
+			return
+		}
+		c.Assigns, c.Words = append(c.Assigns, assign), c.Words[1:]
+	}
+}
+
+// lineOrWords follows a command that is given as words, or as one that is a whole line.
+func (w *walker) lineOrWords(inner Command, s *scope) []Command {
 	switch len(inner.Words) {
 	case 0:
 		return nil

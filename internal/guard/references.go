@@ -1,0 +1,205 @@
+package guard
+
+import (
+	"bytes"
+	"path"
+	"slices"
+	"strings"
+)
+
+// A spelling is one way in which text can name a file.
+type spelling struct {
+	file   string
+	path   string // the file's path, or that of the module which it is
+	module bool   // path has no extension, and counts only in an import
+}
+
+func spellings(file string) []spelling {
+	all := []spelling{{file: file, path: file}}
+	extension := path.Ext(file)
+	stem := strings.TrimSuffix(file, extension)
+	if family(file) == "" || path.Base(file) == extension {
+		return all
+	}
+	all = append(all, spelling{file, stem, true})
+	if extension == ".ts" || extension == ".tsx" { // imported under the name of what it compiles to
+		all = append(all, spelling{file, stem + ".js", true})
+	}
+	if slices.Contains([]string{"index", "__init__", "mod", "init"}, path.Base(stem)) && path.Dir(file) != "." {
+		all = append(all, spelling{file, path.Dir(file), true})
+	}
+	return all
+}
+
+// family names the languages that import one another's files without an extension.
+func family(file string) string {
+	switch extension := path.Ext(file); extension {
+	case ".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".vue", ".svelte", ".astro":
+		return ".js"
+	case ".java", ".kt", ".scala":
+		return ".java"
+	case ".py", ".rb", ".rs", ".lua", ".scss":
+		return extension
+	}
+	return ""
+}
+
+// references finds mentions of the doomed files in others.
+type references struct {
+	byWord map[string][]spelling // doomed, by one word that every mention has
+	rivals map[string][]string   // the paths of kept files, by base name
+}
+
+func newReferences(doomed, kept []string) *references {
+	refs := &references{byWord: map[string][]spelling{}, rivals: map[string][]string{}}
+	for _, file := range doomed {
+		for _, s := range spellings(file) {
+			base := path.Base(s.path)
+			words := strings.FieldsFunc(base, func(r rune) bool { return r < 0x80 && !isWordByte(byte(r)) })
+			if len(words) > 0 {
+				refs.byWord[words[0]] = append(refs.byWord[words[0]], s)
+				refs.rivals[base] = nil
+			}
+		}
+	}
+	for _, file := range kept {
+		for _, s := range spellings(file) {
+			if others, wanted := refs.rivals[path.Base(s.path)]; wanted {
+				refs.rivals[path.Base(s.path)] = append(others, s.path)
+			}
+		}
+	}
+	return refs
+}
+
+func isWordByte(c byte) bool {
+	return c >= 'a' && c <= 'z' || c >= 'A' && c <= 'Z' || c >= '0' && c <= '9' || c == '_' || c == '-' || c >= 0x80
+}
+
+// mayHold rules out most files far faster than reading their words would.
+func (refs *references) mayHold(text []byte) bool {
+	const fewWords = 16
+	for word := range refs.byWord {
+		if len(refs.byWord) > fewWords || bytes.Contains(text, []byte(word)) {
+			return true
+		}
+	}
+	return false
+}
+
+// firstIn returns the first line of a file that refers to a doomed one.
+func (refs *references) firstIn(file string, data []byte) (caller, bool) {
+	if !refs.mayHold(data) {
+		return caller{}, false
+	}
+	number := 0
+	for line := range strings.Lines(string(data)) {
+		number++
+		for start, end := 0, 0; start < len(line); start = end + 1 {
+			for end = start; end < len(line) && isWordByte(line[end]); {
+				end++
+			}
+			for _, s := range refs.byWord[line[start:end]] {
+				if written, ok := mention(file, line, start, s); ok && refs.leadsTo(file, written, s.path) {
+					return caller{file, number, line, s.file}, true
+				}
+			}
+		}
+	}
+	return caller{}, false
+}
+
+// mention returns the path that line spells, if the word at the given offset
+// belongs to the name of s.
+func mention(file, line string, at int, s spelling) (string, bool) {
+	base := path.Base(s.path)
+	start := at - strings.IndexFunc(base, func(r rune) bool { return r >= 0x80 || isWordByte(byte(r)) })
+	if start < 0 || !strings.HasPrefix(line[start:], base) {
+		return "", false
+	}
+	before, after := line[:start], line[start+len(base):]
+	if after != "" && isWordByte(after[0]) {
+		return "", false
+	}
+	if s.module {
+		return imported(file, before, base, after, s)
+	}
+	written := pathBefore(before) + base
+	longer := len(after) > 1 && after[0] == '.' && isWordByte(after[1]) || strings.HasPrefix(after, "/")
+	// A name such as "build" is an ordinary word unless it has a folder before it.
+	ordinary := written == base && !strings.ContainsAny(base, ".-_") && base == strings.ToLower(base)
+	return written, path.Base(written) == base && !longer && !ordinary
+}
+
+// pathBefore returns the folders at the end of text, without any variable that
+// they start with.
+func pathBefore(text string) string {
+	start := len(text)
+	for start > 0 && (isWordByte(text[start-1]) || text[start-1] == '/' || text[start-1] == '.') {
+		start--
+	}
+	folders := text[start:]
+	if slash := strings.IndexByte(folders, '/'); slash >= 0 && strings.HasSuffix(text[:start], "$") {
+		return folders[slash:]
+	}
+	return folders
+}
+
+// imported returns the path of the module that a line imports, if it ends in base.
+func imported(file, before, base, after string, s spelling) (string, bool) {
+	language := family(s.file)
+	opening := strings.TrimSpace(before)
+	starts := func(words ...string) bool {
+		return slices.ContainsFunc(words, func(word string) bool { return strings.HasPrefix(opening+" ", word+" ") })
+	}
+	written := pathBefore(before) + base
+	dotted := strings.ReplaceAll(written, ".", "/")
+	switch {
+	case language == ".py" && strings.Contains(before, " -m "):
+		return dotted, true
+	case family(file) != language:
+		return "", false
+	case language == ".py" && starts("from") && strings.Contains(before, " import "): // from package import module
+		return strings.ReplaceAll(strings.Fields(opening)[1], ".", "/") + "/" + base, true
+	case language == ".py" || language == ".java":
+		return dotted, starts("import", "from")
+	case language == ".rs":
+		return base, starts("mod", "pub mod", "pub(crate) mod") && strings.HasPrefix(after, ";")
+	case strings.IndexAny(after, "'\"`") != 0:
+		return "", false
+	case language == ".js": // a bare name is a package's
+		return written, strings.Contains(written, "/")
+	case language == ".lua":
+		return dotted, strings.Contains(before, "require")
+	}
+	return written, strings.Contains(before, "require") || starts("@use", "@import", "@forward")
+}
+
+// leadsTo reports whether a path that is written in file means target, and not
+// another file of the same name.
+func (refs *references) leadsTo(file, written, target string) bool {
+	rivals := refs.rivals[path.Base(target)]
+	for _, from := range []string{path.Dir(file), "."} {
+		if meant := path.Join(from, written); meant == target || slices.Contains(rivals, meant) {
+			return meant == target
+		}
+	}
+	// What it starts from is unknown, so the nearest file that ends that way is meant.
+	tail := path.Join("/", written)
+	fits := func(name string) bool {
+		return strings.HasSuffix("/"+name, tail) || strings.Contains(name, "/") && strings.HasSuffix(tail, "/"+name)
+	}
+	return fits(target) && !slices.ContainsFunc(rivals, func(rival string) bool {
+		return fits(rival) && sharedFolders(file, rival) > sharedFolders(file, target)
+	})
+}
+
+func sharedFolders(a, b string) int {
+	n := 0
+	for i := 0; i < min(len(a), len(b)) && a[i] == b[i]; i++ {
+		if a[i] == '/' {
+			n++
+		}
+	}
+	return n
+}

@@ -1,0 +1,160 @@
+package guard
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+)
+
+// A caller is a line that refers to a file which is about to be deleted.
+type caller struct {
+	file   string
+	line   int
+	text   string
+	callee string
+}
+
+func (c caller) String() string {
+	const longest = 100
+	text := strings.TrimSpace(c.text)
+	if len(text) > longest {
+		text = text[:longest] + "..."
+	}
+	return fmt.Sprintf("%s:%d: %s", c.file, c.line, strings.ToValidUTF8(text, ""))
+}
+
+// callersOf returns one line from each file that would lose something it refers
+// to. Code comes before documents.
+func (r *request) callersOf(ctx context.Context, removals []removal) ([]caller, error) {
+	files, err := r.projectFiles(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var doomed, kept []string
+	for _, file := range files {
+		if !slices.ContainsFunc(removals, func(m removal) bool { return m.takes(file) }) {
+			kept = append(kept, file)
+		} else if _, err := os.Lstat(path.Join(r.project, file)); err == nil {
+			doomed = append(doomed, file)
+		}
+	}
+	if len(doomed) == 0 {
+		return nil, nil
+	}
+	refs := newReferences(doomed, kept)
+	workers := runtime.GOMAXPROCS(0)
+	found := make([][]caller, workers)
+	group, ctx := errgroup.WithContext(ctx)
+	for worker := range workers {
+		group.Go(func() error {
+			for i := worker; i < len(kept) && ctx.Err() == nil; i += workers {
+				text, err := r.callerText(kept[i])
+				if err != nil {
+					return err
+				}
+				if c, ok := refs.firstIn(kept[i], text); ok {
+					found[worker] = append(found[worker], c)
+				}
+			}
+			return ctx.Err()
+		})
+	}
+	err = group.Wait()
+	return slices.SortedFunc(slices.Values(slices.Concat(found...)), codeFirst), err
+}
+
+func codeFirst(a, b caller) int {
+	rank := func(c caller) int {
+		if isDoc(c.file) {
+			return 1
+		}
+		return 0
+	}
+	return cmp.Or(rank(a)-rank(b), strings.Compare(a.file, b.file))
+}
+
+// callerText returns the text in which a file may call another: none if it is
+// binary or only a record of names, and its target if it is a link.
+func (r *request) callerText(file string) ([]byte, error) {
+	base := strings.ToLower(path.Base(file))
+	if strings.HasPrefix(base, "changelog") && (isDoc(base) || base == "changelog") ||
+		strings.HasPrefix(base, ".") && strings.HasSuffix(base, "ignore") || path.Ext(base) == ".log" {
+		return nil, nil
+	}
+	name := path.Join(r.project, file)
+	if target, err := os.Readlink(name); err == nil {
+		return []byte("./" + filepath.ToSlash(target)), nil
+	}
+	data, err := readFile(name)
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, errNotText) || bytes.IndexByte(data[:min(len(data), 8000)], 0) >= 0 {
+		return nil, nil
+	}
+	return data, err
+}
+
+// projectFiles lists the files that are not ignored, from the project's root.
+func (r *request) projectFiles(ctx context.Context) ([]string, error) {
+	if inRepository(r.project) {
+		out, err := r.git(ctx, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
+		if err != nil || out != "" { // nothing means that an outer repository ignores the whole project
+			files := strings.FieldsFunc(out, func(r rune) bool { return r == 0 })
+			return slices.DeleteFunc(slices.Compact(files), r.ignored), err
+		}
+	}
+	var files []string
+	err := fs.WalkDir(os.DirFS(r.project), ".", func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			return err
+		case r.ignored(name) && entry.IsDir():
+			return fs.SkipDir
+		case !r.ignored(name) && !entry.IsDir():
+			files = append(files, name)
+		}
+		return ctx.Err()
+	})
+	return files, err
+}
+
+func inRepository(dir string) bool {
+	for ; ; dir = path.Dir(dir) {
+		// A sandbox may leave an empty .git folder behind, which git passes over too.
+		if _, err := os.Lstat(path.Join(dir, ".git/HEAD")); err == nil || errors.Is(err, syscall.ENOTDIR) {
+			return true
+		}
+		if dir == path.Dir(dir) {
+			return false
+		}
+	}
+}
+
+// git runs the user's git in the project. A repository's own config can name
+// programs for git to run: a file monitor, or a transport for missing objects.
+func (r *request) git(ctx context.Context, args ...string) (string, error) {
+	cmd := exec.CommandContext(ctx, "git", append([]string{"--no-pager", "--no-optional-locks", "-c", "core.fsmonitor="}, args...)...)
+	if rel, supplied := within(physical(r.project), physicalParent(absolute(cmd.Path))); supplied && cmd.Err == nil && r.project != "/" && r.project != r.home {
+		return "", fmt.Errorf("the git on PATH is the project's own %s", rel)
+	}
+	cmd.Dir, cmd.WaitDelay = r.project, time.Second
+	cmd.Env = append(os.Environ(), "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=none")
+	out, err := cmd.Output()
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		message, _, _ := strings.Cut(strings.TrimSpace(string(exit.Stderr)), "\n")
+		return "", fmt.Errorf("git %s: %s", args[0], cmp.Or(message, exit.Error()))
+	}
+	return string(out), err
+}
