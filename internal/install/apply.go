@@ -1,0 +1,248 @@
+package install
+
+import (
+	"bytes"
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"slices"
+)
+
+// Apply carries out the plan. If it fails or is killed, every file of the
+// user's is whole, and the same request finishes the job.
+func (p *Plan) Apply() error {
+	if p.dest.ReadOnly {
+		return errors.New("the destination was opened read-only")
+	}
+	if err := p.refusal(); err != nil {
+		return err
+	}
+	if err := p.installRuntime(); err != nil {
+		return err
+	}
+	if !slices.ContainsFunc(p.Plugins, func(pp PluginPlan) bool { return pp.Changed || p.dest.interrupted[pp.Name] }) {
+		return nil
+	}
+	// A config entry must not name a script that is not there, so entries go
+	// in after the files and come out before them.
+	first, second := p.applyFiles, p.applyConfigs
+	if len(p.request.Install) == 0 {
+		first, second = second, first
+	}
+	for _, step := range []func() error{
+		p.sweep, p.backUp, p.beginJournal, p.makeRoot, first, second, p.applyRecords, p.endJournal,
+	} {
+		if err := step(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (p *Plan) makeRoot() error {
+	return writeFailed(p.dest.Root, p.dest.attempt(func() error { return os.MkdirAll(p.dest.Root, 0o777) }))
+}
+
+func (p *Plan) applyConfigs() error {
+	for _, c := range p.edits {
+		if c.action != Unchanged {
+			if err := p.writeConfig(c); err != nil {
+				return writeFailed(c.path, err)
+			}
+		}
+	}
+	return nil
+}
+
+func (p *Plan) applyFiles() error { return p.applyTree(p.tree) }
+
+func (p *Plan) applyRecords() error {
+	for name, dir := range p.records.folders {
+		dir.linked = p.tree.folders[name].linked
+	}
+	if err := p.applyTree(p.records); err != nil {
+		return err
+	}
+	if len(p.request.Install) == 0 && p.made["."] && !isLink(p.dest.Root) {
+		return writeFailed(p.dest.Root, p.dest.attempt(func() error {
+			_ = os.Remove(p.dest.Root) // refused unless it is empty
+			return nil
+		}))
+	}
+	return nil
+}
+
+func (p *Plan) applyTree(t *tree) error {
+	top := t.folders["."]
+	if top.survey(); !top.writes && !top.removes {
+		return nil
+	}
+	root, err := os.OpenRoot(p.dest.Root)
+	if err != nil {
+		return writeFailed(p.dest.Root, err)
+	}
+	defer root.Close()
+	w := writer{p, newPool()}
+	if err := w.remove(root, top); err != nil {
+		return err
+	}
+	return w.write(root, top)
+}
+
+// survey works out which folders have anything to do.
+func (dir *folder) survey() {
+	for _, f := range dir.files {
+		dir.writes = dir.writes || f.action == Create || f.action == Update
+		dir.removes = dir.removes || f.action == Remove
+	}
+	for _, sub := range dir.subs {
+		sub.survey()
+		dir.writes, dir.removes = dir.writes || sub.writes, dir.removes || sub.removes
+	}
+}
+
+// A writer applies a tree. The files of one folder are written in turn, since
+// the disk would make them wait for one another anyway.
+type writer struct {
+	*Plan
+	pool pool
+}
+
+// remove deletes files, and the folders of ceconv's making that this empties.
+func (w writer) remove(handle *os.Root, dir *folder) error {
+	for _, f := range dir.files {
+		if f.action == Remove {
+			err := w.dest.attempt(func() error { return handle.Remove(path.Base(f.path)) })
+			if err != nil && !errors.Is(err, fs.ErrNotExist) {
+				return writeFailed(w.dest.abs(f.path), err)
+			}
+		}
+	}
+	return w.pool.each(len(dir.subs), func(i int) error {
+		sub := dir.subs[i]
+		if !sub.removes || sub.obstacle || w.isEvicted(sub.path) {
+			return nil
+		}
+		inner, err := w.dest.openFolder(handle, sub)
+		if errors.Is(err, fs.ErrNotExist) {
+			return nil
+		} else if err != nil {
+			return writeFailed(w.dest.abs(sub.path), err)
+		}
+		err = w.remove(inner, sub)
+		inner.Close()
+		if err != nil || sub.writes || sub.linked || !w.made[sub.path] {
+			return err
+		}
+		return writeFailed(w.dest.abs(sub.path), w.dest.attempt(func() error {
+			_ = handle.Remove(path.Base(sub.path)) // refused unless it is empty
+			return nil
+		}))
+	})
+}
+
+func (w writer) write(handle *os.Root, dir *folder) error {
+	return w.pool.each(1+len(dir.subs), func(i int) error {
+		if i == 0 {
+			return w.writeFiles(handle, dir)
+		}
+		sub := dir.subs[i-1]
+		if !sub.writes {
+			return nil
+		}
+		err := w.dest.attempt(func() error { return handle.Mkdir(path.Base(sub.path), 0o777) })
+		if err != nil && !errors.Is(err, fs.ErrExist) {
+			return writeFailed(w.dest.abs(sub.path), err)
+		}
+		inner, err := w.dest.openFolder(handle, sub)
+		if err != nil {
+			return writeFailed(w.dest.abs(sub.path), err)
+		}
+		defer inner.Close()
+		return w.write(inner, sub)
+	})
+}
+
+func (w writer) writeFiles(handle *os.Root, dir *folder) error {
+	for _, f := range dir.files {
+		if f.action == Create || f.action == Update {
+			if err := w.writeFile(handle, f); err != nil {
+				return writeFailed(w.dest.abs(f.path), err)
+			}
+		}
+	}
+	return nil
+}
+
+// writeFile makes a small new file under its own name, which saves a rename:
+// the journal tells the next run of one that a kill cut short.
+func (w writer) writeFile(handle *os.Root, f *file) error {
+	name := path.Base(f.path)
+	if f.inPlace() {
+		return w.create(handle, name, f)
+	}
+	err := w.create(handle, tempName, f)
+	if errors.Is(err, fs.ErrExist) { // a killed run's
+		if err = w.dest.attempt(func() error { return handle.Remove(tempName) }); err == nil {
+			err = w.create(handle, tempName, f)
+		}
+	}
+	if err != nil {
+		return err
+	}
+	return w.dest.attempt(func() error { return handle.Rename(tempName, name) })
+}
+
+func (f *file) inPlace() bool { return f.action == Create && f.wants[0].size < bufferSize }
+
+// create writes a file that must not exist, and leaves none if it fails.
+func (w writer) create(handle *os.Root, name string, f *file) error {
+	mode := f.mode
+	if f.action == Update && f.disk.exists { // keep who may read and write it
+		mode = f.disk.mode.Perm() &^ 0o111
+		mode |= f.mode & (mode >> 2) & 0o111
+	}
+	var out *os.File
+	err := w.dest.attempt(func() (err error) {
+		out, err = handle.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL|noWait, mode)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	err = w.dest.attempt(func() error { return f.wants[0].writeTo(out) })
+	if err = cmp.Or(err, out.Close()); err != nil {
+		_ = w.dest.attempt(func() error { return handle.Remove(name) })
+	}
+	return err
+}
+
+func (w *want) writeTo(out *os.File) error {
+	if w.FS == nil {
+		_, err := out.WriteString(w.Content)
+		return err
+	}
+	if w.data != nil {
+		_, err := out.Write(w.data)
+		return err
+	}
+	in, err := w.Open()
+	if err != nil {
+		return err
+	}
+	defer in.Close()
+	sum := sha256.New()
+	buffer := make([]byte, min(w.size+bytes.MinRead, bufferSize))
+	if _, err := io.CopyBuffer(io.MultiWriter(out, sum), io.LimitReader(in, w.size+1), buffer); err != nil {
+		return err
+	}
+	if hex.EncodeToString(sum.Sum(nil)) != w.hash {
+		return errors.New("its source changed during this run")
+	}
+	return nil
+}

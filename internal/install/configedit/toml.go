@@ -1,0 +1,275 @@
+package configedit
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+	"github.com/pelletier/go-toml/v2/unstable"
+)
+
+// tomlFile is a TOML file as a row of statements, beside what they mean. It
+// sets tables two levels down, such as [mcp_servers.docs].
+type tomlFile struct {
+	style
+	statements []statement
+	tail       string // after the last statement
+	data       map[string]any
+}
+
+// A statement is a table's header or a key with its value.
+type statement struct {
+	gap    string // the space and comments before it
+	text   string
+	key    []string // from the top of the file
+	header bool
+}
+
+func (s statement) under(key []string) bool {
+	return len(s.key) >= len(key) && slices.Equal(s.key[:len(key)], key)
+}
+
+func parseTOML(text string, s style) (Document, error) {
+	d := &tomlFile{style: s, data: map[string]any{}}
+	if err := toml.Unmarshal([]byte(text), &d.data); err != nil {
+		syntax := &SyntaxError{Reason: strings.TrimPrefix(err.Error(), "toml: ")}
+		if at, ok := errors.AsType[*toml.DecodeError](err); ok {
+			syntax.Line, _ = at.Position()
+		}
+		return nil, syntax
+	}
+	d.statements, d.tail = splitTOML(text)
+	return d, nil
+}
+
+// splitTOML cuts valid TOML into statements.
+func splitTOML(text string) (statements []statement, tail string) {
+	var parser unstable.Parser
+	parser.Reset([]byte(text))
+	var table []string
+	done := 0
+	for parser.NextExpression() {
+		expression := parser.Expression()
+		key, start, end := tomlKey(expression)
+		s := statement{header: expression.Kind != unstable.KeyValue}
+		if s.header {
+			start = len(strings.TrimRight(strings.TrimRight(text[:start], " \t"), "["))
+			end = len(text) - len(strings.TrimLeft(strings.TrimLeft(text[end:], " \t"), "]"))
+			table, s.key = key, key
+		} else {
+			end = start + int(expression.Raw.Length)
+			s.key = slices.Concat(table, key)
+		}
+		s.gap, s.text, done = text[done:start], text[start:end], end
+		statements = append(statements, s)
+	}
+	return statements, text[done:]
+}
+
+func tomlKey(n *unstable.Node) (key []string, start, end int) {
+	for parts := n.Key(); parts.Next(); {
+		part := parts.Node()
+		if key == nil {
+			start = int(part.Raw.Offset)
+		}
+		key, end = append(key, string(part.Data)), int(part.Raw.Offset+part.Raw.Length)
+	}
+	return key, start, end
+}
+
+func (d *tomlFile) lookup(key []string) (any, bool) {
+	var value any = d.data
+	for _, name := range key {
+		table, _ := value.(map[string]any)
+		if value = table[name]; value == nil {
+			return nil, false
+		}
+	}
+	return value, true
+}
+
+func (d *tomlFile) Has(key []string) bool {
+	_, ok := d.lookup(key)
+	return ok
+}
+
+func (d *tomlFile) Keys(key []string) []string {
+	value, _ := d.lookup(key)
+	table, _ := value.(map[string]any)
+	return slices.Sorted(maps.Keys(table))
+}
+
+func (d *tomlFile) Get(key []string) (Value, bool) {
+	data, ok := d.lookup(key)
+	if !ok {
+		return Value{}, false
+	}
+	value := Value{Data: data}
+	for i, s := range d.statements {
+		if !s.under(key) {
+			continue
+		}
+		gap := *d.gapAfter(i)
+		if i+1 == len(d.statements) || !d.statements[i+1].under(key) {
+			gap, _, _ = strings.Cut(gap, "\n")
+		}
+		value.Commented = value.Commented || strings.Contains(gap, "#") || hasComment(s.text)
+	}
+	return value, true
+}
+
+// hasComment reports whether a statement of several lines has a comment in it.
+func hasComment(text string) bool {
+	if !strings.Contains(text, "#") || !strings.Contains(text, "\n") {
+		return false
+	}
+	parser := unstable.Parser{KeepComments: true}
+	parser.Reset([]byte(text))
+	var search func(*unstable.Node) bool
+	search = func(n *unstable.Node) bool {
+		for children := n.Children(); children.Next(); {
+			if search(children.Node()) {
+				return true
+			}
+		}
+		return n.Kind == unstable.Comment
+	}
+	return parser.NextExpression() && search(parser.Expression())
+}
+
+func (d *tomlFile) gapAfter(i int) *string {
+	if i+1 < len(d.statements) {
+		return &d.statements[i+1].gap
+	}
+	return &d.tail
+}
+
+func (d *tomlFile) Set(key []string, value json.RawMessage) error {
+	var fields map[string]any
+	decoder := json.NewDecoder(bytes.NewReader(value))
+	decoder.UseNumber()
+	if len(key) != 2 || decoder.Decode(&fields) != nil || fields == nil {
+		return fmt.Errorf("%s is not a table two levels down", strings.Join(key, "."))
+	}
+	parent, ok := d.data[key[0]].(map[string]any)
+	if !ok && d.data[key[0]] != nil {
+		return ErrNoPlace
+	}
+	body := encodeTOML(fields)
+	meant := map[string]any{}
+	if err := toml.Unmarshal([]byte(body), &meant); err != nil {
+		return err
+	}
+	if s := d.inlineParent(key); s != nil {
+		s.text = setInline(s.text, key[1], encodeTOML(map[string]any{key[1]: fields}))
+	} else {
+		d.setTable(key, "["+encodeKey(key[0])+"."+encodeKey(key[1])+"]\n"+body)
+	}
+	if parent == nil {
+		parent = map[string]any{}
+		d.data[key[0]] = parent
+	}
+	parent[key[1]] = meant
+	return nil
+}
+
+// setTable puts a table where the old one was, or else at the end of the file.
+func (d *tomlFile) setTable(key []string, text string) {
+	table, _ := splitTOML(strings.ReplaceAll(text, "\n", d.newline))
+	at := -1
+	if d.Has(key) {
+		at = slices.IndexFunc(d.statements, func(s statement) bool { return s.under(key) })
+	}
+	if at >= 0 && d.statements[at].header {
+		d.removeStatements(key, at+1)
+		table[0].gap = d.statements[at].gap
+		d.statements = slices.Replace(d.statements, at, at+1, table...)
+		return
+	}
+	if at >= 0 {
+		d.removeStatements(key, 0)
+	}
+	if len(d.statements) == 0 && d.tail == "" {
+		d.tail = d.newline
+	} else {
+		// A file that has no final line break stays so.
+		var before string
+		before, d.tail = cutFinalNewline(d.tail)
+		table[0].gap = before + d.newline + d.newline
+	}
+	d.statements = append(d.statements, table...)
+}
+
+// removeStatements takes out those under key from index from on, each with the
+// line break before it, and a header with its blank line too.
+func (d *tomlFile) removeStatements(key []string, from int) {
+	for i := len(d.statements) - 1; i >= from; i-- {
+		s := d.statements[i]
+		if !s.under(key) {
+			continue
+		}
+		next := d.gapAfter(i)
+		before, newline := cutFinalNewline(strings.TrimRight(s.gap, " \t"))
+		switch {
+		case newline == "": // the first line of the file
+			*next = trimFirstNewline(trimFirstNewline(*next))
+		case s.header:
+			before, _ = cutFinalNewline(before)
+		}
+		*next = before + *next
+		d.statements = slices.Delete(d.statements, i, i+1)
+	}
+}
+
+func (d *tomlFile) Delete(key []string) {
+	parent, _ := d.data[key[0]].(map[string]any)
+	if len(key) != 2 || parent[key[1]] == nil {
+		return
+	}
+	delete(parent, key[1])
+	if s := d.inlineParent(key); s != nil {
+		s.text = deleteInline(s.text, key[1])
+		return
+	}
+	d.removeStatements(key, 0)
+	if len(parent) == 0 && !slices.ContainsFunc(d.statements, func(s statement) bool { return s.under(key[:1]) }) {
+		delete(d.data, key[0])
+	}
+}
+
+// Prune has nothing to do: Set writes no header for a parent.
+func (d *tomlFile) Prune([]string) {}
+
+func (d *tomlFile) Bytes() ([]byte, error) {
+	var text strings.Builder
+	for _, s := range d.statements {
+		text.WriteString(s.gap)
+		text.WriteString(s.text)
+	}
+	text.WriteString(d.tail)
+	again := map[string]any{}
+	// Compared as text, because NaN is not equal to itself.
+	if toml.Unmarshal([]byte(text.String()), &again) != nil || encodeTOML(again) != encodeTOML(d.data) {
+		return nil, errGarbled
+	}
+	return []byte(d.bom + text.String()), nil
+}
+
+// encodeTOML returns one line for each field. It is given only what a decoder
+// made, so the one failure is a null in a list, which Set's parse then meets.
+func encodeTOML(fields map[string]any) string {
+	var text strings.Builder
+	if err := toml.NewEncoder(&text).SetTablesInline(true).SetMarshalJSONNumbers(true).Encode(fields); err != nil {
+		return err.Error()
+	}
+	return strings.TrimSuffix(text.String(), "\n")
+}
+
+func encodeKey(name string) string {
+	return strings.TrimSuffix(encodeTOML(map[string]any{name: 0}), " = 0")
+}

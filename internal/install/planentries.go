@@ -1,0 +1,263 @@
+package install
+
+import (
+	"encoding/json"
+	"errors"
+	"maps"
+	"slices"
+
+	"github.com/ceconv/ceconv/emit"
+	"github.com/ceconv/ceconv/internal/install/configedit"
+)
+
+// A slot is one key of a config file: who wants a value there, and who has a
+// record of one. In a hook list there may be many of each.
+type slot struct {
+	config *config
+	key    []string
+	wants  []*wantedEntry
+	claims []entryClaim
+}
+
+type wantedEntry struct {
+	OwnedEntry // as it will be recorded
+	value      json.RawMessage
+	plugin     string
+	skipped    bool // it is not recorded
+}
+
+type entryClaim struct {
+	OwnedEntry
+	plugin string
+}
+
+func (p *Plan) planEntries() error {
+	slots, wants, err := p.gatherSlots()
+	if err != nil {
+		return err
+	}
+	found := p.foundTables(slots)
+	for _, s := range slots {
+		if s.config.name == codexHooks {
+			err = p.planHooks(s)
+		} else {
+			err = p.planValue(s)
+		}
+		if err != nil {
+			return badMerge(s.config.path, err)
+		}
+	}
+	p.pruneTables(slots)
+	for _, w := range wants {
+		if r := p.next[w.plugin]; !w.skipped {
+			r.Entries = append(r.Entries, w.OwnedEntry)
+			r.Found = append(r.Found, found[w.String()]...)
+		}
+	}
+	if i := slices.IndexFunc(slots, func(s *slot) bool { return s.config.name == codexHooks && len(s.wants) > 0 }); i >= 0 {
+		if why := hooksIgnored(slots[i].config); why != "" {
+			p.report(deadHooks(slots[i].config.path, why))
+		}
+	}
+	for _, c := range p.edits {
+		if err := p.finishConfig(c); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// gatherSlots returns the keys that the request's plugins want or had, in the
+// order of their bundles, and all that is wanted.
+func (p *Plan) gatherSlots() (slots []*slot, wants []*wantedEntry, err error) {
+	byID := map[string]*slot{}
+	var files []string
+	slotOf := func(e OwnedEntry) *slot {
+		s := byID[e.String()]
+		if s == nil {
+			s = &slot{key: e.Key}
+			byID[e.String()], slots, files = s, append(slots, s), append(files, e.File)
+		}
+		return s
+	}
+	for _, in := range p.request.Install {
+		for _, e := range in.Bundle.Entries {
+			w, err := newWantedEntry(in.Plugin, e)
+			if err != nil || !p.dest.host.mayOwnEntry(w.OwnedEntry) {
+				return nil, nil, notOwnable(in.Plugin, tableID(e.File, e.Key))
+			}
+			s := slotOf(w.OwnedEntry)
+			s.wants, wants = append(s.wants, w), append(wants, w)
+		}
+	}
+	for _, plugin := range p.Plugins {
+		if plugin.Previous != nil {
+			for _, e := range plugin.Previous.Entries {
+				slotOf(e)
+			}
+		}
+	}
+	for _, r := range p.dest.Records() {
+		for _, e := range r.Entries {
+			if s := byID[e.String()]; s != nil {
+				s.claims = append(s.claims, entryClaim{e, r.Plugin})
+			}
+		}
+	}
+	configs := map[string]*config{}
+	for i, name := range files {
+		if configs[name] == nil {
+			if configs[name], err = p.dest.config(name); err != nil {
+				return nil, nil, err
+			}
+		}
+		slots[i].config = configs[name]
+	}
+	return slots, wants, nil
+}
+
+func newWantedEntry(plugin string, e emit.Entry) (*wantedEntry, error) {
+	var data any
+	if err := json.Unmarshal(e.Value, &data); err != nil {
+		return nil, err
+	}
+	if line, ok := data.(string); ok && e.File == gitIgnore { // a set, with lines for keys
+		e.Key, e.Append, data = []string{line}, false, true
+	}
+	owned := OwnedEntry{File: e.File, Key: e.Key, Append: e.Append, SHA256: hashValue(data)}
+	if commands := hookCommands(data); e.Append && len(commands) > 0 {
+		owned.Command = commands[0]
+	}
+	return &wantedEntry{OwnedEntry: owned, value: e.Value, plugin: plugin}, nil
+}
+
+// hashValue hashes what a value means, whatever its format, layout and key order.
+func hashValue(data any) string {
+	text, err := json.Marshal(data)
+	if err != nil {
+		return "" // such as TOML's nan, which no bundle holds
+	}
+	return hashBytes(text)
+}
+
+// foundTables returns, for each slot, those of its file and tables that are
+// there already and are not of ceconv's making.
+func (p *Plan) foundTables(slots []*slot) map[string][]string {
+	found := map[string][]string{}
+	for _, s := range slots {
+		if len(s.wants) == 0 || !s.config.exists {
+			continue
+		}
+		e := s.wants[0].OwnedEntry
+		var ids []string
+		if !p.made[e.File] {
+			ids = append(ids, e.File)
+		}
+		_, prunes := s.config.Document.(*configedit.JSON)
+		for key := range e.tables() {
+			if id := tableID(e.File, key); prunes && s.config.Has(key) && !p.made[id] {
+				ids = append(ids, id)
+			}
+		}
+		found[e.String()] = ids
+	}
+	return found
+}
+
+// pruneTables removes the tables that ceconv made and that are now empty.
+func (p *Plan) pruneTables(slots []*slot) {
+	for _, s := range slots {
+		if len(s.claims) == 0 {
+			continue
+		}
+		for key := range s.claims[0].tables() {
+			if p.made[tableID(s.config.name, key)] && s.config.Has(key) {
+				if s.config.Prune(key); !s.config.Has(key) {
+					p.edit(s.config, s.claims[0].plugin)
+				}
+			}
+		}
+	}
+}
+
+// planValue decides on a key that holds one value.
+func (p *Plan) planValue(s *slot) error {
+	value, exists := s.config.Get(s.key)
+	hash := hashValue(value.Data)
+	ours := slices.ContainsFunc(s.claims, func(c entryClaim) bool { return !c.Found })
+	unedited := !value.Commented && slices.ContainsFunc(s.claims, func(c entryClaim) bool { return !c.Found && c.SHA256 == hash })
+	if len(s.wants) == 0 {
+		if exists && ours && !slices.ContainsFunc(s.claims, func(c entryClaim) bool { return p.stays(c.plugin) }) {
+			if plugin := s.claims[0].plugin; unedited || p.overrule(s, plugin, editLeft) {
+				p.edit(s.config, plugin)
+				s.config.Delete(s.key)
+			}
+		}
+		return nil
+	}
+	w := s.wants[0]
+	if p.skipRivals(s); w.skipped {
+		return nil
+	}
+	switch {
+	case exists && hash == w.SHA256:
+		s.record(func(e *wantedEntry) { e.Found = !ours })
+		return nil
+	case exists && !ours:
+		return p.skip(s, "the file has a value of its own there")
+	case exists && !unedited && !p.overrule(s, w.plugin, editKept):
+		s.record(func(e *wantedEntry) { e.SHA256 = s.claims[0].SHA256 })
+		return nil
+	}
+	p.edit(s.config, w.plugin)
+	err := s.config.Set(s.key, w.value)
+	if errors.Is(err, configedit.ErrNoPlace) {
+		return p.skip(s, err.Error())
+	}
+	return err
+}
+
+// record changes how the slot's wanted entries are recorded.
+func (s *slot) record(change func(*wantedEntry)) {
+	for _, w := range s.wants {
+		change(w)
+	}
+}
+
+func (p *Plan) skip(s *slot, why string) error {
+	s.record(func(w *wantedEntry) { w.skipped = true })
+	p.report(entrySkipped(s, s.wants[0].plugin, why))
+	return nil
+}
+
+// skipRivals leaves a key to the plugin that has it, or else to the first that
+// wants it. Others share it only if they want the same value.
+func (p *Plan) skipRivals(s *slot) {
+	holder, hash := s.wants[0].plugin, s.wants[0].SHA256
+	for _, c := range s.claims {
+		if p.stays(c.plugin) {
+			holder, hash = c.plugin, c.SHA256
+		}
+	}
+	for _, w := range s.wants {
+		if w.skipped = w.SHA256 != hash; w.skipped {
+			p.report(entrySkipped(s, w.plugin, "the plugin "+holder+" has another value there"))
+		}
+	}
+}
+
+// overrule reports whether Force lets an edited entry be changed. If not, it
+// tells the user.
+func (p *Plan) overrule(s *slot, plugin string, finding func(file, subject string) diagnostic) bool {
+	if p.dest.Force {
+		p.edit(s.config, plugin)
+		s.config.backup = true
+		return true
+	}
+	p.drift = true
+	p.report(finding(s.config.path, s.String()))
+	return false
+}
+
+// sortedKeys returns a map's keys in order.
+func sortedKeys[V any](m map[string]V) []string { return slices.Sorted(maps.Keys(m)) }

@@ -1,0 +1,125 @@
+package install
+
+import (
+	"cmp"
+	"io/fs"
+	"os"
+	"path"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+)
+
+// A folder is a node in the tree of the paths that a run cares about. Work
+// follows this tree with one handle for each folder, so that a file costs no
+// walk of its path and no link is followed by accident.
+type folder struct {
+	path  string // from the root, which is "."
+	subs  []*folder
+	files []*file
+
+	onDisk   bool
+	linked   bool // it is a link that the user made to a folder elsewhere
+	obstacle bool // something else has its name
+
+	writes, removes bool // here or below, in the pass being applied
+}
+
+// A tree finds folders and files by path.
+type tree struct {
+	folders map[string]*folder
+	files   map[string]*file
+}
+
+func newTree() *tree {
+	return &tree{folders: map[string]*folder{".": {path: "."}}, files: map[string]*file{}}
+}
+
+func (t *tree) folder(name string) *folder {
+	dir := t.folders[name]
+	if dir == nil {
+		dir = &folder{path: name}
+		t.folders[name] = dir
+		parent := t.folder(path.Dir(name))
+		parent.subs = append(parent.subs, dir)
+	}
+	return dir
+}
+
+func (t *tree) file(name string) *file {
+	f := t.files[name]
+	if f == nil {
+		f = &file{path: name}
+		t.files[name] = f
+		parent := t.folder(path.Dir(name))
+		parent.files = append(parent.files, f)
+	}
+	return f
+}
+
+func (t *tree) sortedFiles() []*file {
+	files := make([]*file, 0, len(t.files))
+	for _, f := range t.files {
+		files = append(files, f)
+	}
+	slices.SortFunc(files, func(a, b *file) int { return strings.Compare(a.path, b.path) })
+	return files
+}
+
+// followsLink reports whether a link at that path is taken for the folder that
+// it leads to. Dotfile managers link agents/ and its like; deeper links are
+// other tools' installs, and a project's may have come with a clone.
+func (d *Dest) followsLink(name string, mode fs.FileMode) bool {
+	return mode&fs.ModeSymlink != 0 && d.Project == "" && !strings.Contains(name, "/")
+}
+
+func (d *Dest) openFolder(parent *os.Root, dir *folder) (*os.Root, error) {
+	if dir.linked {
+		return os.OpenRoot(d.abs(dir.path))
+	}
+	return parent.OpenRoot(path.Base(dir.path))
+}
+
+// A pool bounds the goroutines of nested calls to each.
+type pool chan struct{}
+
+func newPool() pool { return make(pool, 2*runtime.GOMAXPROCS(0)-1) }
+
+// each calls work for 0 to n-1, on as many goroutines as the pool can spare,
+// and returns the first error.
+func (p pool) each(n int, work func(i int) error) error {
+	var (
+		next    atomic.Int64
+		failed  atomic.Bool
+		helpers sync.WaitGroup
+		errs    = make([]error, n)
+	)
+	step := func() bool {
+		i := int(next.Add(1)) - 1
+		if i >= n || failed.Load() {
+			return false
+		}
+		if errs[i] = work(i); errs[i] != nil {
+			failed.Store(true)
+		}
+		return true
+	}
+	for more := true; more; more = step() {
+		if int(next.Load()) >= n-1 {
+			continue
+		}
+		select {
+		case p <- struct{}{}:
+			helpers.Go(func() {
+				for step() {
+				}
+				<-p
+			})
+		default:
+		}
+	}
+	helpers.Wait()
+	return cmp.Or(errs...)
+}
