@@ -150,6 +150,9 @@ func (d *openCodeDriver) watch(stream io.ReadCloser) {
 			d.print(textAt(details, "message"))
 		case "permission.asked":
 			d.asked.add(encode(details))
+			if d.project.Away {
+				break
+			}
 			answer := "reject"
 			if d.project.Approve {
 				answer = "once"

@@ -24,6 +24,7 @@ type Project struct {
 	Plugins   []string // folders that Claude Code loads; see Add
 	Allow     []string // Claude Code's permission rules; at first, its common tools
 	Approve   bool     // answer yes when OpenCode or Codex asks for permission
+	Away      bool     // leave OpenCode's prompts for a plugin to answer
 	Untrusted bool     // the user has not trusted the project (Claude Code, Codex)
 
 	t   testing.TB
