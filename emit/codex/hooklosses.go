@@ -33,9 +33,6 @@ var (
 	hookQuiet = convert.Loss{Rule: "hook-reason", Severity: model.Note,
 		Why: "codex exec prints that a prompt was blocked, but not why. Its other interfaces get the reason.",
 		Fix: "Nothing."}
-	hookNeedsShell = convert.Loss{Rule: "hook-shell", Severity: model.Warning,
-		Why: "Windows has no sh of its own, and without one no hook runs.",
-		Fix: "Run Codex in WSL."}
 	limitWeb = convert.Loss{Rule: "agent-web-search", Severity: model.Note,
 		Why: "The model's provider runs web searches, so no hook can refuse one. The agent's other limits hold.",
 		Fix: `To rule searches out, set web_search = "disabled" in config.toml.`}

@@ -3,7 +3,6 @@ package codex
 import (
 	_ "embed" // for the glue
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 
@@ -64,9 +63,7 @@ func (j *job) hooks() {
 	j.WriteHookData(data)
 	j.Write(j.gluePath(), glue)
 	j.Bundle.Next = append(j.Bundle.Next, "Review the hooks with /hooks in Codex: until then it skips them without a word, and no guard or limit on an agent holds.")
-	if runtime.GOOS == "windows" {
-		j.Report(hookNeedsShell, j.Plugin.At, j.Plugin.Name, "the hooks of plugin %q start through sh", j.Plugin.Name)
-	}
+	j.needsShell(j.Plugin.At, j.Plugin.Name, "each hook")
 }
 
 func (j *job) gluePath() string { return layout.Plugin(j.Plugin.Name) + "/hook.sh" }

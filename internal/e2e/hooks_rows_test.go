@@ -127,7 +127,8 @@ var afterToolRows = []hookRow{
 		return choose(told, "the model is told", "does not run") + choose(h.events("PostToolUse") == nil, "; no PostToolUse", "")
 	}},
 	{event: "PostToolUseFailure", answer: "adds context to a failed write", claude: "the model is told", play: func(h *hookRun) string {
-		return choose(strings.Contains(h.prompt("go", Write("a.txt/below", "one\n")).Text(), "WHY"), "the model is told", "does not run")
+		must(h.t, os.Symlink("no/such/folder", h.Path("dangling")))
+		return choose(strings.Contains(h.prompt("go", Write("dangling/file", "one\n")).Text(), "WHY"), "the model is told", "does not run")
 	}, codex: hookGap{"does not run", "hook-failures"}},
 }
 
