@@ -42,9 +42,8 @@ type hookHandler struct {
 func (j *job) hooks() {
 	var carried []convert.Hook
 	for _, h := range j.Hooks(host.CodexHookTools) {
-		matcher, ok := toolMatcher(h)
-		j.reportHook(h)
-		if ok {
+		if matcher, ok := toolMatcher(h); ok {
+			j.reportHook(h)
 			j.addHook(host.CodexEvent(h.Event), matcher, h.Handler, h.Source.StatusMessage, h.Words()...)
 			carried = append(carried, h)
 		}
