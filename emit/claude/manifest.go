@@ -1,0 +1,159 @@
+package claude
+
+import (
+	"encoding/json"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/ceconv/ceconv/model"
+)
+
+// isLoaded reports whether a key of a manifest makes Claude Code load something.
+func isLoaded(key string) bool {
+	switch key {
+	case "commands", "agents", "skills", "hooks", "mcpServers",
+		"lspServers", "outputStyles", "workflows", "channels", "settings", "monitors", "experimental":
+		return true
+	}
+	return false
+}
+
+func (s selection) entryFields() model.Fields {
+	if s.Entry == nil {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(s.Entry.Fields), func(f model.Field) bool {
+		return slices.Contains([]string{"source", "strict", "category", "tags"}, f.Key) // a marketplace's own
+	})
+}
+
+// needsManifest reports whether the plugin's own manifest would not describe the
+// copy, which has no marketplace entry and may lack components.
+func (s selection) needsManifest() bool {
+	_, named := s.Manifest.Get("name")
+	return !named || s.partial || slices.ContainsFunc(s.entryFields(), func(f model.Field) bool {
+		return isLoaded(f.Key) || f.Key == "userConfig"
+	})
+}
+
+// manifest declares what is copied, wherever Claude Code would not find it alone.
+func (s selection) manifest() string {
+	m := map[string]any{}
+	for _, f := range slices.Concat(s.entryFields(), s.Manifest) {
+		if !s.partial || !isLoaded(f.Key) {
+			m[f.Key] = f.Value
+		}
+	}
+	m["name"] = s.Name
+	m["commands"], m["agents"], m["skills"] = s.declareCommands(), s.declareAgents(), s.declareSkills()
+	m["hooks"], m["mcpServers"] = s.declareHooks(), s.declareServers()
+	maps.DeleteFunc(m, func(_ string, value any) bool { return value == nil })
+
+	var text strings.Builder
+	enc := json.NewEncoder(&text)
+	enc.SetEscapeHTML(false)
+	enc.SetIndent("", "  ")
+	_ = enc.Encode(m) // every value was read from JSON
+	return text.String()
+}
+
+func (s selection) declareCommands() any {
+	_, replaced := s.Manifest.Get("commands")
+	if !replaced && !slices.ContainsFunc(s.Commands, func(c *model.Prompt) bool { return !strings.HasPrefix(c.Path, "commands/") }) {
+		return nil
+	}
+	if len(s.Commands) == 0 {
+		return []any{}
+	}
+	written := map[string]any{}
+	for _, f := range slices.Concat(s.entryFields(), s.Manifest) {
+		if commands, ok := f.Value.(map[string]any); ok && f.Key == "commands" {
+			maps.Copy(written, commands)
+		}
+	}
+	commands := map[string]any{}
+	for _, c := range s.Commands {
+		if commands[c.Name] = written[c.Name]; written[c.Name] == nil {
+			commands[c.Name] = map[string]any{"source": "./" + c.Path}
+		}
+	}
+	return commands
+}
+
+func (s selection) declareAgents() any {
+	_, declared := s.Manifest.Get("agents")
+	files := []string{}
+	for _, a := range s.Agents {
+		declared = declared || !strings.HasPrefix(a.Path, "agents/")
+		files = append(files, "./"+a.Path)
+	}
+	if !declared {
+		return nil
+	}
+	return files
+}
+
+func (s selection) declareSkills() any {
+	var dirs []string
+	scansCommands := s.declareCommands() == nil
+	for _, skill := range s.Skills {
+		dir := skill.Dir
+		if path.Dir(dir) == "skills" || scansCommands && strings.HasPrefix(dir, "commands/") {
+			continue
+		}
+		// A folder that is listed directly takes its header's name instead of its own.
+		if name, ok := skill.Header.Get("name"); ok && name.Value != skill.Name && dir != "." {
+			dir = path.Dir(dir)
+		}
+		if dir = "./" + strings.TrimPrefix(dir+"/", "./"); !slices.Contains(dirs, dir) {
+			dirs = append(dirs, dir)
+		}
+	}
+	if dirs == nil {
+		return nil
+	}
+	return dirs
+}
+
+// copied reports whether something was read from a standard file that is in the copy.
+func (s selection) copied(at model.Pos, standard string) bool {
+	return !s.partial && at.File == path.Join(s.Dir, standard)
+}
+
+func (s selection) declareHooks() any {
+	events := map[string][]any{}
+	for _, h := range s.Hooks {
+		if !s.copied(h.At, hooksFile) {
+			group := object(h.Group)
+			group["hooks"] = []any{object(h.Fields)}
+			events[h.Event] = append(events[h.Event], group)
+		}
+	}
+	if len(events) == 0 {
+		return nil
+	}
+	return events
+}
+
+func (s selection) declareServers() any {
+	servers := map[string]any{}
+	for _, server := range s.MCPServers {
+		if !s.copied(server.At, serversFile) {
+			servers[server.Name] = object(server.Fields)
+		}
+	}
+	if len(servers) == 0 {
+		return nil
+	}
+	return servers
+}
+
+func object(fields model.Fields) map[string]any {
+	m := map[string]any{}
+	for _, f := range fields {
+		m[f.Key] = f.Value
+	}
+	return m
+}
