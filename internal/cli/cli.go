@@ -44,20 +44,32 @@ func runCommand(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 }
 
 func (a *app) rootCommand() *cobra.Command {
-	root := &cobra.Command{
-		Use:           "ceconv",
-		Short:         "Make Claude Code plugins work in OpenCode and Codex",
+	root := a.converting(true, &cobra.Command{
+		Use:   "ceconv [convert] SOURCE...",
+		Short: "Make Claude Code plugins work in OpenCode and Codex",
+		Long:  "ceconv makes Claude Code plugins work in OpenCode and Codex.\n\n" + sourceHelp,
+		Example: `  ceconv --to opencode ./my-plugin       convert into this project
+  ceconv install owner/repo --to all     install for every project, in both hosts
+  ceconv update                          fetch and convert what is installed again
+  ceconv validate ./my-plugin            find faults before your users do`,
 		Version:       version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
-		Args:          cobra.NoArgs,
-		RunE:          func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
-	}
+		Args:          cobra.ArbitraryArgs,
+	})
+	root.SetGlobalNormalizationFunc(bunSpelling)
 	root.SetVersionTemplate("ceconv {{.Version}}\n")
 	root.AddCommand(
+		a.convertCommand(),
+		a.installCommand(),
+		a.updateCommand(),
+		a.uninstallCommand(),
+		a.statusCommand(),
+		a.listCommand(),
+		a.syncCommand(),
+		a.inspectCommand(),
 		a.hookCommand(),
 		a.stateCommand(),
-	// One line for each command.
 	)
 	return root
 }

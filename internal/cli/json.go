@@ -16,7 +16,12 @@ type envelope struct {
 }
 
 func newEnvelope(diagnostics []model.Diagnostic) envelope {
-	return envelope{Schema: 1, Diagnostics: orEmpty(diagnostics)}
+	e := envelope{Schema: 1, Diagnostics: []model.Diagnostic{}}
+	for _, d := range diagnostics {
+		d.File = displayPath(d.File)
+		e.Diagnostics = append(e.Diagnostics, d)
+	}
+	return e
 }
 
 // orEmpty returns a list that is [] in JSON rather than null.

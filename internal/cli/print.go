@@ -7,10 +7,12 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"sync"
 	"unicode"
 
 	"golang.org/x/term"
 
+	"github.com/ceconv/ceconv/internal/source"
 	"github.com/ceconv/ceconv/model"
 )
 
@@ -100,11 +102,15 @@ func (p *printer) diagnostics(all []model.Diagnostic) {
 
 // diagnostic prints where and what, then why and the fix.
 func (p *printer) diagnostic(d model.Diagnostic) {
-	if d.File != "" {
+	p.headline(d)
+	p.advice(d)
+}
+
+func (p *printer) headline(d model.Diagnostic) {
+	if d.File = displayPath(d.File); d.File != "" {
 		p.printf("%s: ", bold(d.Pos.String()))
 	}
 	p.printf("%s %s %s\n", label(d.Severity), d.What, dim("["+d.Rule+"]"))
-	p.advice(d)
 }
 
 func (p *printer) advice(d model.Diagnostic) {
@@ -130,12 +136,27 @@ func label(severity model.Severity) styled {
 // displayPath returns a path as it is opened from the current folder: relative
 // if it is in that folder, and otherwise as given.
 func displayPath(path string) string {
-	if cwd, err := os.Getwd(); err == nil {
-		if rel, err := filepath.Rel(cwd, path); err == nil && filepath.IsLocal(rel) {
+	for _, dir := range currentFolder() {
+		if rel, err := filepath.Rel(dir, path); err == nil && filepath.IsLocal(rel) {
 			return rel
 		}
 	}
 	return path
+}
+
+// currentFolder returns its path as the shell knows it, and without links.
+func currentFolder() []string {
+	cwd.Do(func() {
+		if dir, err := os.Getwd(); err == nil {
+			cwd.paths = []string{dir, source.RealPath(dir)}
+		}
+	})
+	return cwd.paths
+}
+
+var cwd struct {
+	sync.Once
+	paths []string
 }
 
 // count returns "1 agent" or "2 agents".

@@ -157,7 +157,7 @@ func remoteOf(entry model.Entry, market *Tree) (Origin, error) {
 	case text("sha") != "" && !isHash(text("sha")):
 		return Origin{}, fault(`Give the commit's hash, or use "ref" for a branch or tag.`, "is pinned to %q, which is no commit", text("sha"))
 	}
-	if !isURL(address) && !isShorthand(address) && !filepath.IsAbs(address) {
+	if !IsURL(address) && !isShorthand(address) && !filepath.IsAbs(address) {
 		if err := checkFetchable(address, ""); err != nil {
 			return Origin{}, fault("Give a git URL or owner/repo.", "cannot be fetched: %v", err)
 		}

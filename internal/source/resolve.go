@@ -37,7 +37,7 @@ func localFolder(source string) string {
 		return ""
 	case isDir(name):
 		return name
-	case isName(source) && isDir("plugins", source):
+	case IsName(source) && isDir("plugins", source):
 		return filepath.Join("plugins", source)
 	case exists(name) && filepath.Base(filepath.Dir(RealPath(name))) == ".claude-plugin":
 		return filepath.Dir(filepath.Dir(RealPath(name))) // a manifest stands for its plugin
@@ -52,15 +52,15 @@ func (o *Opener) resolve(ctx context.Context, req Request) (Origin, []string, er
 	if dir := localFolder(text); dir != "" {
 		return localOrigin(dir, req.Ref), req.Plugins, nil
 	}
-	if exists(ExpandHome(text)) && !isName(text) {
+	if exists(ExpandHome(text)) && !IsName(text) {
 		return Origin{}, nil, notFound(fmt.Sprintf("%s is a file, not a folder", text))
 	}
 	name, market, qualified := strings.Cut(text, "@")
-	if qualified && isName(name) && (!isURL(text) || isURL(market) || IsLocal(market)) {
+	if qualified && IsName(name) && (!IsURL(text) || IsURL(market) || IsLocal(market)) {
 		from, err := o.resolveMarketplace(ctx, market, req.Ref)
 		return from, append([]string{name}, req.Plugins...), err
 	}
-	if isName(text) {
+	if IsName(text) {
 		return o.resolveName(ctx, req)
 	}
 	if from, ok := remoteOrigin(text); ok {
@@ -113,7 +113,7 @@ func subfolder(root, dir string) string {
 // address of a folder as GitHub shows it.
 func remoteOrigin(text string) (Origin, bool) {
 	address, ref, _ := strings.Cut(text, "#")
-	if !isURL(address) {
+	if !IsURL(address) {
 		if repo, at, ok := strings.Cut(address, "@"); ok {
 			address, ref = repo, at
 		}
@@ -159,7 +159,7 @@ func (o *Opener) resolveName(ctx context.Context, req Request) (Origin, []string
 // or the name of the current folder's marketplace, of one that Claude Code has
 // fetched, or of the upstream one.
 func (o *Opener) resolveMarketplace(ctx context.Context, market, ref string) (Origin, error) {
-	if !isName(market) || isMarketplace(market) {
+	if !IsName(market) || isMarketplace(market) {
 		from, _, err := o.resolve(ctx, Request{Source: market, Ref: ref})
 		return from, err
 	}

@@ -48,7 +48,7 @@ type Tree struct {
 // path or, as a checkout does not last, under its repository's URL.
 func (t *Tree) Locate(file string) string {
 	switch {
-	case file == "" || filepath.IsAbs(file) || isURL(file):
+	case file == "" || filepath.IsAbs(file) || IsURL(file):
 		return file
 	case t.URL != "":
 		return t.URL + path.Clean("/"+file)

@@ -6,9 +6,9 @@ import (
 	"strings"
 )
 
-// isURL reports whether git would take text for a repository on a server:
+// IsURL reports whether git would take text for a repository on a server:
 // "scheme://..." or "user@host:path".
-func isURL(text string) bool {
+func IsURL(text string) bool {
 	if strings.Contains(text, "://") {
 		return true
 	}
@@ -19,19 +19,19 @@ func isURL(text string) bool {
 // isShorthand reports whether text has the form "owner/repo".
 func isShorthand(text string) bool {
 	owner, repo, ok := strings.Cut(text, "/")
-	return ok && isName(owner) && isName(repo) && !strings.Contains(owner, ".")
+	return ok && IsName(owner) && IsName(repo) && !strings.Contains(owner, ".")
 }
 
-// isName reports whether text could name a plugin, an owner or a repository,
+// IsName reports whether text could name a plugin, an owner or a repository,
 // and is neither a path nor an option.
-func isName(text string) bool {
+func IsName(text string) bool {
 	return text != "" && !strings.ContainsAny(text, `/\:@#~ `) && text[0] != '.' && text[0] != '-'
 }
 
 // repositoryURL returns what to hand git for a URL, "owner/repo" or a path.
 func repositoryURL(text string) string {
 	switch {
-	case isURL(text):
+	case IsURL(text):
 		return text
 	case isShorthand(text):
 		return "https://github.com/" + strings.TrimSuffix(text, ".git") + ".git"

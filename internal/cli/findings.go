@@ -1,0 +1,144 @@
+package cli
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/ceconv/ceconv/model"
+)
+
+// grouped returns the diagnostics that have one cause together, in the order of
+// their first appearance and without repeats.
+func grouped(all []model.Diagnostic) [][]model.Diagnostic {
+	var groups [][]model.Diagnostic
+	index, seen := map[[3]string]int{}, map[model.Diagnostic]bool{}
+	for _, d := range all {
+		if seen[d] {
+			continue
+		}
+		seen[d] = true
+		cause := [3]string{d.Rule, d.Why, d.Fix}
+		i, ok := index[cause]
+		if !ok {
+			i, index[cause], groups = len(groups), len(groups), append(groups, nil)
+		}
+		groups[i] = append(groups[i], d)
+	}
+	return groups
+}
+
+// findings prints the warnings, then more briefly the notes.
+func (s *summary) findings(all []model.Diagnostic) {
+	for _, group := range grouped(withSeverity(all, model.Warning)) {
+		s.paragraph()
+		s.group(group, 1)
+	}
+	for i, group := range grouped(withSeverity(all, model.Note)) {
+		if i == 0 || s.verbose {
+			s.paragraph()
+		}
+		if s.verbose {
+			s.group(group, 1)
+		} else {
+			s.note(group)
+		}
+	}
+}
+
+// errors spells out more of a group, since each needs mending.
+func (s *summary) errors(all []model.Diagnostic) {
+	for _, group := range grouped(all) {
+		s.paragraph()
+		s.group(group, someItems)
+	}
+	if s.cut {
+		s.printf("%s\n", dim("Add --verbose to see every error."))
+	}
+}
+
+// group prints the first diagnostics whole, names the subjects of the rest, and
+// gives the advice once.
+func (s *summary) group(group []model.Diagnostic, whole int) {
+	if s.verbose || len(group) <= whole+1 {
+		whole = len(group)
+	}
+	for _, d := range group[:whole] {
+		s.headline(d)
+	}
+	if others := subjects(group, whole); len(others) > 0 {
+		s.list("  Also: ", others, manyItems)
+	}
+	s.advice(group[0])
+}
+
+func (s *summary) note(group []model.Diagnostic) {
+	d := group[0]
+	s.printf("%s %s %s\n", label(d.Severity), d.What, dim("["+d.Rule+"]"))
+	limit := fewItems
+	if strings.HasPrefix(d.Rule, "name-") { // users need the new names
+		limit = manyItems
+	}
+	if others := subjects(group, 1); len(others) > 0 {
+		s.list("  Also: ", others, limit)
+	}
+	s.printf("  %s\n", dim(d.Why))
+}
+
+// subjects names the diagnostics of a group after the first skip, each name once.
+func subjects(group []model.Diagnostic, skip int) []string {
+	var names []string
+	seen := map[string]bool{}
+	for _, d := range group[skip:] {
+		d.File = displayPath(d.File)
+		if name := cmp.Or(d.Subject, d.Pos.String(), d.What); !seen[name] {
+			seen[name] = true
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// limit returns how many of n items to show. It never hides just one or two.
+func (s *summary) limit(n, most int) int {
+	if s.verbose || n <= most+2 {
+		return n
+	}
+	s.cut = true
+	return most
+}
+
+// list prints items after a label, on as many lines as they need. A list of
+// more than most is a sample anyway, and so a short one.
+func (s *summary) list(label string, items []string, most int) {
+	if shown := s.limit(len(items), most); shown < len(items) {
+		shown = min(shown, fewItems)
+		items = append(slices.Clip(items[:shown]), "and "+strconv.Itoa(len(items)-shown)+" more")
+	}
+	s.wrap(label, "    ", items, ", ")
+}
+
+// wrap joins words, and breaks lines only between them.
+func (s *summary) wrap(first, indent string, words []string, separator string) {
+	line := first + words[0]
+	for _, word := range words[1:] {
+		if utf8.RuneCountInString(line+separator+word) < lineWidth {
+			line += separator + word
+			continue
+		}
+		s.printf("%s\n", line+strings.TrimSpace(separator))
+		line = indent + word
+	}
+	s.printf("%s\n", line)
+}
+
+// clip returns text on one line of at most width characters.
+func clip(text string, width int) string {
+	runes := []rune(strings.Join(strings.Fields(text), " "))
+	if len(runes) > width {
+		return string(runes[:width-3]) + "..."
+	}
+	return string(runes)
+}

@@ -1,0 +1,94 @@
+package pipeline
+
+import (
+	"path/filepath"
+	"slices"
+
+	"github.com/ceconv/ceconv/emit"
+	"github.com/ceconv/ceconv/internal/install"
+	"github.com/ceconv/ceconv/internal/source"
+)
+
+// A Host is a program that plugins are converted for.
+type Host struct {
+	Name  string // on the command line
+	Title string
+
+	// Folders are the names that its root goes by; the first is a project's.
+	Folders []string
+	// UserRoot finds its root in the user's own config.
+	UserRoot func() (string, error)
+	// Variable makes it load a root from anywhere.
+	Variable string
+
+	Target func(Choices) emit.Target
+}
+
+// A Place is one host's root.
+type Place struct {
+	Host *Host
+	Root string // absolute
+
+	// Project is the folder that holds Root, or "" if the host is to load Root
+	// from any folder; paths in the output are then absolute.
+	Project string
+}
+
+// InUserConfig returns the host's root in the user's own config.
+func (h *Host) InUserConfig() (Place, error) {
+	root, err := h.UserRoot()
+	return Place{Host: h, Root: root}, err
+}
+
+// InProject returns the host's root in the project dir, an absolute path.
+func (h *Host) InProject(dir string) Place {
+	root := filepath.Join(dir, h.Folders[0])
+	if h.isUserRoot(root) { // the project is the home folder
+		return Place{Host: h, Root: root}
+	}
+	return Place{Host: h, Root: root, Project: dir}
+}
+
+func (h *Host) isUserRoot(dir string) bool {
+	root, err := h.UserRoot()
+	return err == nil && source.RealPath(root) == source.RealPath(dir)
+}
+
+// InOutput returns the host's root for an output folder. That is a project,
+// unless it is the root of one of all the hosts: the others then go beside it.
+func (h *Host) InOutput(output string, all []*Host) (Place, error) {
+	dir, err := filepath.Abs(output)
+	if err != nil {
+		return Place{}, err
+	}
+	for _, other := range all {
+		if other.isUserRoot(dir) {
+			return h.InUserConfig()
+		}
+		if filepath.Base(dir) == other.Folders[0] {
+			return h.InProject(filepath.Dir(dir)), nil
+		}
+	}
+	// By the name as typed, so that "-o ." in a project called opencode is that project.
+	if slices.Contains(h.Folders, filepath.Base(output)) {
+		return h.At(dir)
+	}
+	return h.InProject(dir), nil
+}
+
+// At returns dir as the host's root, outside any project.
+func (h *Host) At(dir string) (Place, error) {
+	root, err := filepath.Abs(dir)
+	return Place{Host: h, Root: root}, err
+}
+
+// Elsewhere reports whether the host must be told of the root to find it.
+func (p Place) Elsewhere() bool { return p.Project == "" && !p.Host.isUserRoot(p.Root) }
+
+func (p Place) destination() install.Destination {
+	d := install.Destination{Host: p.Host.Name, Root: p.Root, Project: p.Project}
+	if p.Project != "" {
+		d.UserRoot, _ = p.Host.UserRoot() // with no home there is nothing to clash with
+	}
+	return d
+}
