@@ -14,13 +14,30 @@ import (
 // look-alikes, such as a shell's $1, that Claude Code replaces too.
 func placeholders(c *model.Prompt) (meant, accidental []model.Span) {
 	for s := range spans(&c.Body, model.SpanArgument) {
-		if s.Aside && s.Index >= 0 && s.Name == "" && s.End-s.Start == len("$1") {
+		if s.Index >= 0 && s.Name == "" && s.End-s.Start == len("$1") && (s.Aside || isPrice(&c.Body, s)) {
 			accidental = append(accidental, s)
 		} else {
 			meant = append(meant, s)
 		}
 	}
 	return meant, accidental
+}
+
+var amount = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$\d([.,]?\d|[kKM])`) })
+
+// isPrice reports whether a $ and a digit in prose are money: they have a unit,
+// or other amounts stand near them.
+func isPrice(t *model.Text, s model.Span) bool {
+	const near = 2000
+	after := t.Content[s.End:min(len(t.Content), s.End+near)]
+	before := t.Content[max(0, s.Start-near):s.Start]
+	if strings.HasSuffix(before, "@") || strings.HasSuffix(before, "/") || strings.HasSuffix(before, "`") {
+		return false
+	}
+	hasUnit := slices.ContainsFunc([]string{" per ", "/mo", "/year", "/seat", "/user", " a month", " each", " million"}, func(unit string) bool {
+		return strings.HasPrefix(after, unit)
+	})
+	return hasUnit || containsAny(sentence(t, s.Start), "cost", "price") || amount().MatchString(before) || amount().MatchString(after)
 }
 
 func written(t *model.Text, s model.Span) string { return t.Content[s.Start:s.End] }
@@ -33,9 +50,8 @@ var argumentHint = Rule{
 	check: func(p *pass) {
 		for _, c := range p.prompts() {
 			meant, _ := placeholders(c)
-			i := slices.IndexFunc(meant, func(s model.Span) bool { return !s.Aside || c.Kind == model.KindCommand })
-			if i >= 0 && c.ArgumentHint == "" && len(c.Arguments) == 0 && !c.ModelOnly && !isStray(&c.Component) {
-				p.report(spanPos(&c.Body, meant[i]), "%q uses %s, but has no argument-hint", c.Name, written(&c.Body, meant[i]))
+			if len(meant) > 0 && c.ArgumentHint == "" && len(c.Arguments) == 0 && !c.ModelOnly && !isStray(&c.Component) && !p.isLesson(&c.Body) {
+				p.report(spanPos(&c.Body, meant[0]), "%q uses %s, but has no argument-hint", c.Name, written(&c.Body, meant[0]))
 			}
 		}
 	},
@@ -52,7 +68,7 @@ var argumentPosition = Rule{
 			if slices.ContainsFunc(slices.Concat(meant, accidental), func(s model.Span) bool { return s.Index == 0 }) {
 				continue
 			}
-			if i := slices.IndexFunc(meant, func(s model.Span) bool { return s.Index > 0 && s.Name == "" }); i >= 0 {
+			if i := slices.IndexFunc(meant, func(s model.Span) bool { return s.Index > 0 && s.Name == "" }); i >= 0 && !p.isLesson(&c.Body) {
 				s := meant[i]
 				p.report(spanPos(&c.Body, s), "%s is argument number %d, and nothing takes the first", written(&c.Body, s), s.Index+1)
 			}
@@ -96,7 +112,7 @@ var placeholderKept = Rule{
 					if !strings.HasSuffix(text, "}") {
 						text, _, _ = strings.Cut(text, ".")
 					}
-					if cause := p.whyKept(c, text); cause != "" && !seen[text] && !strings.HasSuffix(c.Body.Content[:i], `\`) {
+					if cause := p.whyKept(c, text); cause != "" && !seen[text] && !strings.HasSuffix(c.Body.Content[:i], `\`) && !p.isLesson(&c.Body) {
 						seen[text] = true
 						p.report(at, "%s %s", text, cause)
 					}

@@ -26,6 +26,9 @@ type waiver struct {
 const waiverMark = "ceconv-ignore"
 
 func (r *run) file(name string) *sourceFile {
+	if read, ok := r.files.Load(name); ok {
+		return read.(func() *sourceFile)()
+	}
 	read, _ := r.files.LoadOrStore(name, sync.OnceValue(func() *sourceFile {
 		data, _ := fs.ReadFile(r.fsys, name) // without it, a finding only lacks its excerpt
 		f := &sourceFile{text: string(data)}
@@ -85,3 +88,6 @@ func (r *run) below(from model.Pos, text string) model.Pos { return r.seek(from,
 
 // pos returns the place of a path from the plugin's folder.
 func (p *pass) pos(name string) model.Pos { return model.Pos{File: path.Join(p.Plugin.Dir, name)} }
+
+// pathOf returns the path of a text's file from the plugin's folder.
+func (p *pass) pathOf(t *model.Text) string { return strings.TrimPrefix(t.At.File, p.Plugin.Dir+"/") }

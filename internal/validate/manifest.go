@@ -53,7 +53,7 @@ var manifestKey = Rule{
 func (p *pass) loaded() map[string]bool {
 	paths := map[string]bool{}
 	for _, t := range p.texts() {
-		paths[strings.TrimPrefix(t.At.File, p.Plugin.Dir+"/")] = true
+		paths[p.pathOf(t)] = true
 	}
 	return paths
 }

@@ -13,10 +13,11 @@ import (
 // the rest of the name. A name with no such prefix is looked up in from.
 func (r *run) owner(from *model.Plugin, name string) (owner *model.Plugin, rest string, prefixed bool) {
 	if prefix, rest, ok := strings.Cut(name, ":"); ok {
-		for _, p := range append([]*model.Plugin{from}, r.source.Plugins...) {
-			if p.Name == prefix && !p.Loose {
-				return p, strings.TrimPrefix(rest, ":"), true
-			}
+		if owner = r.byName[prefix]; from.Name == prefix {
+			owner = from
+		}
+		if owner != nil && !owner.Loose {
+			return owner, strings.TrimPrefix(rest, ":"), true
 		}
 	}
 	return from, name, false
@@ -25,13 +26,21 @@ func (r *run) owner(from *model.Plugin, name string) (owner *model.Plugin, rest 
 // prompt returns the command or skill that a name leads the model to, or nil.
 func (r *run) prompt(from *model.Plugin, name string) *model.Prompt {
 	owner, rest, _ := r.owner(from, name)
-	var found *model.Prompt
-	for _, c := range slices.Concat(owner.Commands, owner.Skills) {
-		if (c.Name == rest || slices.Contains(c.Aliases, rest)) && (found == nil || found.UserOnly) {
-			found = c
+	return r.promptIndex[owner][rest]
+}
+
+// indexPrompts maps each name and alias to what the model gets for it: a command,
+// unless that is user-only and a skill has the name too.
+func indexPrompts(p *model.Plugin) map[string]*model.Prompt {
+	index := map[string]*model.Prompt{}
+	for _, c := range slices.Concat(p.Commands, p.Skills) {
+		for _, name := range append([]string{c.Name}, c.Aliases...) {
+			if holder := index[name]; holder == nil || holder.UserOnly {
+				index[name] = c
+			}
 		}
 	}
-	return found
+	return index
 }
 
 func promptNames(p *model.Plugin) []string {
@@ -72,14 +81,34 @@ func (p *pass) checkName(kind, name string, at model.Pos, namesOf func(*model.Pl
 
 // unresolved yields each span of these kinds that sends the model to something
 // that the plugin lacks.
-func (p *pass) unresolved(use func(s model.Span, at model.Pos), kinds ...model.SpanKind) {
+func (p *pass) unresolved(use func(name string, at model.Pos), kinds ...model.SpanKind) {
 	for _, t := range p.texts() {
 		for s := range spans(t, kinds...) {
-			if _, _, prefixed := p.owner(p.Plugin, s.Name); s.Target == (model.Ref{}) && (!s.Aside || prefixed) {
-				use(s, spanPos(t, s))
+			if s.Target != (model.Ref{}) || isNegated(sentence(t, s.Start)) {
+				continue
+			}
+			// A name with the plugin's prefix is wrong even in passing. A bare one in
+			// the code of a skill's further reading is a stand-in.
+			if _, _, prefixed := p.owner(p.Plugin, s.Name); prefixed || !s.Aside && !p.isLesson(t) && !p.isSample(t, s.Start) {
+				use(s.Name, spanPos(t, s))
 			}
 		}
+		if kinds[0] != model.SpanCall {
+			p.unshipped(t, kinds[0], use)
+		}
 	}
+}
+
+// isSample reports whether offset is in a code block of a file beside a skill.
+func (p *pass) isSample(t *model.Text, offset int) bool {
+	_, fenced := p.fenceAt(t, offset)
+	return fenced && p.isBeside(t)
+}
+
+// isBeside reports whether t is a file beside a skill, and not a body.
+func (p *pass) isBeside(t *model.Text) bool {
+	file := pluginFile(p.Plugin, p.pathOf(t))
+	return file != nil && file.Text == t
 }
 
 func isBuiltinAgent(name string) bool {
@@ -98,7 +127,7 @@ var agentMissing = Rule{
 				p.checkName("agent", name, at, agentNames)
 			}
 		}
-		p.unresolved(func(s model.Span, at model.Pos) { check(s.Name, at) }, model.SpanCall, model.SpanAgent)
+		p.unresolved(check, model.SpanCall, model.SpanAgent)
 		for _, c := range p.prompts() {
 			check(c.Agent, keyPos(c.Header, "agent", c.At))
 		}
@@ -120,9 +149,9 @@ var commandMissing = Rule{
 	Why: "The command does not resolve, unless the user happens to have one of that name.",
 	Fix: "Ship the command, correct its name, or remove the reference.",
 	check: func(p *pass) {
-		p.unresolved(func(s model.Span, at model.Pos) {
-			if !slices.Contains(builtinCommands, s.Name) {
-				p.checkName("command or skill", s.Name, at, promptNames)
+		p.unresolved(func(name string, at model.Pos) {
+			if !slices.Contains(builtinCommands, name) {
+				p.checkName("command or skill", name, at, promptNames)
 			}
 		}, model.SpanSlash)
 	},
@@ -139,7 +168,7 @@ var skillMissing = Rule{
 				p.checkName("skill", name, at, promptNames)
 			}
 		}
-		p.unresolved(func(s model.Span, at model.Pos) { check(s.Name, at) }, model.SpanSkill)
+		p.unresolved(check, model.SpanSkill)
 		for _, a := range p.Agents {
 			for _, name := range a.Skills {
 				if p.prompt(p.Plugin, name) == nil {
@@ -150,13 +179,13 @@ var skillMissing = Rule{
 	},
 }
 
-// chains calls use for each place where a component sends the model to another
-// command or skill.
-func (p *pass) chains(use func(to *model.Prompt, at model.Pos)) {
+// chains calls use for each place where a component may send the model to
+// another command or skill.
+func (p *pass) chains(use func(to *model.Prompt, t *model.Text, s model.Span)) {
 	for _, t := range p.texts() {
 		for s := range spans(t, model.SpanSlash, model.SpanSkill) {
 			if to := p.prompt(p.Plugin, s.Name); to != nil && !s.Aside && !belongsTo(t, to) {
-				use(to, spanPos(t, s))
+				use(to, t, s)
 			}
 		}
 	}
@@ -170,7 +199,7 @@ func belongsTo(t *model.Text, c *model.Prompt) bool {
 func (r *run) findChains() map[*model.Prompt]bool {
 	chained := map[*model.Prompt]bool{}
 	for _, plugin := range r.source.Plugins {
-		(&pass{run: r, Plugin: plugin}).chains(func(to *model.Prompt, _ model.Pos) { chained[to] = true })
+		r.newPass(plugin).chains(func(to *model.Prompt, _ *model.Text, _ model.Span) { chained[to] = true })
 	}
 	return chained
 }
@@ -185,9 +214,9 @@ var chainUserOnly = Rule{
 	Why: "The Skill tool refuses it, so the step does not happen.",
 	Fix: "Remove disable-model-invocation from the target, or tell the user to run it.",
 	check: func(p *pass) {
-		p.chains(func(to *model.Prompt, at model.Pos) {
-			if to.UserOnly {
-				p.report(at, "the model is sent to the %s %q, which only the user can run", to.Kind, to.Name)
+		p.chains(func(to *model.Prompt, t *model.Text, s model.Span) {
+			if to.UserOnly && commands(t, s.Start) {
+				p.report(spanPos(t, s), "the model is sent to the %s %q, which only the user can run", to.Kind, to.Name)
 			}
 		})
 	},

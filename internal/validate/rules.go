@@ -79,3 +79,15 @@ func Lookup(name string) *Rule {
 	}
 	return nil
 }
+
+// Traits returns a rule's severity and what else sets it apart, in words.
+func (r *Rule) Traits() string {
+	traits := string(r.Severity)
+	if r.House {
+		traits += ", strict profile"
+	}
+	if r.Repairs {
+		traits += ", --fix"
+	}
+	return traits
+}

@@ -24,6 +24,9 @@ type run struct {
 	ruleNames []string
 	files     sync.Map // name → func() *sourceFile
 
+	byName      map[string]*model.Plugin
+	promptIndex map[*model.Plugin]map[string]*model.Prompt
+
 	// chained returns the commands and skills that others send the model to.
 	chained func() map[*model.Prompt]bool
 }
@@ -31,6 +34,10 @@ type run struct {
 func newRun(fsys fs.FS, src *model.Source, opts Options) *run {
 	r := &run{Options: opts, fsys: fsys, source: src}
 	r.ruleNames = Names()
+	r.byName, r.promptIndex = map[string]*model.Plugin{}, map[*model.Plugin]map[string]*model.Prompt{}
+	for _, p := range src.Plugins {
+		r.byName[p.Name], r.promptIndex[p] = p, indexPrompts(p)
+	}
 	for _, target := range opts.Targets {
 		names := new(emit.Names)
 		for _, p := range src.Plugins {
@@ -53,6 +60,13 @@ type pass struct {
 	*model.Plugin
 	rule     *Rule
 	findings []*Finding
+
+	lessons map[*model.Prompt]bool
+	fences  map[*model.Text][]fence
+}
+
+func (r *run) newPass(p *model.Plugin) *pass {
+	return &pass{run: r, Plugin: p, lessons: map[*model.Prompt]bool{}, fences: map[*model.Text][]fence{}}
 }
 
 func (p *pass) check() {

@@ -70,6 +70,9 @@ func scriptsOf(command string, base script) []script {
 	base.optional = containsAny(command, "[ -", "test -")
 	var all []script
 	for c := range line.All() {
+		if slices.ContainsFunc(c.Args(), func(w shell.Word) bool { return slices.Contains([]string{"--directory", "--cwd", "--prefix"}, w.Text) }) {
+			break // what follows starts in another folder
+		}
 		word, direct := scriptWord(c)
 		if !word.Known() || word.Glob || word.Text == "" {
 			continue
@@ -103,7 +106,7 @@ func scriptWord(c shell.Command) (word shell.Word, direct bool) {
 	}
 	for _, w := range c.Args() {
 		switch {
-		case slices.Contains([]string{"-c", "-e", "-m", "-p", "--eval", "--directory", "--cwd", "--project"}, w.Text):
+		case slices.Contains([]string{"-c", "-e", "-m", "-p", "--eval", "--project", "--with"}, w.Text):
 			return word, false
 		case w.Text != "run" && !strings.HasPrefix(w.Text, "-"):
 			if path.Ext(w.Text) == "" && !strings.Contains(w.Text, "/") {

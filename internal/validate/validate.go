@@ -49,9 +49,9 @@ func (f Finding) Fixable() bool { return f.repair != nil }
 // order of place.
 func Run(fsys fs.FS, src *model.Source, opts Options) []Finding {
 	r := newRun(fsys, src, opts)
-	passes := []*pass{{run: r}}
+	passes := []*pass{r.newPass(nil)}
 	for _, p := range src.Plugins {
-		passes = append(passes, &pass{run: r, Plugin: p})
+		passes = append(passes, r.newPass(p))
 	}
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
@@ -61,15 +61,18 @@ func Run(fsys fs.FS, src *model.Source, opts Options) []Finding {
 	_ = group.Wait() // none fails
 
 	var all []Finding
+	seen := map[model.Diagnostic]bool{} // plugins may share a folder
 	for _, p := range passes {
 		for _, f := range p.findings {
-			all = append(all, *f)
+			if !seen[f.Diagnostic] {
+				seen[f.Diagnostic] = true
+				all = append(all, *f)
+			}
 		}
 	}
 	slices.SortStableFunc(all, func(a, b Finding) int {
-		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Rule, b.Rule), cmp.Compare(a.What, b.What))
+		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line))
 	})
-	all = slices.CompactFunc(all, func(a, b Finding) bool { return a.Pos == b.Pos && a.Rule == b.Rule && a.What == b.What })
 	return r.filter(all)
 }
 
