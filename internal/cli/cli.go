@@ -70,6 +70,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.inspectCommand(),
 		a.hookCommand(),
 		a.stateCommand(),
+		a.validateCommand(),
 	)
 	return root
 }

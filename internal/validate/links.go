@@ -29,9 +29,10 @@ var linkBroken = Rule{
 			if !slices.ContainsFunc(destinations(t.Content), broken) || p.isLesson(t) || p.isTemplate(t) {
 				continue
 			}
-			for _, l := range links(t) {
-				if broken(l.destination) {
-					p.report(l.at, "the link to %q is broken%s", l.destination, p.fileHint(path.Join(dir, linkedFile(l.destination))))
+			for _, l := range LocalLinks(t.Content) {
+				if broken(l.Destination) {
+					at := model.Pos{File: t.At.File, Line: t.At.Line + l.Line - 1}
+					p.report(at, "the link to %q is broken%s", l.Destination, p.fileHint(path.Join(dir, l.File)))
 				}
 			}
 		}
@@ -87,22 +88,27 @@ func destinations(s string) []string {
 	return all
 }
 
-type link struct {
-	destination string
-	at          model.Pos
+// A Link is a Markdown link or image that leads to a file by a relative path.
+type Link struct {
+	Destination string // as written
+	File        string // its path, unescaped
+	Line        int
 }
 
-func links(t *model.Text) []link {
-	var all []link
-	at, offset := t.At, 0
+// LocalLinks returns the links outside code, less those that are placeholders.
+func LocalLinks(markdown string) []Link {
+	var all []Link
+	line, offset := 1, 0
 	add := func(n ast.Node, destination []byte) {
 		if n.Pos() > offset {
-			at.Line += strings.Count(t.Content[offset:n.Pos()], "\n")
+			line += strings.Count(markdown[offset:n.Pos()], "\n")
 			offset = n.Pos()
 		}
-		all = append(all, link{string(destination), at})
+		if file := linkedFile(string(destination)); file != "" {
+			all = append(all, Link{string(destination), file, line})
+		}
 	}
-	doc := goldmark.DefaultParser().Parse(text.NewReader([]byte(t.Content)))
+	doc := goldmark.DefaultParser().Parse(text.NewReader([]byte(markdown)))
 	_ = ast.Walk(doc, func(n ast.Node, entering bool) (ast.WalkStatus, error) { // never fails
 		if l, ok := n.(*ast.Link); ok && entering {
 			add(n, l.Destination)
