@@ -23,6 +23,7 @@ func builtinHooks() []hook.Builtin {
 		guard.BashGuard(),
 		guard.SecretGuard(),
 		guard.DeletionGuard(),
+		guard.LinkCheck(),
 		guard.Permitter(),
 		workflow.GateHook(),
 		workflow.ResumeHook(),

@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"os"
 	"path"
 	"slices"
 	"strings"
@@ -31,6 +32,9 @@ func (r *request) judgeRemove(c shell.Command) hook.Result {
 			fate = unknown
 		}
 		switch {
+		case recursive && forced && fate == nothing && r.strays(c, target, written):
+			results = append(results, ask("%s comes after a cd to %s, which is not there. When that cd fails, it deletes files in %s instead. "+
+				"Join the two with &&.", quoted(c), c.Dir, c.Fallback))
 		case recursive && forced:
 			results = append(results, fate.result(c))
 		case fate.decision == hook.Deny: // without a terminal, rm -r asks nothing either
@@ -38,6 +42,24 @@ func (r *request) judgeRemove(c shell.Command) hook.Result {
 		}
 	}
 	return strictest(results)
+}
+
+// strays reports whether a cd before c is bound to fail unchecked, and the target
+// then names something of value.
+func (r *request) strays(c shell.Command, target shell.Word, p places) bool {
+	pattern, _ := target.PathPattern(c.Fallback)
+	if c.Fallback == "" || p.lossOf(pattern) == nothing {
+		return false
+	}
+	for other := range r.line.All() {
+		for _, arg := range other.Args() {
+			if made, _ := arg.Path(other.Dir); made == c.Dir && other.Name() != "cd" && other.Name() != "pushd" && other.Name() != "rm" {
+				return false // mkdir or its like may make the folder first
+			}
+		}
+	}
+	_, err := os.Stat(c.Dir)
+	return err != nil
 }
 
 // looksLikeRemove reports whether c has options, and only those of rm.

@@ -28,13 +28,19 @@ func judgeSecrets(r *request) hook.Result {
 			if isUserConfig(name, change) {
 				results = append(results, ask("the call %s %s. That is where guards are loosened, which only the user may do. "+
 					"Tell the user what to change there.", verb, name))
-			} else if pattern, ok := r.secretPattern(name); ok && change.Kind != shell.MovedAway {
+			} else if pattern, ok := r.secretPattern(name); ok && r.loses(change, name) {
 				results = append(results, ask("the call %s %s, which may hold secrets (it matches %s). They are seldom in git, so what is "+
 					"overwritten is lost. Change a template such as .env.example, or let the user make this change.", verb, r.display(name), pattern))
 			}
 		}
 	}
 	return strictest(results)
+}
+
+// loses reports whether a change costs what is in the file. A move does not,
+// nor does clearing it out of a disposable folder.
+func (r *request) loses(change shell.Change, name string) bool {
+	return change.Kind == shell.Written || change.Kind == shell.Removed && (!path.IsAbs(name) || r.places().lossOf(name) != nothing)
 }
 
 // namesOf returns the paths that a change may reach. Where one is not known in

@@ -9,6 +9,7 @@ import (
 // A scope is the state of one shell process.
 type scope struct {
 	dir, oldDir string
+	fallback    string          // see Command.Fallback
 	pushed      []string        // the stack of pushd
 	vars        map[string]Word // what the line has set
 	stdin       *Word
@@ -72,11 +73,11 @@ func (w *walker) lookup(name string, s *scope) (Word, bool) {
 // builtin applies what c does to the shell that runs it.
 func (w *walker) builtin(c Command, s *scope) {
 	switch c.Name() {
-	case "cd":
-		s.dir, s.oldDir = w.destination(c, s), s.dir
 	case "pushd":
 		s.pushed = append(s.pushed, s.dir)
-		s.dir, s.oldDir = w.destination(c, s), s.dir
+		fallthrough
+	case "cd":
+		s.dir, s.oldDir, s.fallback = w.destination(c, s), s.dir, ""
 	case "popd":
 		s.dir, s.oldDir = "", s.dir
 		if last := len(s.pushed) - 1; last >= 0 && len(c.Args()) == 0 {

@@ -45,6 +45,7 @@ type Command struct {
 	Words     []Word // the program and its arguments; none if it only assigns or redirects
 	Redirects []Redirect
 	Dir       string // the working folder, supposing that each cd succeeds; "" if unknown
+	Fallback  string // the working folder if a cd fails and nothing checks it; "" if there is no such cd
 	Stdin     *Word  // the input, if the line spells it out: a heredoc, or a pipe from echo
 
 	// Runs holds what a wrapper runs in turn: the command after sudo, timeout,

@@ -43,7 +43,11 @@ func (w *walker) text(n syntax.Node) string {
 func (w *walker) stmts(list []*syntax.Stmt, s *scope) {
 	w.depth++
 	for _, st := range list {
+		before := s.dir
 		w.stmt(st, s)
+		if binary, ok := st.Cmd.(*syntax.BinaryCmd); s.dir != before && (!ok || binary.Op != syntax.OrStmt) {
+			s.fallback = before
+		}
 	}
 	w.depth--
 }
@@ -56,7 +60,7 @@ func (w *walker) stmt(st *syntax.Stmt, s *scope) *Word {
 	if st.Background {
 		s = s.fork()
 	}
-	c := Command{Dir: s.dir, Stdin: s.stdin}
+	c := Command{Dir: s.dir, Fallback: s.fallback, Stdin: s.stdin}
 	for _, r := range st.Redirs {
 		redirect := w.redirect(r, s)
 		c.Redirects = append(c.Redirects, redirect)

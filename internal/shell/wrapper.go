@@ -52,7 +52,8 @@ func wrapperNamed(name string) (wrapper, bool) {
 		w.Flags = Flags{Valued: "ajnNIPS", Long: "arg-file jobs max-args"}
 	case "npx", "bunx":
 		w.Flags = Flags{Valued: "p", Long: "package"}
-	case "builtin", "nohup", "setsid", "busybox", "chronic", "unbuffer", "noglob", "cross-env", "shx":
+	case "builtin", "nohup", "setsid", "busybox", "chronic", "unbuffer", "noglob", "cross-env", "shx",
+		"pkexec", "fakeroot", "xvfb-run", "unshare":
 	default:
 		return w, false
 	}
@@ -117,7 +118,7 @@ func (w *walker) unwrap(c Command, spec wrapper, s *scope) []Command {
 	if a.Has(strings.Fields(spec.idle)...) {
 		return nil
 	}
-	inner := Command{Dir: c.Dir, Stdin: c.Stdin, Words: a.Operands[min(spec.skip, len(a.Operands)):]}
+	inner := Command{Dir: c.Dir, Fallback: c.Fallback, Stdin: c.Stdin, Words: a.Operands[min(spec.skip, len(a.Operands)):]}
 	if dir, ok := a.Value(strings.Fields(spec.chdir)...); ok {
 		inner.Dir = enter(c.Dir, dir)
 	}
