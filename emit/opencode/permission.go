@@ -100,6 +100,7 @@ func (j *job) grants(a *model.Agent) []rule {
 	for _, r := range perm.ParseAll(a.Tools) {
 		rules, exact := j.translate(r)
 		switch {
+		case r.Tool == "NotebookEdit" && slices.Contains(a.Tools, "Edit"): // edit covers notebooks
 		case !exact:
 			j.Report(limitNarrowed, at, label+" ("+r.String()+")", "agent %q does not get %s", label, r)
 		case len(rules) > 0 && rules[0].Permission == "task" && !j.target.Primary:

@@ -1,0 +1,24 @@
+version: 2
+project_name: ceconv
+
+builds:
+  - main: ./cmd/ceconv
+    env: [CGO_ENABLED=0]
+    goos: [linux, darwin, windows]
+    goarch: [amd64, arm64]
+    flags: [-trimpath]
+    ldflags: ["-s -w -X github.com/ceconv/ceconv/internal/cli.release=v{{ .Version }}"]
+    mod_timestamp: "{{ .CommitTimestamp }}"
+
+archives:
+  - formats: [tar.gz]
+    format_overrides:
+      - goos: windows
+        formats: [zip]
+    files: [LICENSE, README.md, docs, plugins]
+
+checksum:
+  name_template: checksums.txt
+
+release:
+  draft: true
