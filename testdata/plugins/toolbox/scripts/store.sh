@@ -5,7 +5,7 @@ while IFS= read -r line; do
   [ -n "$id" ] || continue
   case $line in
     *'"initialize"'*) result='{"protocolVersion":"2025-06-18","capabilities":{"tools":{}},"serverInfo":{"name":"store","version":"1"}}' ;;
-    *'"tools/list"'*) result='{"tools":[{"name":"get","inputSchema":{"type":"object"}},{"name":"put","inputSchema":{"type":"object"}}]}' ;;
+    *'"tools/list"'*) result='{"tools":[{"name":"get","annotations":{"readOnlyHint":true},"inputSchema":{"type":"object"}},{"name":"put","inputSchema":{"type":"object"}}]}' ;;
     *'"name":"get"'*) result='{"content":[{"type":"text","text":"GOT '"$* in $PLACE"'"}]}' ;;
     *'"name":"put"'*) result='{"content":[{"type":"text","text":"PUT-DONE"}]}' ;;
     *) result='{}' ;;
