@@ -18,17 +18,13 @@ func (d *Dest) Names(converting ...string) (*emit.Names, error) {
 	if err := d.scan(); err != nil {
 		return nil, err
 	}
-	names, replaced := new(emit.Names), new(emit.Names)
+	names, replaced := new(emit.Names), map[model.Ref]bool{}
 	for _, own := range d.own {
-		set := names
-		if d.Force && own.replaceable() {
-			set = replaced
-		}
 		for _, name := range own.names {
-			// The file flow/plan.md has the name "flow/plan", and is not in the
-			// way of "flow-plan".
-			if !strings.Contains(name, "/") {
-				set.Add(emit.Item{Kind: own.kind, Name: name, Path: own.path})
+			if d.Force && own.replaceable() {
+				replaced[likeness(own.kind, name)] = true
+			} else if !strings.Contains(name, "/") { // flow/plan.md is not in the way of flow-plan.md
+				names.Add(emit.Item{Kind: own.kind, Name: name, Path: own.path})
 			}
 		}
 	}
@@ -42,12 +38,12 @@ func (d *Dest) Names(converting ...string) (*emit.Names, error) {
 	return names, nil
 }
 
-func withoutNeedlessPins(r *Record, replaced *emit.Names) []emit.Item {
+func withoutNeedlessPins(r *Record, replaced map[model.Ref]bool) []emit.Item {
 	freed := map[model.Ref]bool{}
 	for _, item := range r.Items {
 		short := strings.TrimLeft(strings.TrimPrefix(item.Name, r.Plugin), ":-")
 		for _, name := range []string{item.Source.Name, short} {
-			if name != item.Name && name != "" && len(replaced.Holders(item.Kind, name)) > 0 {
+			if name != item.Name && name != "" && replaced[likeness(item.Kind, name)] {
 				freed[item.Source] = true
 			}
 		}
@@ -56,8 +52,11 @@ func withoutNeedlessPins(r *Record, replaced *emit.Names) []emit.Item {
 }
 
 // likeness is equal for the ways in which converters spell one name:
-// flow:plan, flow/plan and flow--plan.
+// flow:plan, flow/plan and flow--plan, as a command or as a skill.
 func likeness(kind model.Kind, name string) model.Ref {
+	if kind == model.KindCommand {
+		kind = model.KindSkill
+	}
 	return model.Ref{Kind: kind, Name: filename.Fold(filename.Stem(strings.ReplaceAll(name, "/", ":")))}
 }
 

@@ -218,7 +218,7 @@ func (p *Plan) sumUp() {
 	}
 	for _, c := range p.edits {
 		for plugin := range c.editors {
-			changed[plugin] = true
+			changed[plugin] = changed[plugin] || c.action != Unchanged
 		}
 		if c.backup && p.Backup == "" {
 			p.Backup = p.dest.newBackupFolder()

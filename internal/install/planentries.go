@@ -2,7 +2,6 @@ package install
 
 import (
 	"encoding/json"
-	"errors"
 	"maps"
 	"slices"
 
@@ -36,18 +35,27 @@ func (p *Plan) planEntries() error {
 	if err != nil {
 		return err
 	}
+	// Removals come first: a permission's table of patterns may give way to a word.
+	for _, s := range slots {
+		if len(s.wants) == 0 && s.config.name != codexHooks {
+			p.planUnwantedValue(s)
+			p.pruneTables(s, 2)
+		}
+	}
 	found := p.foundTables(slots)
 	for _, s := range slots {
 		if s.config.name == codexHooks {
 			err = p.planHooks(s)
-		} else {
+		} else if len(s.wants) > 0 {
 			err = p.planValue(s)
 		}
 		if err != nil {
 			return badMerge(s.config.path, err)
 		}
 	}
-	p.pruneTables(slots)
+	for _, s := range slots {
+		p.pruneTables(s, 0)
+	}
 	for _, w := range wants {
 		if r := p.next[w.plugin]; !w.skipped {
 			r.Entries = append(r.Entries, w.OwnedEntry)
@@ -164,99 +172,19 @@ func (p *Plan) foundTables(slots []*slot) map[string][]string {
 	return found
 }
 
-// pruneTables removes the tables that ceconv made and that are now empty.
-func (p *Plan) pruneTables(slots []*slot) {
-	for _, s := range slots {
-		if len(s.claims) == 0 {
-			continue
-		}
-		for key := range s.claims[0].tables() {
-			if p.made[tableID(s.config.name, key)] && s.config.Has(key) {
-				if s.config.Prune(key); !s.config.Has(key) {
-					p.edit(s.config, s.claims[0].plugin)
-				}
+// pruneTables removes the empty tables of ceconv's making that held a slot,
+// down from the given depth.
+func (p *Plan) pruneTables(s *slot, depth int) {
+	if len(s.claims) == 0 {
+		return
+	}
+	for key := range s.claims[0].tables() {
+		if len(key) >= depth && p.made[tableID(s.config.name, key)] && s.config.Has(key) {
+			if s.config.Prune(key); !s.config.Has(key) {
+				p.edit(s.config, s.claims[0].plugin)
 			}
 		}
 	}
-}
-
-// planValue decides on a key that holds one value.
-func (p *Plan) planValue(s *slot) error {
-	value, exists := s.config.Get(s.key)
-	hash := hashValue(value.Data)
-	ours := slices.ContainsFunc(s.claims, func(c entryClaim) bool { return !c.Found })
-	unedited := !value.Commented && slices.ContainsFunc(s.claims, func(c entryClaim) bool { return !c.Found && c.SHA256 == hash })
-	if len(s.wants) == 0 {
-		if exists && ours && !slices.ContainsFunc(s.claims, func(c entryClaim) bool { return p.stays(c.plugin) }) {
-			if plugin := s.claims[0].plugin; unedited || p.overrule(s, plugin, editLeft) {
-				p.edit(s.config, plugin)
-				s.config.Delete(s.key)
-			}
-		}
-		return nil
-	}
-	w := s.wants[0]
-	if p.skipRivals(s); w.skipped {
-		return nil
-	}
-	switch {
-	case exists && hash == w.SHA256:
-		s.record(func(e *wantedEntry) { e.Found = !ours })
-		return nil
-	case exists && !ours:
-		return p.skip(s, "the file has a value of its own there")
-	case exists && !unedited && !p.overrule(s, w.plugin, editKept):
-		s.record(func(e *wantedEntry) { e.SHA256 = s.claims[0].SHA256 })
-		return nil
-	}
-	p.edit(s.config, w.plugin)
-	err := s.config.Set(s.key, w.value)
-	if errors.Is(err, configedit.ErrNoPlace) {
-		return p.skip(s, err.Error())
-	}
-	return err
-}
-
-// record changes how the slot's wanted entries are recorded.
-func (s *slot) record(change func(*wantedEntry)) {
-	for _, w := range s.wants {
-		change(w)
-	}
-}
-
-func (p *Plan) skip(s *slot, why string) error {
-	s.record(func(w *wantedEntry) { w.skipped = true })
-	p.report(entrySkipped(s, s.wants[0].plugin, why))
-	return nil
-}
-
-// skipRivals leaves a key to the plugin that has it, or else to the first that
-// wants it. Others share it only if they want the same value.
-func (p *Plan) skipRivals(s *slot) {
-	holder, hash := s.wants[0].plugin, s.wants[0].SHA256
-	for _, c := range s.claims {
-		if p.stays(c.plugin) {
-			holder, hash = c.plugin, c.SHA256
-		}
-	}
-	for _, w := range s.wants {
-		if w.skipped = w.SHA256 != hash; w.skipped {
-			p.report(entrySkipped(s, w.plugin, "the plugin "+holder+" has another value there"))
-		}
-	}
-}
-
-// overrule reports whether Force lets an edited entry be changed. If not, it
-// tells the user.
-func (p *Plan) overrule(s *slot, plugin string, finding func(file, subject string) diagnostic) bool {
-	if p.dest.Force {
-		p.edit(s.config, plugin)
-		s.config.backup = true
-		return true
-	}
-	p.drift = true
-	p.report(finding(s.config.path, s.String()))
-	return false
 }
 
 // sortedKeys returns a map's keys in order.

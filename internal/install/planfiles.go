@@ -77,6 +77,7 @@ func (p *Plan) planUnwanted(f *file) {
 	}
 	plugin := f.claims[0].plugin
 	switch {
+	case f.disk.mode.IsDir() && p.made[f.path]: // a killed update made it a folder
 	case !f.disk.exists || p.isEvicted(f.path):
 		f.action = Remove // its folders may be left
 	case f.unedited():

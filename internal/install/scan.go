@@ -1,6 +1,7 @@
 package install
 
 import (
+	"bytes"
 	"cmp"
 	"os"
 	"path"
@@ -9,8 +10,8 @@ import (
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
-	"go.yaml.in/yaml/v3"
 
+	"github.com/ceconv/ceconv/internal/header"
 	"github.com/ceconv/ceconv/model"
 )
 
@@ -172,24 +173,15 @@ func (s *scanner) add(kind model.Kind, file, stem, fromRoot string, ours bool) {
 	s.items = append(s.items, item)
 }
 
-// declaredName returns the name that a component's file gives it, if any. Of a
-// header it reads that one line, so that loose YAML elsewhere does not hide it.
+// declaredName returns the name that a component's file gives it, if any.
 func declaredName(file string) string {
 	data, _ := readFile(file, maxParsed)
-	text := strings.TrimPrefix(string(data), "\uFEFF")
-	var fields struct {
-		Name string `toml:"name" yaml:"name"`
-	}
 	if filepath.Ext(file) == ".toml" {
-		_ = toml.Unmarshal([]byte(text), &fields)
-		return fields.Name
+		var agent struct{ Name string }
+		_ = toml.Unmarshal(bytes.TrimPrefix(data, []byte("\uFEFF")), &agent) // Codex drops one that does not parse
+		return agent.Name
 	}
-	rest, ok := strings.CutPrefix(text, "---")
-	header, _, _ := strings.Cut(rest, "\n---")
-	for line := range strings.Lines(header) {
-		if ok && strings.HasPrefix(strings.TrimLeft(line, `"'`), "name") && yaml.Unmarshal([]byte(line), &fields) == nil && fields.Name != "" {
-			break
-		}
-	}
-	return fields.Name
+	h, _ := header.Read(file, string(data))
+	name, _ := h.Fields.Get("name")
+	return header.Text(name.Value)
 }

@@ -23,7 +23,7 @@ type Document interface {
 	// Set puts a JSON value at key, making the tables that lead to it.
 	Set(key []string, value json.RawMessage) error
 
-	// Delete removes the value at key. Comments beside it stay.
+	// Delete removes the value at key. Comments around it stay.
 	Delete(key []string)
 
 	// Has reports whether there is a value at key, which may be empty.

@@ -149,6 +149,13 @@ func (d *tomlFile) gapAfter(i int) *string {
 	return &d.tail
 }
 
+// endLine drops the rest of statement i's line, and returns the gap that is left.
+func (d *tomlFile) endLine(i int) *string {
+	gap := d.gapAfter(i)
+	*gap = (*gap)[strings.IndexAny(*gap+"\n", "\r\n"):]
+	return gap
+}
+
 func (d *tomlFile) Set(key []string, value json.RawMessage) error {
 	var fields map[string]any
 	decoder := json.NewDecoder(bytes.NewReader(value))
@@ -186,6 +193,7 @@ func (d *tomlFile) setTable(key []string, text string) {
 		at = slices.IndexFunc(d.statements, func(s statement) bool { return s.under(key) })
 	}
 	if at >= 0 && d.statements[at].header {
+		d.endLine(at)
 		d.removeStatements(key, at+1)
 		table[0].gap = d.statements[at].gap
 		d.statements = slices.Replace(d.statements, at, at+1, table...)
@@ -213,7 +221,7 @@ func (d *tomlFile) removeStatements(key []string, from int) {
 		if !s.under(key) {
 			continue
 		}
-		next := d.gapAfter(i)
+		next := d.endLine(i)
 		before, newline := cutFinalNewline(strings.TrimRight(s.gap, " \t"))
 		switch {
 		case newline == "": // the first line of the file
