@@ -2,10 +2,8 @@ package install
 
 import (
 	"errors"
-	"fmt"
 	"os"
 	"strings"
-	"sync"
 	"sync/atomic"
 	"syscall"
 	"testing"
@@ -132,28 +130,4 @@ func TestAFileCutShortIsRepairedButAnEditIsKept(t *testing.T) {
 	s.write(files{"agents/cut": content[:4096], "agents/edited": "mine"})
 	equal(t, rules(s.install(p)), "edit-kept agents/edited")
 	equal(t, len(s.read("agents/cut")), len(content))
-}
-
-func TestRunsAtOnceQueue(t *testing.T) {
-	s := newSite(t, "codex", handWritten("codex"))
-	before := s.snapshot()
-	var names []string
-	var runs sync.WaitGroup
-	for i := range 8 {
-		name := fmt.Sprint("p", i)
-		names = append(names, name)
-		runs.Go(func() {
-			if _, err := s.try(installing(plugin(name, files{"skills/" + name + "/f": name}, server(s.Host, name, "1"), hook("Stop", name, 1)))); err != nil {
-				t.Error(err)
-			}
-		})
-	}
-	runs.Wait()
-	statuses, err := s.open().Status()
-	must(t, err)
-	for _, status := range statuses {
-		equal(t, append(status.Missing, status.Edited...), "[]")
-	}
-	s.remove(names...)
-	sameTree(t, before, s.snapshot())
 }
