@@ -31,7 +31,7 @@ func (s *stateApp) showCommand() *cobra.Command {
 				return err
 			}
 			status := workflow.Inspect(file, saved, time.Now())
-			warnings := append(status.Warnings, workflow.Untrusted(file)...)
+			warnings := slices.Concat(status.Warnings, workflow.Untrusted(file))
 			if s.json {
 				return s.printJSON(struct {
 					envelope

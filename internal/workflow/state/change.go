@@ -95,7 +95,7 @@ func (s *State) SetList(key string, items []string) error {
 func (s *State) Remove(key, item string) error {
 	switch key {
 	case "remaining_gates":
-		if !slices.Contains(s.RemainingGates, item) && !slices.Contains(Gates(), item) {
+		if item = kebab(item); !slices.Contains(s.RemainingGates, item) && !slices.Contains(Gates(), item) {
 			return unknown("gate", item, Gates())
 		}
 		return s.setGates(slices.DeleteFunc(slices.Clone(s.RemainingGates), func(gate string) bool { return gate == item }))
@@ -142,7 +142,7 @@ func (s *State) Decide(question, choice string) {
 
 // choose returns the allowed value that was meant, as by "Quick fix".
 func choose[T ~string](what, value string, allowed []T) (T, error) {
-	meant := T(strings.NewReplacer(" ", "-", "_", "-").Replace(strings.ToLower(value)))
+	meant := T(kebab(value))
 	if !slices.Contains(allowed, meant) {
 		return "", unknown(what, value, allowed)
 	}

@@ -21,7 +21,7 @@ const (
 
 // parse reads a state file. Its errors name file.
 func parse(file string, content []byte) (*State, error) {
-	s := &State{header: &yaml.Node{}, RemainingGates: Names{}}
+	s := &State{header: &yaml.Node{}}
 	text, hasBOM := strings.CutPrefix(string(content), bom)
 	s.bom, s.crlf = hasBOM, strings.Contains(text, "\r\n")
 	header, body, ok := split(strings.ReplaceAll(text, "\r\n", "\n"))
@@ -44,6 +44,7 @@ func parse(file string, content []byte) (*State, error) {
 	if err := s.header.Decode(s); err != nil {
 		return nil, damagedYAML(file, err)
 	}
+	s.RemainingGates = append(Names{}, s.RemainingGates...) // a list in JSON, even if empty
 	return s, s.check(file)
 }
 
@@ -96,16 +97,20 @@ func indexOf(mapping *yaml.Node, key string) int {
 	return -1
 }
 
-// format returns the file for s, which was before when it was read.
-func (s *State) format(before *yaml.Node) ([]byte, error) {
-	var after yaml.Node
+// format returns the file for s.
+func (s *State) format() ([]byte, error) {
+	var before, after yaml.Node
 	if err := after.Encode(s); err != nil {
 		return nil, err
 	}
 	if s.header == nil {
 		s.header = &yaml.Node{Kind: yaml.DocumentNode, Content: []*yaml.Node{&after}}
 	} else {
-		merge(s.header.Content[0], before, &after)
+		var was State
+		if err := cmp.Or(s.header.Decode(&was), before.Encode(&was)); err != nil {
+			return nil, err
+		}
+		merge(s.header.Content[0], &before, &after)
 	}
 	var header bytes.Buffer
 	encoder := yaml.NewEncoder(&header)

@@ -112,6 +112,16 @@ func TestADamagedFileIsNamedAndNeverTouched(t *testing.T) {
 	}
 }
 
+func TestALooselyFilledHeaderOpens(t *testing.T) {
+	f := written(t, "")
+	testenv.WriteFiles(t, f.Project.Root, map[string]string{"p.md": "", f.Name(): "---\nfeature:\nplan_file: '" + f.Project.Path("p.md") +
+		"'\nphase: plan\nbranch:\nstarted:\nremaining_gates: Review_Code, ship\n---"})
+	s := update(t, f, func(s *State) error { return s.Set("branch", "main") })
+	if s.Feature != "search" || !s.IsFor("p.md") || s.Started.IsZero() || len(s.Holds()) != 1 {
+		t.Errorf("got %+v", s)
+	}
+}
+
 func TestStartTakesUpAnOldState(t *testing.T) {
 	got, err := written(t, handWritten).Start("docs/plans/search.md", false, func(*State) error { return nil })
 	if err != nil || !got.Resumed || time.Since(got.State.Updated.Time) > time.Hour || got.State.Started.Month() != time.March {
@@ -167,7 +177,7 @@ func TestFrozenStateFile(t *testing.T) {
 		}
 	}
 	s.header = nil // so that every key is written anew
-	got, err := s.format(nil)
+	got, err := s.format()
 	if want := strings.Replace(frozen, "state_version: 12", "state_version: 13", 1); err != nil || string(got) != want {
 		t.Errorf("got %v:\n%s", err, got)
 	}

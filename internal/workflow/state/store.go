@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -128,6 +129,9 @@ func (f File) Load() (*State, error) {
 		return nil, err
 	}
 	s.Feature = cmp.Or(s.Feature, f.Slug)
+	if name, inside := f.Project.Rel(s.PlanFile); inside && filepath.IsAbs(s.PlanFile) {
+		s.PlanFile = name
+	}
 	s.Updated = cmp.Or(s.Updated, Time{info.ModTime().UTC().Truncate(time.Second)})
 	s.Started = cmp.Or(s.Started, s.Updated)
 	return s, nil
@@ -174,17 +178,13 @@ func (f File) save(s *State, change func(*State) error) error {
 
 // rewrite makes a change, and returns the file that results.
 func (s *State) rewrite(file string, change func(*State) error) ([]byte, error) {
-	var before yaml.Node
-	if err := before.Encode(s); err != nil {
-		return nil, damagedYAML(file, err)
-	}
 	if err := change(s); err != nil {
 		return nil, err
 	}
 	s.Schema = Schema
 	s.Version++
 	s.markPhases()
-	content, err := s.format(&before)
+	content, err := s.format()
 	if err != nil {
 		return nil, damagedYAML(file, err)
 	}

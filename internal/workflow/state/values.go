@@ -34,13 +34,22 @@ func (t *Time) UnmarshalYAML(node *yaml.Node) error {
 // Names is a list of names.
 type Names []string
 
-// UnmarshalYAML reads a list, or names with commas between them.
+// UnmarshalYAML reads a list, or names with commas between them. It takes
+// "Review_Code" for the gate that was meant.
 func (n *Names) UnmarshalYAML(node *yaml.Node) error {
 	if node.Kind == yaml.ScalarNode {
 		*n = splitNames(node.Value)
-		return nil
+	} else if err := node.Decode((*[]string)(n)); err != nil {
+		return err
 	}
-	return node.Decode((*[]string)(n))
+	for i, name := range *n {
+		(*n)[i] = kebab(name)
+	}
+	return nil
+}
+
+func kebab(name string) string {
+	return strings.NewReplacer(" ", "-", "_", "-").Replace(strings.ToLower(name))
 }
 
 // String returns the names with commas between them, or "none".
