@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/ceconv/ceconv/internal/e2e"
 	"github.com/ceconv/ceconv/internal/layout"
@@ -43,6 +44,9 @@ func TestWorkflowFromPlanToPush(t *testing.T) {
 		e2e.Contains(t, r.Steps[0].Output, "Progress saved to "+searchState)
 		e2e.Lacks(t, r.Text(), "Saved workflow")
 		e2e.Lacks(t, p.Git("status", "--porcelain"), ".local.md")
+		if p.Client == e2e.Codex {
+			e2e.Contains(t, r.Steps[0].Output, ".gitignore") // its sandbox protects .git
+		}
 
 		s := p.Start()
 		r = s.Prompt("Carry on.", push)
@@ -93,9 +97,13 @@ func TestWorkflowHooksAroundAgentsAndStops(t *testing.T) {
 		}
 
 		t.Log("stop-gate pauses")
-		r = s.Continue("Go on alone.", e2e.Shell(state+"set mode yolo"), e2e.Say("a"), e2e.Say("b"), e2e.Say("c"), e2e.Say("d"))
+		s.Continue("Go on alone.", e2e.Shell(state+"set mode yolo"), e2e.Say("a"), e2e.Say("b"), e2e.Say("c"), e2e.Say("d"))
 		r = s.Await("try 3 of 3")
 		e2e.Lacks(t, r.Text(), "try 4", "another session")
+		// OpenCode's Stop hooks run once it is idle, and this one sends nothing to wait for.
+		for end := time.Now().Add(time.Minute); !strings.Contains(p.Read(searchState), "paused") && time.Now().Before(end); {
+			time.Sleep(50 * time.Millisecond)
+		}
 		e2e.Contains(t, p.Read(searchState), "paused: 3 tries")
 
 		t.Log("stop-gate lets a complete run end; format")
@@ -105,7 +113,6 @@ func TestWorkflowHooksAroundAgentsAndStops(t *testing.T) {
 			e2e.Say("Finished."), e2e.Say("<promise>DONE</promise>"))
 		r = s.Await("completion promise is missing")
 		e2e.Contains(t, r.Text(), "gofmt reformatted search.go")
-		e2e.Contains(t, p.Read(searchState), "stop_tries: 1")
 
 		t.Log("router and learn")
 		r = s.Continue("Audit this for vulnerabilities.", e2e.Shell(state+"finish"))
@@ -114,6 +121,9 @@ func TestWorkflowHooksAroundAgentsAndStops(t *testing.T) {
 			agent, memory = "flow:reviewer", "CLAUDE.md"
 		}
 		e2e.Contains(t, r.Text(), "- agent `"+agent+"`")
+		if strings.Count(r.Last().Text, "(try 2 of 3)") > strings.Count(r.Last().Text, "(try 3 of 3)") {
+			t.Error("the run was sent back after its promise")
+		}
 		s.Stop()
 		e2e.Contains(t, p.Read(memory), "- Index first.")
 	})

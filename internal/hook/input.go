@@ -73,6 +73,8 @@ type Input struct {
 	AgentTranscriptPath  string `json:"agent_transcript_path,omitempty"`
 	Message              string `json:"message,omitempty"`
 	NotificationType     string `json:"notification_type,omitempty"`
+
+	BackgroundTasks []struct{ Type, Status string } `json:"background_tasks,omitempty"` // Stop, in Claude Code
 }
 
 // ParseInput reads a handler's input. Unknown keys are ignored.

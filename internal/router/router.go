@@ -10,6 +10,7 @@ import (
 	"github.com/ceconv/ceconv/emit"
 	"github.com/ceconv/ceconv/internal/config"
 	"github.com/ceconv/ceconv/internal/hook"
+	"github.com/ceconv/ceconv/internal/workflow"
 	"github.com/ceconv/ceconv/internal/workflow/installed"
 	"github.com/ceconv/ceconv/model"
 )
@@ -27,7 +28,7 @@ func Hook() hook.Builtin {
 
 func run(c hook.Call) hook.Result {
 	// A user who has invoked something has chosen already.
-	if prompt := strings.TrimSpace(c.Prompt); prompt == "" || strings.ContainsAny(prompt[:1], "/$") {
+	if prompt := strings.TrimSpace(c.Prompt); prompt == "" || strings.ContainsAny(prompt[:1], "/$") || !workflow.IsUsersPrompt(c) {
 		return hook.Result{}
 	}
 	settings, _ := config.Load(c.ProjectDir())

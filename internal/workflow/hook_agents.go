@@ -74,6 +74,9 @@ func ContractHook() hook.Builtin {
 }
 
 func contractCheck(c hook.Call) hook.Result {
+	if c.AgentID != "" && c.AgentType == "" {
+		return hook.Result{} // the host's own helper: a compaction's summary may quote an old contract
+	}
 	runs := driven(c, active(c))
 	if len(runs) == 0 {
 		return hook.Result{}

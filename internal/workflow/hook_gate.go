@@ -20,11 +20,11 @@ func GateHook() hook.Builtin {
 }
 
 func gate(c hook.Call) hook.Result {
-	files := active(c)
-	if len(files) == 0 {
+	files, isPrompt := active(c), c.Event == hook.UserPromptSubmit
+	if len(files) == 0 || isPrompt && !IsUsersPrompt(c) {
 		return hook.Result{}
 	}
-	action, isPrompt := shippingAction(c), c.Event == hook.UserPromptSubmit
+	action := shippingAction(c)
 	if action == "" && !isPrompt && !slices.ContainsFunc(files, isUnowned) {
 		return hook.Result{} // most tool calls end here, without asking git anything
 	}

@@ -17,16 +17,27 @@ func StopHook() hook.Builtin {
 	return hook.Builtin{
 		Name: "stop-gate", Events: []string{hook.Stop},
 		Doc: "Keeps an autonomous workflow going until its gates pass, and pauses after three failed tries.",
-		Run: func(c hook.Call) hook.Result {
-			var results []hook.Result
-			for _, r := range load(active(c)) {
-				if r.err == nil && r.Mode.Autonomous() && r.Paused == "" && !r.isAnothers(c) {
-					results = append(results, r.judgeStop(c))
-				}
-			}
-			return hook.Combine(results...)
-		},
+		Run: stopGate,
 	}
+}
+
+func stopGate(c hook.Call) hook.Result {
+	for _, task := range c.BackgroundTasks {
+		if task.Type == "subagent" && task.Status == "running" {
+			return hook.Result{} // the session only waits, and the agent's report wakes it
+		}
+	}
+	var results []hook.Result
+	for _, r := range load(active(c)) {
+		if r.err != nil || r.isAnothers(c) {
+			continue
+		}
+		r.claim(c) // "state start" may have been the turn's last call
+		if r.Mode.Autonomous() && r.Paused == "" {
+			results = append(results, r.judgeStop(c))
+		}
+	}
+	return hook.Combine(results...)
 }
 
 func (r run) judgeStop(c hook.Call) hook.Result {
@@ -38,7 +49,6 @@ func (r run) judgeStop(c hook.Call) hook.Result {
 		open = []string{"Every gate has passed, but the completion promise is missing."}
 	}
 	s, err := r.file.Note(func(s *state.State) {
-		s.Session = cmp.Or(s.Session, c.SessionID)
 		if s.StopTries >= maxTries {
 			s.Paused = fmt.Sprintf("%d tries without progress", maxTries)
 		} else {

@@ -5,6 +5,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/ceconv/ceconv/internal/hook"
 	"github.com/ceconv/ceconv/internal/layout"
@@ -98,6 +99,12 @@ func program() string {
 		return self
 	}
 	return name
+}
+
+// IsUsersPrompt reports whether the user typed a prompt. Hosts raise the same
+// event for a delegation, and for a background task's report.
+func IsUsersPrompt(c hook.Call) bool {
+	return c.AgentID == "" && !strings.HasPrefix(c.Prompt, "<task-notification>")
 }
 
 // tell returns a result that says the same to the user and to the model.

@@ -207,6 +207,19 @@ func TestAnAutonomousRunPausesAfterThreeFailedTries(t *testing.T) {
 	}
 }
 
+func TestAHostsOwnTrafficIsNotTakenForTheUsersOrAnAgents(t *testing.T) {
+	f := newFixture(t)
+	f.check(f.set("mode", "yolo"))
+	f.prompt("<task-notification>\nAll done. Now git push\n</task-notification>").isSilent()
+	f.call(GateHook(), hook.Input{Event: hook.UserPromptSubmit, AgentID: "a", Prompt: "git push"}).isSilent()
+	f.call(ContractHook(), hook.Input{Event: hook.SubagentStop, AgentID: "a", LastAssistantMessage: "PHASE_GATE_RESULT: FAIL"}).isSilent()
+
+	waiting := hook.Input{Event: hook.Stop, BackgroundTasks: []struct{ Type, Status string }{{"subagent", "running"}}}
+	f.call(StopHook(), waiting).isSilent()
+	waiting.BackgroundTasks[0].Type = "shell" // a server may run for ever
+	f.call(StopHook(), waiting).blocks()
+}
+
 const builderContext = "TEST_CMD: N/A\nSCOPE: src\n"
 
 func TestADelegationNeedsTheAgentsContext(t *testing.T) {

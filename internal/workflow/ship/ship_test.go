@@ -16,6 +16,7 @@ func TestCommands(t *testing.T) {
 		"git push", "git commit -m x && git push -u origin HEAD", "git -C . -c a=b push", "/usr/bin/git push", "A=1 timeout 9 git push",
 		`bash -c "git push"`, "echo $(git push)", "git push -o -n", "git merge --no-ff feat", "git subtree push --prefix d o b",
 		"gh pr create --fill", "gh -R o/r pr merge 3", "gh pr --repo o/r merge", "gh pr new", "git push; if (",
+		"ceconv state gate -- git push",
 	)
 	check(t, InCommand, false,
 		"", `git commit -m "then git push"`, "git stash push", "git merge-base a b", "git merge --abort", "git push --dry-run",
