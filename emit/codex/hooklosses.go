@@ -33,7 +33,7 @@ var (
 	hookQuiet = convert.Loss{Rule: "hook-reason", Severity: model.Note,
 		Why: "codex exec prints that a prompt was blocked, but not why. Its other interfaces get the reason.",
 		Fix: "Nothing."}
-	limitWeb = convert.Loss{Rule: "agent-web-search", Severity: model.Note,
+	limitWeb = convert.Loss{Rule: "agent-web-search", Severity: model.Warning,
 		Why: "The model's provider runs web searches, so no hook can refuse one. The agent's other limits hold.",
 		Fix: `To rule searches out, set web_search = "disabled" in config.toml.`}
 	limitReads = convert.Loss{Rule: "agent-read-limit", Severity: model.Warning,

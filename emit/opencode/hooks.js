@@ -131,7 +131,7 @@ class Bridge {
     if (!this.guarded || !canAsk) return
     const rules = asMap(config.permission)
     if ((rules.bash ?? rules["*"]) !== "deny") rules.bash = { ...asMap(rules.bash), [`${MARKER} *`]: "ask" }
-    config.permission = { ...rules, [APPROVAL]: "ask" }
+    config.permission = { ...rules, [APPROVAL]: rules[APPROVAL] ?? "ask" }
   }
 
   /** @type {(id: string) => Promise<Session>} */
@@ -364,7 +364,7 @@ class Bridge {
   /** @type {Record<string, (input: any, output: any) => Promise<unknown>>} */
   hooks = {
     config: this.configure,
-    event: this.event,
+    event: (input) => this.event(input).catch(console.error), // OpenCode does not wait for it
     dispose: () => Promise.all([...this.started].map(this.end)),
     "chat.message": this.message,
     "tool.execute.before": this.before,

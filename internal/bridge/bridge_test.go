@@ -164,7 +164,7 @@ func TestPathsWithSpacesStayOneWord(t *testing.T) {
 
 func TestAScriptGetsTheProjectFromASubfolder(t *testing.T) {
 	w := newWorld(t)
-	testenv.WriteFiles(t, "sub", map[string]string{"file": ""})
+	testenv.WriteFiles(t, "sub", map[string]string{".git/not-a-repository": ""})
 	t.Chdir("sub")
 	for _, inProject := range []bool{false, true} {
 		dir := w.install(Data{Plugin: "p", Project: inProject})

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strings"
 	"time"
 
 	"github.com/ceconv/ceconv/internal/hook"
@@ -62,7 +63,11 @@ func serveCodex(ctx context.Context, dir string, words []string, input []byte) (
 	}
 	ctx, cancel := context.WithTimeout(ctx, h.CodexLimit()-300*time.Millisecond)
 	defer cancel()
-	return forCodex(r.runCodex(ctx, job{h, p}, *in), h.Event).JSON(in.Event), nil
+	result := forCodex(r.runCodex(ctx, job{h, p}, *in), h.Event)
+	if in.Event == hook.PreToolUse && strings.HasSuffix(result.Reason, ".") {
+		result.Reason += "\n(This call was not made)" // Codex cuts a closing full stop off a reason
+	}
+	return result.JSON(in.Event), nil
 }
 
 func (r *runner) runCodex(ctx context.Context, j job, sent hook.Input) hook.Result {

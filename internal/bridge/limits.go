@@ -37,7 +37,7 @@ func (r *runner) enforce(p *plugin, in hook.Input) hook.Result {
 }
 
 func (l Limit) check(c perm.Call) error {
-	switch strings.TrimPrefix(c.Tool, "collaboration") {
+	switch host.CodexBare(c.Tool) {
 	case "followup_task", "send_input", "resume_agent", "interrupt_agent", "close_agent":
 		c.Tool = "Agent" // they put another agent to work
 	}

@@ -111,11 +111,21 @@ func (r *runner) project(p *plugin) string {
 	}
 	home, _ := os.UserHomeDir()
 	for dir := r.started; dir != home && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
+		if isRepository(dir) {
 			return dir
 		}
 	}
 	return r.started
+}
+
+// isRepository looks inside .git, since Codex's sandbox leaves empty folders of
+// that name behind, in /tmp for one.
+func isRepository(dir string) bool {
+	info, err := os.Stat(filepath.Join(dir, ".git"))
+	if err == nil && info.IsDir() {
+		_, err = os.Lstat(filepath.Join(dir, ".git", "HEAD"))
+	}
+	return err == nil
 }
 
 // root returns the host's root that holds the plugin.

@@ -114,7 +114,7 @@ func checkReadOnlyAgent(t *testing.T, p *Project, s *Session) {
 			t.Errorf("%s has %v", agent, tools)
 		}
 	}
-	worker := choose(p.Client == Codex, "read-only-agent-worker", "worker") // Codex has a worker of its own
+	worker := choose(p.Client == Codex, "read-only-agent:worker", "worker") // Codex has a worker of its own
 	s.Prompt("go",
 		Delegate("no-edits", "test", Write("sub/edited", "one\n"), Shell("touch tested")),
 		Delegate(worker, "work", Write("sub/worked", "one\n")),

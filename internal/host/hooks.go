@@ -1,5 +1,7 @@
 package host
 
+import "strings"
+
 // A HookTool is a tool as a host shows it to hooks, and what Claude Code calls it.
 type HookTool struct {
 	Name   string
@@ -48,10 +50,15 @@ var CodexHookTools = []HookTool{
 // server of itself, so that an agent's list of tools has no say in it. Calls
 // made from "exec" come to hooks one by one.
 func CodexInert(tool string) bool {
-	return among(tool, "exec", "wait", "write_stdin", "update_plan", "tool_search", "list_agent_models",
+	return among(CodexBare(tool), "exec", "wait", "write_stdin", "update_plan", "tool_search", "list_agent_models",
 		"request_user_input", "request_user_input_async", "send_message_to_user_async",
-		"clocksleep", "clockcurr_time", "clock__curr_time", "wait_agent", "list_agents", "send_message",
-		"collaborationwait_agent", "collaborationlist_agents", "collaborationsend_message")
+		"clocksleep", "clockcurr_time", "clock__curr_time", "wait_agent", "list_agents", "send_message")
+}
+
+// CodexBare returns the name of one of Codex's agent tools without the
+// namespace that some models get it in.
+func CodexBare(tool string) string {
+	return strings.TrimPrefix(strings.TrimPrefix(tool, "collaboration"), "multi_agent_v1")
 }
 
 // CodexEvent returns the event of Codex's that carries one of Claude Code's, or

@@ -175,10 +175,13 @@ func (j *Job) selectTools(h *Hook, matcher hook.Matcher, tools []host.HookTool) 
 			missed = append(missed, t.Claude)
 		}
 	}
-	switch at := h.Source.At; {
+	at, names, runs := h.Source.At, strings.Join(missed, ", "), len(h.HostTools) > 0 || h.MCPTools
+	switch {
+	case len(missed) > 0 && runs:
+		j.Report(hookTool, at, h.Event+" ("+names+")", "the %s on line %d does not run for %s", describe(h.Source), at.Line, names)
 	case len(missed) > 0:
-		j.Report(hookTool, at, h.Event+" ("+strings.Join(missed, ", ")+")", "the %s on line %d does not run for %s", describe(h.Source), at.Line, strings.Join(missed, ", "))
-	case len(h.HostTools) == 0 && !h.MCPTools:
+		j.Report(hookTool, at, h.Event+" ("+names+")", "the %s on line %d is not carried: it is only for %s", describe(h.Source), at.Line, names)
+	case !runs:
 		j.Report(hookDead, at, h.Event+" ("+h.Matcher+")", "the %s on line %d is not carried: its matcher %q names no tool", describe(h.Source), at.Line, h.Matcher)
 	}
 }
