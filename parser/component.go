@@ -13,8 +13,11 @@ import (
 )
 
 // readComponents reads all that was found, and the Markdown beside the skills.
-func (r *reader) readComponents() {
-	beside := r.besideSkills()
+func (r *reader) readComponents() error {
+	beside, err := r.fitInMemory(r.besideSkills())
+	if err != nil {
+		return err
+	}
 	notes := make([]findings, len(beside))
 	each(len(r.found)+len(beside), func(i int) {
 		if j := i - len(r.found); j >= 0 {
@@ -52,6 +55,33 @@ func (r *reader) readComponents() {
 			p.Commands = append(p.Commands, f.prompt)
 		}
 	}
+	return nil
+}
+
+// fitInMemory returns as many of the files beside the skills as can be held
+// along with the components.
+func (r *reader) fitInMemory(beside []*model.File) ([]*model.File, error) {
+	var total int64
+	fits := func(f *model.File) bool {
+		if f != nil && f.Size <= maxFileSize {
+			total += f.Size
+		}
+		return total <= maxParsed
+	}
+	for _, f := range r.found {
+		if !fits(f.file) {
+			return nil, overLimit.at(r.pos("."), "the plugin's components have more than the limit of 64 MiB of text")
+		}
+	}
+	for i, f := range beside {
+		if !fits(f) {
+			d := overLimit.at(r.pos(f.Path), "the plugin has more than the limit of 64 MiB of Markdown, so references stay as written from this file on")
+			d.Severity = model.Warning
+			r.add(d)
+			return beside[:i], nil
+		}
+	}
+	return beside, nil
 }
 
 // readBeside gives a skill's Markdown file its Text. One that is too large, or is

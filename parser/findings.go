@@ -18,6 +18,8 @@ const (
 	maxFiles      = 50000
 	maxPluginSize = 512 << 20
 	maxJSONValues = 200000
+	maxGroupKeys  = 64
+	maxParsed     = 64 << 20 // of Markdown in a plugin, all of which is held in memory
 )
 
 // A fault is a cause of diagnostics: all but the place and what happened there.

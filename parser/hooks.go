@@ -50,11 +50,15 @@ func (f *findings) hookGroup(event string, group node) []*model.Hook {
 	if handlers := group.get("hooks"); !handlers.isList() {
 		g.fail(handlers, `has no list of "hooks"`)
 	}
+	if len(group.members()) > maxGroupKeys {
+		g.fail(group, "has more than the limit of 64 keys")
+	}
 	if g.problem != "" {
 		f.add(badHook.at(g.problemAt, "a group under %s %s", event, g.problem))
 		return nil
 	}
 	var hooks []*model.Hook
+	shared := group.fields()
 	for _, n := range group.get("hooks").parts {
 		o := object{node: n}
 		h := newHook(&o)
@@ -62,7 +66,7 @@ func (f *findings) hookGroup(event string, group node) []*model.Hook {
 			f.add(badHook.at(o.problemAt, "a %s hook %s", event, o.problem))
 			continue
 		}
-		h.Event, h.Matcher, h.Group = event, matcher, group.fields()
+		h.Event, h.Matcher, h.Group = event, matcher, shared
 		hooks = append(hooks, h)
 	}
 	return hooks

@@ -207,6 +207,10 @@ func TestFailures(t *testing.T) {
 	for i := range 5001 {
 		many[fmt.Sprintf("agents/%d.md", i)] = ""
 	}
+	heavy, text := files{}, strings.Repeat("x", 4<<20)
+	for i := range 17 {
+		heavy[fmt.Sprintf("agents/%d.md", i)] = text
+	}
 	for i := range 30 {
 		bomb[fmt.Sprintf("%d/a", i)] = fmt.Sprintf("-> ../%d", i+1)
 		bomb[fmt.Sprintf("%d/b", i)] = fmt.Sprintf("-> ../%d", i+1)
@@ -223,6 +227,7 @@ func TestFailures(t *testing.T) {
 		{files{marketplace: `{"plugins": [{"name": "review", "source": "./"}]}`}, parser.Options{Plugins: []string{"reveiw"}}, `did you mean "review"?`},
 		{files: files{manifest: `/* " */` + strings.Repeat("[", 1<<20)}, want: "64 levels"},
 		{files: files{manifest: "{}", strings.Repeat("d/", 70) + "f": ""}, want: "64 levels"},
+		{files: heavy, want: "64 MiB"},
 		{files: many, want: "5,000 components"},
 		{files: bomb, want: "50,000 files"},
 	} {

@@ -63,9 +63,16 @@ func (r *reader) listed(key string) node {
 	return r.entry.node.get(key)
 }
 
-// declared returns the items under key in the manifest and in the entry.
+// declared returns the items under key in the manifest and in the entry. A
+// path that is given again is left out.
 func (r *reader) declared(key string) []node {
-	return slices.Concat(r.manifest.get(key).items(), r.listed(key).items())
+	seen := map[string]bool{}
+	return slices.DeleteFunc(slices.Concat(r.manifest.get(key).items(), r.listed(key).items()), func(n node) bool {
+		name := path.Clean(n.text())
+		again := seen[name] && n.text() != ""
+		seen[name] = n.text() != "" || seen[name]
+		return again
+	})
 }
 
 func (r *reader) load() error {
@@ -85,7 +92,9 @@ func (r *reader) load() error {
 	if len(r.found) > maxComponents {
 		return r.tooManyComponents()
 	}
-	r.readComponents()
+	if err := r.readComponents(); err != nil {
+		return err
+	}
 	if r.plugin.Loose {
 		r.readLooseSettings()
 	} else {

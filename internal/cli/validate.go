@@ -155,8 +155,8 @@ type checked struct {
 
 func (v *validation) check(opener *source.Opener, name string) ([]checked, error) {
 	ctx, stop := interruptible()
-	defer stop()
 	loaded, err := opener.Open(ctx, source.Request{Source: name, Plugins: v.plugins})
+	stop()
 	if err != nil {
 		return nil, err
 	}

@@ -137,8 +137,9 @@ func TestLimits(t *testing.T) {
 		bomb += fmt.Sprintf("a%d: &a%[1]d [*a%d, *a%[2]d]\n", i, i-1)
 	}
 	for block, want := range map[string]error{
-		bomb:           errAliases,
-		"a: &a [*a]\n": errDepth,
+		strings.Repeat("k: v\n", 1001): errKeys,
+		bomb:                           errAliases,
+		"a: &a [*a]\n":                 errDepth,
 		"a: " + strings.Repeat("[", 70) + strings.Repeat("]", 70) + "\n": errDepth,
 		"a: " + strings.Repeat("[", 50000) + "\n":                        errDepth,
 		"a: [" + strings.Repeat("1,", 1<<20) + "]\n":                     errSize,

@@ -49,7 +49,11 @@ type entry struct {
 // that a broken value costs no other. It also returns the first line at fault.
 func salvage(block string, first model.Pos) (fields model.Fields, fault int, err error) {
 	stranded := 0 // a value that is sound until the repair of another one quotes it
-	for _, e := range entries(block) {
+	list := entries(block)
+	if len(list) > maxKeys {
+		return nil, first.Line, errKeys
+	}
+	for _, e := range list {
 		at := model.Pos{File: first.File, Line: first.Line + e.line}
 		value, sound, err := e.value()
 		if err != nil {

@@ -14,6 +14,7 @@ import (
 
 const (
 	maxDepth = 64
+	maxKeys  = 1000
 	maxYAML  = 256 << 10 // the YAML parser needs hundreds of bytes for each node
 )
 
@@ -24,6 +25,7 @@ func (e headerError) Error() string { return string(e) }
 const (
 	errSyntax  headerError = "is not a YAML mapping"
 	errSize    headerError = "is larger than the limit of 256 KiB"
+	errKeys    headerError = "has more than the limit of 1,000 keys"
 	errDepth   headerError = "is nested deeper than the limit of 64 levels"
 	errAliases headerError = "has YAML aliases that expand past the limit (an alias bomb)"
 )
@@ -37,7 +39,7 @@ func decodeSimple(block string, at model.Pos) (model.Fields, bool) {
 		line = strings.TrimRight(strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r"), " ")
 		if line != "" {
 			key, raw, ok := cutKey(line)
-			if !ok || len(key) > 100 || !strings.HasPrefix(raw, " ") {
+			if !ok || len(key) > 100 || len(fields) == maxKeys || !strings.HasPrefix(raw, " ") {
 				return nil, false
 			}
 			value, ok := simpleScalar(strings.TrimLeft(raw, " "))
@@ -132,6 +134,9 @@ func decode(block string, at model.Pos) (model.Fields, error) {
 	root := doc.Content[0]
 	if root.Kind != yaml.MappingNode {
 		return nil, errSyntax
+	}
+	if len(root.Content) > 2*maxKeys {
+		return nil, errKeys
 	}
 	d := decoder{budget: 4*len(block) + 64<<10}
 	fields := make(model.Fields, 0, len(root.Content)/2)

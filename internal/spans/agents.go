@@ -19,7 +19,7 @@ func (s *scanner) referToAgent(kind model.SpanKind, start, end int, name string)
 }
 
 // calls finds "Task name(work)". A name that is no agent's counts only if it is
-// shaped like one, which "Task list(s)" is not.
+// shaped like one or opens a step, and "Task list(s)" never does.
 func (s *scanner) calls() {
 	for _, word := range []string{"Task ", "Agent "} {
 		for i := range s.each(word) {
@@ -31,7 +31,7 @@ func (s *scanner) calls() {
 			}
 			bracket := s.at(end) == '(' && !strings.HasPrefix(s.text[end:], "(s)")
 			quote := strings.HasPrefix(s.text[end:], `: "`)
-			if (bracket || quote) && s.isAgent(name) || bracket && word == "Task " && isLower(name[0]) && strings.ContainsAny(name, "-:") {
+			if (bracket || quote) && s.isAgent(name) || bracket && word == "Task " && isLower(name[0]) && (strings.ContainsAny(name, "-:") || s.isStep(i)) {
 				s.referToAgent(model.SpanCall, i, end, name)
 			}
 		}
@@ -78,4 +78,9 @@ func (s *scanner) agentTypes() {
 			s.referToAgent(model.SpanAgent, open, last, name)
 		}
 	}
+}
+
+// isStep reports whether i opens a line of prose or an item of a list.
+func (s *scanner) isStep(i int) bool {
+	return strings.Trim(s.before(i), " \t-*0123456789.)") == "" && !s.inBlock(i)
 }

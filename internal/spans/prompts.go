@@ -27,7 +27,7 @@ func (s *scanner) slashes() {
 			continue
 		}
 		target, known := s.lookup(name, s.commands, s.skills)
-		if strings.Contains(name, ":") && (known || isQualified(name)) && !isRoute(s.lastWord(i)) || known && s.readsAsCommand(i, end) {
+		if strings.Contains(name, ":") && (known || isQualified(name) || s.hasOwnPrefix(name)) && !isRoute(s.lastWord(i)) || known && s.readsAsCommand(i, end) {
 			s.refer(model.SpanSlash, i, end, name, target)
 		}
 	}
@@ -38,6 +38,11 @@ func (s *scanner) slashes() {
 func isQualified(name string) bool {
 	plugin, rest, _ := strings.Cut(name, ":")
 	return len(plugin) > 1 && len(rest) > len("ro") && isLower(plugin[0]) && isLower(rest[0])
+}
+
+func (s *scanner) hasOwnPrefix(name string) bool {
+	rest, ok := strings.CutPrefix(name, s.plugin.Name+":")
+	return ok && rest != "" && isLower(rest[0]) && rest != "ro" && rest != "rw"
 }
 
 func (s *scanner) opensSlash(i int) bool {

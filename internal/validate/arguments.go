@@ -14,6 +14,9 @@ import (
 // look-alikes, such as a shell's $1, that Claude Code replaces too.
 func placeholders(c *model.Prompt) (meant, accidental []model.Span) {
 	for s := range spans(&c.Body, model.SpanArgument) {
+		if len(meant)+len(accidental) == maxFindings {
+			break
+		}
 		if s.Index >= 0 && s.Name == "" && s.End-s.Start == len("$1") && (s.Aside || isPrice(&c.Body, s)) {
 			accidental = append(accidental, s)
 		} else {
@@ -23,7 +26,18 @@ func placeholders(c *model.Prompt) (meant, accidental []model.Span) {
 	return meant, accidental
 }
 
-var amount = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$\d([.,]?\d|[kKM])`) })
+// hasAmount reports whether s has a sum such as $20, $1.50 or $5k.
+func hasAmount(s string) bool {
+	const digits = "0123456789"
+	for _, rest, found := strings.Cut(s, "$"); found; _, rest, found = strings.Cut(rest, "$") {
+		if len(rest) > 1 && strings.ContainsAny(rest[:1], digits) {
+			if next := strings.TrimLeft(rest[1:], ".,"); next != "" && strings.ContainsAny(next[:1], digits+"kKM") {
+				return true
+			}
+		}
+	}
+	return false
+}
 
 // isPrice reports whether a $ and a digit in prose are money: they have a unit,
 // or other amounts stand near them.
@@ -37,7 +51,8 @@ func isPrice(t *model.Text, s model.Span) bool {
 	hasUnit := slices.ContainsFunc([]string{" per ", "/mo", "/year", "/seat", "/user", " a month", " each", " million"}, func(unit string) bool {
 		return strings.HasPrefix(after, unit)
 	})
-	return hasUnit || containsAny(sentence(t, s.Start), "cost", "price") || amount().MatchString(before) || amount().MatchString(after)
+	rest, _, _ := strings.Cut(after, "\n")
+	return hasUnit || containsAny(sentence(t, s.Start)+rest, " cost", "price") || hasAmount(before) || hasAmount(after)
 }
 
 func written(t *model.Text, s model.Span) string { return t.Content[s.Start:s.End] }

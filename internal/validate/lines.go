@@ -73,10 +73,10 @@ func (r *run) line(at model.Pos) string {
 
 // seek returns the nearest line that holds text, going from a place by step.
 // The model knows where a key is, but not each item of its value.
-func (r *run) seek(from model.Pos, step int, text string) model.Pos {
+func (p *pass) seek(from model.Pos, step int, text string) model.Pos {
 	const reach = 400
-	for at, n := from, 0; at.Line > 0 && n < reach; at.Line, n = at.Line+step, n+1 {
-		if strings.Contains(r.line(at), text) {
+	for at, n := from, 0; at.Line > 0 && n < reach && !p.spent(); at.Line, n = at.Line+step, n+1 {
+		if strings.Contains(p.line(at), text) {
 			return at
 		}
 	}
@@ -84,7 +84,7 @@ func (r *run) seek(from model.Pos, step int, text string) model.Pos {
 }
 
 // below returns the place of text within the value of the key at from.
-func (r *run) below(from model.Pos, text string) model.Pos { return r.seek(from, 1, text) }
+func (p *pass) below(from model.Pos, text string) model.Pos { return p.seek(from, 1, text) }
 
 // pos returns the place of a path from the plugin's folder.
 func (p *pass) pos(name string) model.Pos { return model.Pos{File: path.Join(p.Plugin.Dir, name)} }

@@ -26,11 +26,11 @@ var linkBroken = Rule{
 				return name != "" && !p.has(path.Join(dir, name)) && !p.has(path.Join(p.skillDir(dir), name))
 			}
 			// Parsing Markdown is slow, and few texts have anything to ask about.
-			if !slices.ContainsFunc(destinations(t.Content), broken) || p.isLesson(t) || p.isTemplate(t) {
+			if p.spent() || !slices.ContainsFunc(destinations(t.Content), broken) || p.isLesson(t) || p.isTemplate(t) {
 				continue
 			}
 			for _, l := range LocalLinks(t.Content) {
-				if broken(l.Destination) {
+				if !p.spent() && broken(l.Destination) {
 					at := model.Pos{File: t.At.File, Line: t.At.Line + l.Line - 1}
 					p.report(at, "the link to %q is broken%s", l.Destination, p.fileHint(path.Join(dir, l.File)))
 				}
@@ -49,10 +49,8 @@ func (p *pass) isTemplate(t *model.Text) bool {
 // skillDir returns the folder of the skill that holds dir, or else dir. The
 // model is told that folder, and looks there too.
 func (p *pass) skillDir(dir string) string {
-	for _, s := range p.Skills {
-		if s.Dir == "." || strings.HasPrefix(dir+"/", s.Dir+"/") {
-			return s.Dir
-		}
+	if skill := p.skillAt(dir); skill != nil {
+		return skill.Dir
 	}
 	return dir
 }
@@ -97,6 +95,9 @@ type Link struct {
 
 // LocalLinks returns the links outside code, less those that are placeholders.
 func LocalLinks(markdown string) []Link {
+	if strings.Count(markdown, "[") > 50000 { // data rather than prose, and too costly to parse
+		return nil
+	}
 	var all []Link
 	line, offset := 1, 0
 	add := func(n ast.Node, destination []byte) {

@@ -16,6 +16,9 @@ const pluginRoot = "${CLAUDE_PLUGIN_ROOT}"
 // fileHint points to the plugin's only file of that base name, or to a near
 // name in the same folder.
 func (p *pass) fileHint(name string) string {
+	if p.reported >= maxHints {
+		return ""
+	}
 	var same, siblings []string
 	for _, f := range p.Files {
 		if path.Base(f.Path) == path.Base(name) {

@@ -1,6 +1,7 @@
 package validate
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -22,16 +23,24 @@ func teaches(t *model.Text) bool {
 
 // isLesson reports whether t is, or lies beside, a skill that [teaches].
 func (p *pass) isLesson(t *model.Text) bool {
-	i := slices.IndexFunc(p.Skills, func(s *model.Prompt) bool { return belongsTo(t, s) })
-	if i < 0 {
+	skill := p.skillAt(path.Dir(p.pathOf(t)))
+	if skill == nil {
 		return false
 	}
-	lesson, known := p.lessons[p.Skills[i]]
+	lesson, known := p.lessons[skill]
 	if !known {
-		lesson = teaches(&p.Skills[i].Body)
-		p.lessons[p.Skills[i]] = lesson
+		lesson = teaches(&skill.Body)
+		p.lessons[skill] = lesson
 	}
 	return lesson
+}
+
+// skillAt returns the skill whose folder is or holds dir, or nil.
+func (p *pass) skillAt(dir string) *model.Prompt {
+	for p.skillsByDir[dir] == nil && dir != path.Dir(dir) {
+		dir = path.Dir(dir)
+	}
+	return p.skillsByDir[dir]
 }
 
 // A fence is a fenced code block.
@@ -121,15 +130,18 @@ func (p *pass) unshipped(t *model.Text, kind model.SpanKind, yield func(name str
 		}
 		return
 	}
-	for _, lead := range []string{"un /", "un `/", "nvoke /", "nvoke `/"} {
-		for i, at := range occurrences(t, lead) {
-			start := i + len(lead)
-			rest := strings.TrimLeftFunc(t.Content[start:], isName)
-			name := t.Content[start : len(t.Content)-len(rest)]
-			ends := rest == "" || strings.ContainsAny(rest[:1], " `,\r\n") || strings.TrimSpace(rest[:min(2, len(rest))]) == "."
-			if _, fenced := p.fenceAt(t, start); name != "" && ends && !fenced && commands(t, start-1) && !p.isLesson(t) {
-				yield(name, at)
-			}
+	for i, at := range matches(t, "/", func(i int) bool { return followsRun(t.Content[:i]) }) {
+		start := i + 1
+		rest := strings.TrimLeftFunc(t.Content[start:], isName)
+		name := t.Content[start : len(t.Content)-len(rest)]
+		ends := rest == "" || strings.ContainsAny(rest[:1], " `,\r\n") || strings.TrimSpace(rest[:min(2, len(rest))]) == "."
+		if _, fenced := p.fenceAt(t, start); name != "" && ends && !fenced && commands(t, i) && !p.isLesson(t) {
+			yield(name, at)
 		}
 	}
+}
+
+func followsRun(before string) bool {
+	before = strings.TrimSuffix(before, "`")
+	return strings.HasSuffix(before, "un ") || strings.HasSuffix(before, "nvoke ")
 }

@@ -1,11 +1,11 @@
 package validate
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/ceconv/ceconv/internal/host"
-	"github.com/ceconv/ceconv/internal/nearest"
 	"github.com/ceconv/ceconv/model"
 )
 
@@ -62,14 +62,21 @@ func agentNames(p *model.Plugin) []string {
 // checkName reports a name that leads nowhere. With the prefix of a plugin at
 // hand that is certain. A bare name may be the user's own or another plugin's.
 func (p *pass) checkName(kind, name string, at model.Pos, namesOf func(*model.Plugin) []string) {
+	if p.spent() {
+		return
+	}
 	owner, rest, prefixed := p.owner(p.Plugin, name)
 	names := namesOf(owner)
 	switch first, _, hasColon := strings.Cut(name, ":"); {
 	case slices.Contains(names, rest), slices.Contains(namesOf(p.Plugin), name):
 	case prefixed:
-		p.report(at, "the plugin %q has no %s %q%s", owner.Name, kind, rest, nearest.Hint(rest, names)).Severity = model.Error
+		p.report(at, "the plugin %q has no %s %q%s", owner.Name, kind, rest, p.hint(rest, names)).Severity = model.Error
 	case !hasColon || slices.ContainsFunc(names, func(n string) bool { return strings.HasPrefix(n, first+":") }):
-		f := p.report(at, "the plugin has no %s %q%s", kind, name, nearest.Hint(name, names))
+		f := p.report(at, "the plugin has no %s %q%s", kind, name, p.hint(name, names))
+		if kind != "agent" && slices.Contains(agentNames(p.Plugin), name) {
+			f.What = fmt.Sprintf("%q is an agent, not a %s", name, kind)
+			return
+		}
 		for _, other := range p.source.Plugins {
 			if slices.Contains(namesOf(other), name) {
 				f.What += "; the plugin " + other.Name + " has one"

@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"github.com/ceconv/ceconv/emit"
+	"github.com/ceconv/ceconv/internal/nearest"
 	"github.com/ceconv/ceconv/model"
 )
 
@@ -59,14 +60,22 @@ type pass struct {
 	*run
 	*model.Plugin
 	rule     *Rule
+	reported int // by the current rule
 	findings []*Finding
 
-	lessons map[*model.Prompt]bool
-	fences  map[*model.Text][]fence
+	skillsByDir map[string]*model.Prompt
+	lessons     map[*model.Prompt]bool
+	fences      map[*model.Text][]fence
 }
 
 func (r *run) newPass(p *model.Plugin) *pass {
-	return &pass{run: r, Plugin: p, lessons: map[*model.Prompt]bool{}, fences: map[*model.Text][]fence{}}
+	skills := map[string]*model.Prompt{}
+	if p != nil {
+		for _, s := range p.Skills {
+			skills[s.Dir] = s
+		}
+	}
+	return &pass{run: r, Plugin: p, skillsByDir: skills, lessons: map[*model.Prompt]bool{}, fences: map[*model.Text][]fence{}}
 }
 
 func (p *pass) check() {
@@ -76,6 +85,7 @@ func (p *pass) check() {
 			check = p.rule.checkSource
 		}
 		if check != nil && p.enabled(p.rule) {
+			p.reported = 0
 			check(p)
 		}
 	}
@@ -90,9 +100,32 @@ func (p *pass) report(at model.Pos, format string, args ...any) *Finding {
 		Rule: p.rule.Name, Severity: p.rule.Severity, Pos: at,
 		What: fmt.Sprintf(format, args...), Why: p.rule.Why, Fix: p.rule.Fix,
 	}}
-	p.findings = append(p.findings, f)
+	if p.reported++; p.reported <= maxFindings {
+		p.findings = append(p.findings, f)
+	} else if p.reported == maxFindings+1 {
+		last := *f
+		last.Line, last.What = 0, fmt.Sprintf("this rule stops after %d findings in a plugin; there are more from here on", maxFindings)
+		p.findings = append(p.findings, &last)
+	}
 	return f
 }
+
+const (
+	maxFindings = 500
+	maxHints    = 50 // a search for the nearest name is slow in a large plugin
+)
+
+// hint is [nearest.Hint] for a rule's first findings.
+func (p *pass) hint(word string, names []string) string {
+	if p.reported >= maxHints {
+		return ""
+	}
+	return nearest.Hint(word, names)
+}
+
+// spent reports whether the current rule has reported all that it may, so that
+// costly work for further findings can be left undone.
+func (p *pass) spent() bool { return p.reported > maxFindings }
 
 // components returns the plugin's agents, commands and skills.
 func (p *pass) components() []*model.Component {
@@ -154,18 +187,25 @@ const maxRepeats = 100
 
 // occurrences yields the offset and place of each sub in t.
 func occurrences(t *model.Text, sub string) iter.Seq2[int, model.Pos] {
+	return matches(t, sub, func(int) bool { return true })
+}
+
+// matches is [occurrences] for those offsets that are wanted.
+func matches(t *model.Text, sub string, wanted func(offset int) bool) iter.Seq2[int, model.Pos] {
 	return func(yield func(int, model.Pos) bool) {
-		at := t.At
-		for from, n := 0, 0; n < maxRepeats; n++ {
+		at, counted := t.At, 0
+		for from, n := 0, 0; n < maxRepeats; from += len(sub) {
 			i := strings.Index(t.Content[from:], sub)
 			if i < 0 {
 				return
 			}
-			at.Line += strings.Count(t.Content[from:from+i], "\n")
-			if !yield(from+i, at) {
+			if from += i; !wanted(from) {
+				continue
+			}
+			at.Line += strings.Count(t.Content[counted:from], "\n")
+			if counted, n = from, n+1; !yield(from, at) {
 				return
 			}
-			from += i + len(sub)
 		}
 	}
 }

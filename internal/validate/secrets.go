@@ -62,11 +62,31 @@ var (
 	})
 )
 
-// findToken returns the start of the first well-known token in s, or "".
+const minToken = 20
+
+func isTokenByte(c byte) bool {
+	return 'a' <= c|0x20 && c|0x20 <= 'z' || '0' <= c && c <= '9' || c == '_' || c == '-'
+}
+
+// findToken returns the start of the first well-known token in s, or "". It
+// looks only at words that are long enough, and so skips most bytes.
 func findToken(s string) string {
-	for _, start := range tokenStarts {
-		if _, rest, ok := strings.Cut(s, start); ok && isToken(start+rest) {
-			return start
+	for from := 0; from+minToken <= len(s); {
+		i := from + minToken - 1
+		for i >= from && isTokenByte(s[i]) {
+			i--
+		}
+		if i >= from {
+			from = i + 1
+			continue
+		}
+		for _, start := range tokenStarts {
+			if strings.HasPrefix(s[from:], start) && isToken(s[from:]) {
+				return start
+			}
+		}
+		for from < len(s) && isTokenByte(s[from]) {
+			from++
 		}
 	}
 	return ""
@@ -124,6 +144,9 @@ var secretLiteral = Rule{
 			}
 		}
 		for _, t := range p.texts() {
+			if findToken(t.Content) == "" {
+				continue
+			}
 			for _, start := range tokenStarts {
 				for i, at := range occurrences(t, start) {
 					if isToken(t.Content[i:]) {

@@ -32,7 +32,8 @@ func (p *pass) listedTools() []listed {
 		}
 		for _, key := range keys {
 			field, _ := c.Header.Get(key)
-			for _, text := range header.List(field.Value) {
+			list := header.List(field.Value)
+			for _, text := range list[:min(len(list), maxFindings)] {
 				all = append(all, listed{c, field, text, toolOf(text)})
 			}
 		}
@@ -45,7 +46,7 @@ func toolOf(rule string) string {
 	return tool
 }
 
-func toolNames() []string {
+var toolNames = sync.OnceValue(func() []string {
 	var names []string
 	for _, t := range host.Tools {
 		if !t.Retired {
@@ -54,7 +55,7 @@ func toolNames() []string {
 	}
 	// These are offered only on Windows, or with an MCP server.
 	return append(names, "PowerShell", "ListMcpResourcesTool", "ReadMcpResourceTool")
-}
+})
 
 func isTool(name string) bool {
 	return name == "*" || strings.HasPrefix(name, "mcp__") || slices.Contains(toolNames(), name)
@@ -66,19 +67,23 @@ var toolUnknown = Rule{
 	Why: "Names are case-sensitive, and one that is unknown is dropped. An agent with no known tool refuses to start.",
 	Fix: "Correct the name, or remove it.",
 	check: func(p *pass) {
-		for _, l := range p.listedTools() {
+		all, armed := p.listedTools(), map[*model.Component]bool{}
+		for _, l := range all {
+			armed[l.owner] = armed[l.owner] || l.field.Key == "tools" && isTool(l.tool)
+		}
+		for _, l := range all {
 			if _, err := perm.Parse(l.text); err != nil || isTool(l.tool) {
 				continue
 			}
-			what := "is not a tool" + nearest.Hint(l.tool, toolNames())
+			what, why := "is not a tool"+nearest.Hint(l.tool, toolNames()), p.rule.Why
 			if _, retired := host.ClaudeTool(l.tool); retired {
 				if strings.HasPrefix(l.field.Key, "disallowed") {
 					continue // a harmless precaution
 				}
-				what = "is no longer a tool"
+				what, why = "is no longer a tool", "Claude Code has retired it, so the name grants nothing."
 			}
 			f := p.report(p.below(l.field.At, l.tool), "%q in %s %s", l.tool, l.field.Key, what)
-			if l.field.Key == "tools" && !slices.ContainsFunc(header.List(l.field.Value), func(s string) bool { return isTool(toolOf(s)) }) {
+			if f.Why = why; l.field.Key == "tools" && !armed[l.owner] {
 				f.Severity = model.Error
 			}
 		}
@@ -234,8 +239,9 @@ var inlinePermission = Rule{
 	Fix: "Grant it in allowed-tools, as in Bash(npm test:*), or put a space between the ! and the backtick if it is not meant to run.",
 	check: func(p *pass) {
 		for _, c := range p.prompts() {
+			rules, n := perm.ParseAll(c.AllowedTools), 0
 			for s := range spans(&c.Body, model.SpanInline) {
-				if rules := perm.ParseAll(c.AllowedTools); !permitted(rules, s.Name) {
+				if n++; n <= maxRepeats && !permitted(rules, s.Name) {
 					p.report(spanPos(&c.Body, s), "the inline command %.80q is not granted", s.Name)
 				}
 			}

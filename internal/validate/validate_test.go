@@ -204,6 +204,14 @@ func TestAssertions(t *testing.T) {
 	}
 }
 
+func TestFindingsAreBounded(t *testing.T) {
+	fsys := mapFS(map[string]string{"commands/a.md": "---\ndescription: D\n---\n" + strings.Repeat("Run /kit:gone.\n", 5000)})
+	findings := check(t, fsys, "kit", config.Validate{})
+	if len(findings) != maxFindings+1 || !strings.Contains(findings[0].What, "there are more") {
+		t.Errorf("%d findings, the first %v", len(findings), findings[0].Diagnostic)
+	}
+}
+
 func TestFileErrors(t *testing.T) {
 	testenv.SetHome(t)
 	dir := testenv.WriteFiles(t, t.TempDir(), map[string]string{

@@ -1,6 +1,8 @@
 package validate
 
 import (
+	"bufio"
+	"bytes"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,14 +19,35 @@ var valueCut = Rule{
 	Why: "YAML takes that part for a comment, a tag or an anchor, and drops it.",
 	Fix: "Put the value in quotes.",
 	check: func(p *pass) {
+		buffer := bufio.NewReader(nil)
 		for _, c := range p.components() {
+			if c.Path == "" || len(c.Header) == 0 || !p.headerHas(c, buffer, "#!&") {
+				continue
+			}
 			for _, key := range []string{"description", "when_to_use", "argument-hint"} {
-				if field, ok := c.Header.Get(key); ok && c.Path != "" {
+				if field, ok := c.Header.Get(key); ok {
 					p.checkCut(field)
 				}
 			}
 		}
 	},
+}
+
+// headerHas reports whether a header, as written, may have one of chars. It
+// spares most files from being read again whole.
+func (p *pass) headerHas(c *model.Component, buffer *bufio.Reader, chars string) bool {
+	file, err := p.fsys.Open(c.At.File)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	buffer.Reset(file)
+	for range c.Body.At.Line - 1 {
+		if line, err := buffer.ReadSlice('\n'); err != nil || bytes.ContainsAny(line, chars) {
+			return true
+		}
+	}
+	return false
 }
 
 func (p *pass) checkCut(field model.Field) {
