@@ -30,13 +30,40 @@ func grouped(all []model.Diagnostic) [][]model.Diagnostic {
 	return groups
 }
 
+// acrossHosts joins groups that differ only in the host which they name.
+func acrossHosts(groups [][]model.Diagnostic) [][]model.Diagnostic {
+	var joined [][]model.Diagnostic
+	for _, group := range groups {
+		i := slices.IndexFunc(joined, func(earlier []model.Diagnostic) bool {
+			return slices.EqualFunc(earlier, group, func(a, b model.Diagnostic) bool {
+				return a.Rule == b.Rule && retitled(a, "OpenCode", "Codex") == b
+			})
+		})
+		if i < 0 {
+			joined = append(joined, group)
+			continue
+		}
+		for j, d := range joined[i] {
+			joined[i][j] = retitled(d, "OpenCode", "OpenCode/Codex")
+		}
+	}
+	return joined
+}
+
+func retitled(d model.Diagnostic, old, title string) model.Diagnostic {
+	for _, text := range []*string{&d.What, &d.Why, &d.Fix} {
+		*text = strings.ReplaceAll(*text, old, title)
+	}
+	return d
+}
+
 // findings prints the warnings, then more briefly the notes.
 func (s *summary) findings(all []model.Diagnostic) {
-	for _, group := range grouped(withSeverity(all, model.Warning)) {
+	for _, group := range acrossHosts(grouped(withSeverity(all, model.Warning))) {
 		s.paragraph()
 		s.group(group, 1)
 	}
-	for i, group := range grouped(withSeverity(all, model.Note)) {
+	for i, group := range acrossHosts(grouped(withSeverity(all, model.Note))) {
 		if i == 0 || s.verbose {
 			s.paragraph()
 		}
@@ -68,7 +95,7 @@ func (s *summary) group(group []model.Diagnostic, whole int) {
 	for _, d := range group[:whole] {
 		s.headline(d)
 	}
-	if others := subjects(group, whole); len(others) > 0 {
+	if others := s.subjects(group, whole); len(others) > 0 {
 		s.list("  Also: ", others, manyItems)
 	}
 	s.advice(group[0])
@@ -81,22 +108,28 @@ func (s *summary) note(group []model.Diagnostic) {
 	if strings.HasPrefix(d.Rule, "name-") { // users need the new names
 		limit = manyItems
 	}
-	if others := subjects(group, 1); len(others) > 0 {
+	if others := s.subjects(group, 1); len(others) > 0 {
 		s.list("  Also: ", others, limit)
 	}
 	s.printf("  %s\n", dim(d.Why))
 }
 
 // subjects names the diagnostics of a group after the first skip, each name once.
-func subjects(group []model.Diagnostic, skip int) []string {
+func (s *summary) subjects(group []model.Diagnostic, skip int) []string {
 	var names []string
 	seen := map[string]bool{}
-	for _, d := range group[skip:] {
-		d.File = displayPath(d.File)
-		if name := cmp.Or(d.Subject, d.Pos.String(), d.What); !seen[name] {
-			seen[name] = true
+	for i, d := range group {
+		name := d.Subject
+		if name == "" {
+			d.File = displayPath(d.File)
+			name = cmp.Or(d.Pos.String(), d.What)
+		}
+		if i >= skip && seen[name] {
+			s.cut = true
+		} else if i >= skip {
 			names = append(names, name)
 		}
+		seen[name] = true
 	}
 	return names
 }

@@ -3,7 +3,6 @@ package cli
 import (
 	"bufio"
 	"cmp"
-	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -56,16 +55,16 @@ func (a *app) refusal(run *pipeline.Run, how *runFlags) []model.Diagnostic {
 		return []model.Diagnostic{{Rule: rule, Severity: model.Error, What: what, Why: why, Fix: fix}}
 	}
 	all := run.All()
-	warnings, errs := len(withSeverity(all, model.Warning)), len(withSeverity(all, model.Error))
+	faults := len(all) - len(withSeverity(all, model.Note))
 	switch effects := newEffects(run); {
-	case how.strict && warnings+errs > 0:
-		return refuse("strict", fmt.Sprintf("nothing was written, because of %s and %s", count(warnings, "warning"), count(errs, "error")),
+	case how.strict && faults > 0:
+		return refuse("strict", "nothing was written, because there are warnings or errors",
 			"--strict accepts no loss.", "Mend what is reported, or leave out --strict.")
 	case how.check && run.Drift():
 		return refuse("drift", "the output is out of date",
 			"It differs from what the source converts to.", "Run the same command without --check; add --force if a file was edited.")
 	case how.updating && !how.yes && !run.ReadOnly && !run.Blocked() && len(effects) > 0 && !a.consent(effects):
-		return refuse("consent", fmt.Sprintf("nothing was written: the update brings %s that you have not accepted", count(len(effects), "thing")),
+		return refuse("consent", "nothing was written: you have not accepted what the update brings",
 			"A new hook, server or permission acts with your rights.", "Read the list, then run again with --yes.")
 	}
 	return nil
@@ -75,7 +74,7 @@ func newEffects(run *pipeline.Run) []emit.Effect {
 	var effects []emit.Effect
 	for _, c := range run.Changes {
 		for _, p := range c.Plugins {
-			effects = appendNew(effects, p.NewEffects...)
+			effects = appendNew(effects, attributed(p.NewEffects, p.Name, c)...)
 		}
 	}
 	return effects

@@ -49,7 +49,7 @@ func (s *summary) run(run *pipeline.Run, notFetched []string) {
 		}
 		for _, p := range c.Converted {
 			if c.PlanOf(p.Name).Changed {
-				effects = appendNew(effects, p.Bundle.Effects...)
+				effects = appendNew(effects, attributed(p.Bundle.Effects, p.Name, c)...)
 			}
 		}
 		next = appendNew(next, nextSteps(c)...)
@@ -222,6 +222,17 @@ func nextSteps(c *pipeline.Change) []string {
 		steps = slices.Insert(steps, 0, "Start "+c.Host.Title+" with "+c.Host.Variable+"="+c.Root+": it does not look there by itself.")
 	}
 	return steps
+}
+
+// attributed adds the plugin's name to its effects, if the change has others.
+func attributed(effects []emit.Effect, plugin string, c *pipeline.Change) []emit.Effect {
+	effects = slices.Clone(effects)
+	for i := range effects {
+		if len(c.Converted) > 1 && effects[i].Name != plugin {
+			effects[i].Name += " (" + plugin + ")"
+		}
+	}
+	return effects
 }
 
 func (s *summary) effects(title string, effects []emit.Effect) {

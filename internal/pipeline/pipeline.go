@@ -81,6 +81,14 @@ func (r *Run) open(p Place, sources []string) (*install.Dest, error) {
 // Convert plans to put the loaded plugins in every place.
 func (r *Run) Convert(loaded *source.Loaded, choices Choices) error {
 	r.Diagnostics = append(r.Diagnostics, loaded.Diagnostics...)
+	if len(loaded.Plugins) == 0 && !slices.ContainsFunc(r.Diagnostics, func(d model.Diagnostic) bool { return d.Severity == model.Error }) {
+		r.Diagnostics = append(r.Diagnostics, model.Diagnostic{
+			Rule: "nothing-chosen", Severity: model.Error,
+			What: "the marketplace holds no plugin of its own, so nothing was converted",
+			Why:  "An entry in another repository is fetched only when it is named.",
+			Fix:  "Name one with --plugin. ceconv list shows the entries.",
+		})
+	}
 	jobs, err := r.choose(loaded.Plugins, choices)
 	if err != nil || len(jobs) == 0 {
 		return err

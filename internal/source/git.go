@@ -74,7 +74,11 @@ func (o *Opener) clone(ctx context.Context, dir, address, ref string) (commit st
 	// The address is not kept as a remote or in FETCH_HEAD, so no token reaches the disk.
 	fetch := []string{"fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head"}
 	want := "refs/ceconv/wanted"
-	_, err = o.git(ctx, dir, append(fetch, "--depth=1", "--", address, cmp.Or(ref, "HEAD")+":"+want)...)
+	refspec := cmp.Or(ref, "HEAD") + ":" + want
+	_, err = o.git(ctx, dir, append(fetch, "--depth=1", "--", address, refspec)...)
+	if err != nil && strings.Contains(err.Error(), "shallow") { // a plain web server cannot cut history
+		_, err = o.git(ctx, dir, append(fetch, "--", address, refspec)...)
+	}
 	if err != nil && isHash(ref) {
 		// A short hash cannot be asked for, and some servers refuse a full one.
 		want = ref

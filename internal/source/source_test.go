@@ -2,6 +2,9 @@ package source
 
 import (
 	"errors"
+	"net/http"
+	"net/http/httptest"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -66,7 +69,7 @@ func TestOptionsAreNotFetched(t *testing.T) {
 	}
 }
 
-func TestShortCommit(t *testing.T) {
+func TestFetchesWhatCannotBeShallow(t *testing.T) {
 	testenv.Program(t, "git")
 	testenv.SetHome(t)
 	repo := testenv.WriteFiles(t, testenv.TempDir(t), map[string]string{"commands/old.md": "Old."})
@@ -92,5 +95,26 @@ func TestShortCommit(t *testing.T) {
 	}
 	if p := loaded.Plugins[0]; p.Commit != old || p.Commands[0].Name != "old" {
 		t.Errorf("got %s at %s, want old at %s", p.Commands[0].Name, p.Commit, old)
+	}
+
+	git("update-server-info")
+	files := http.FileServer(http.Dir(filepath.Join(repo, ".git")))
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if _, password, _ := r.BasicAuth(); password != "SECRET" {
+			w.Header().Set("WWW-Authenticate", `Basic realm="git"`)
+			w.WriteHeader(http.StatusUnauthorized)
+			return
+		}
+		files.ServeHTTP(w, r)
+	}))
+	defer server.Close()
+	var shown string
+	o.Progress = func(repository string) { shown = repository }
+	loaded, err = o.Open(t.Context(), Request{Source: strings.Replace(server.URL, "//", "//me:SECRET@", 1)})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if p := loaded.Plugins[0]; p.Origin.URL != server.URL || shown != server.URL || p.Commands[0].Name != "new" {
+		t.Errorf("got %s from %s, shown as %s; want new from %s", p.Commands[0].Name, p.Origin.URL, shown, server.URL)
 	}
 }
