@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -57,13 +58,20 @@ func retitled(d model.Diagnostic, old, title string) model.Diagnostic {
 	return d
 }
 
-// findings prints the warnings, then more briefly the notes.
+// findings prints the warnings, then the notes, each on a line.
 func (s *summary) findings(all []model.Diagnostic) {
 	for _, group := range acrossHosts(grouped(withSeverity(all, model.Warning))) {
 		s.paragraph()
+		if !s.verbose {
+			group[0].File = s.shortPath(group[0].File)
+		}
 		s.group(group, 1)
 	}
-	for i, group := range acrossHosts(grouped(withSeverity(all, model.Note))) {
+	notes := withSeverity(all, model.Note)
+	if !s.verbose {
+		notes = slices.DeleteFunc(notes, isRename) // they are listed with what arrived
+	}
+	for i, group := range acrossHosts(grouped(notes)) {
 		if i == 0 || s.verbose {
 			s.paragraph()
 		}
@@ -73,6 +81,23 @@ func (s *summary) findings(all []model.Diagnostic) {
 			s.note(group)
 		}
 	}
+}
+
+func isRename(d model.Diagnostic) bool {
+	return (strings.HasPrefix(d.Rule, "name-") || d.Rule == "alias") && strings.Contains(d.Subject, "→")
+}
+
+// shortPath returns a long path from the folder of its source.
+func (s *summary) shortPath(file string) string {
+	if len(displayPath(file)) <= longPath {
+		return file
+	}
+	for _, dir := range s.sources {
+		if rest, ok := strings.CutPrefix(filepath.ToSlash(file), filepath.ToSlash(dir)+"/"); ok {
+			return rest
+		}
+	}
+	return file
 }
 
 // errors spells out more of a group, since each needs mending.
@@ -89,7 +114,7 @@ func (s *summary) errors(all []model.Diagnostic) {
 // group prints the first diagnostics whole, names the subjects of the rest, and
 // gives the advice once.
 func (s *summary) group(group []model.Diagnostic, whole int) {
-	if s.verbose || len(group) <= whole+1 {
+	if s.verbose || len(group) < whole {
 		whole = len(group)
 	}
 	for _, d := range group[:whole] {
@@ -103,15 +128,16 @@ func (s *summary) group(group []model.Diagnostic, whole int) {
 
 func (s *summary) note(group []model.Diagnostic) {
 	d := group[0]
-	s.printf("%s %s %s\n", label(d.Severity), d.What, dim("["+d.Rule+"]"))
-	limit := fewItems
-	if strings.HasPrefix(d.Rule, "name-") { // users need the new names
-		limit = manyItems
+	if len(group) == 1 {
+		s.printf("%s %s. %s\n", label(d.Severity), d.What, d.Why)
+		return
 	}
-	if others := s.subjects(group, 1); len(others) > 0 {
-		s.list("  Also: ", others, limit)
+	names := s.subjects(group, 0)
+	n := len(names)
+	if shown := s.limit(n, fewItems/2); shown < n {
+		names = append(names[:shown], "...")
 	}
-	s.printf("  %s\n", dim(d.Why))
+	s.printf("%s %s %s\n", label(d.Severity), d.Why, dim("("+strconv.Itoa(n)+": "+strings.Join(names, ", ")+")"))
 }
 
 // subjects names the diagnostics of a group after the first skip, each name once.

@@ -20,6 +20,7 @@ type summary struct {
 	planned  bool // it was not meant to be
 	checking bool // only drift is of interest
 
+	sources []string // the folders that long paths are shown from
 	started bool
 	cut     bool // something was left out
 }
@@ -27,6 +28,7 @@ type summary struct {
 // How much of a list is shown.
 const (
 	lineWidth  = 100
+	longPath   = 50
 	fewItems   = 6
 	someItems  = 12
 	manyItems  = 40
@@ -48,6 +50,11 @@ func (s *summary) run(run *pipeline.Run, notFetched []string) {
 			s.change(c)
 		}
 		for _, p := range c.Converted {
+			dir := "."
+			if len(c.Converted) == 1 {
+				dir = p.Dir
+			}
+			s.sources = appendNew(s.sources, strings.TrimSuffix(p.Tree.Locate(dir), "/"))
 			if c.PlanOf(p.Name).Changed {
 				effects = appendNew(effects, attributed(p.Bundle.Effects, p.Name, c)...)
 			}
@@ -90,7 +97,7 @@ func (s *summary) change(c *pipeline.Change) {
 	}
 	var items []emit.Item
 	var effects []emit.Effect
-	var names, invocations []string
+	var names []string
 	for _, p := range c.Converted {
 		items, effects, names = append(items, p.Bundle.Items...), append(effects, p.Bundle.Effects...), append(names, p.Name)
 		if plan := c.PlanOf(p.Name); len(c.Converted) <= someItems || s.verbose {
@@ -101,15 +108,9 @@ func (s *summary) change(c *pipeline.Change) {
 		s.printf("  %s: %s\n", bold(count(len(names), "plugin")), inventory(items, effects))
 		s.list("  ", names, someItems)
 	}
-	for _, commands := range []bool{true, false} {
-		for _, item := range items {
-			if item.Invoke != "" && commands == (item.Source.Kind == model.KindCommand) {
-				invocations = append(invocations, item.Invoke)
-			}
-		}
-	}
-	if len(invocations) > 0 && len(c.Converted) == 1 && s.applied && c.Drift() {
-		s.list("  You can type: ", invocations, fewItems)
+	s.renames(c)
+	if examples := invocations(items); len(examples) > 0 && len(c.Converted) == 1 && s.applied && c.Drift() {
+		s.printf("  Start one by name, such as %s\n", strings.Join(examples[:min(len(examples), 2)], " or "))
 	}
 	if r := c.Runtime; r != nil && r.Action != install.Unchanged && !s.checking {
 		s.printf("  Hooks run through a copy of ceconv, %s %s\n", s.tense("now at", "to be put at"), displayPath(r.Path))
@@ -120,6 +121,32 @@ func (s *summary) change(c *pipeline.Change) {
 	if s.planned || s.verbose {
 		s.plan(c)
 	}
+}
+
+// renames gives every new name, however many there are.
+func (s *summary) renames(c *pipeline.Change) {
+	var renamed []string
+	for _, d := range c.All() {
+		if isRename(d) {
+			renamed = appendNew(renamed, d.Subject)
+		}
+	}
+	if len(renamed) > 0 {
+		s.wrap("  Renamed: ", "    ", renamed, ", ")
+	}
+}
+
+// invocations returns what the user can type, commands before skills.
+func invocations(items []emit.Item) []string {
+	var commands, skills []string
+	for _, item := range items {
+		if item.Invoke != "" && item.Source.Kind == model.KindCommand {
+			commands = append(commands, item.Invoke)
+		} else if item.Invoke != "" {
+			skills = append(skills, item.Invoke)
+		}
+	}
+	return append(commands, skills...)
 }
 
 func versioned(p pipeline.Converted, plan install.PluginPlan) string {

@@ -59,6 +59,13 @@ func isDir(elem ...string) bool {
 	return err == nil && info.IsDir()
 }
 
+// isRepository is false for the empty .git folders that sandboxes leave behind.
+func isRepository(dir string) bool {
+	return exists(dir, ".git", "HEAD") || exists(dir, ".git") && !isDir(dir, ".git") || isBare(dir)
+}
+
+func isBare(dir string) bool { return exists(dir, "HEAD") && isDir(dir, "objects") }
+
 func isMarketplace(dir string) bool { return exists(dir, ".claude-plugin", "marketplace.json") }
 
 // enclosingMarketplace returns the nearest marketplace at or above dir within
@@ -68,7 +75,7 @@ func enclosingMarketplace(dir string) string {
 		if isMarketplace(up) {
 			return up
 		}
-		if exists(up, ".git") || up == filepath.Dir(up) {
+		if isRepository(up) || up == filepath.Dir(up) {
 			return dir
 		}
 	}

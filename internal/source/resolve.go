@@ -84,9 +84,9 @@ func localOrigin(dir, ref string) Origin {
 	home, _ := ClaudeHome() // with no home, no folder is the user's own
 	abs, _ := filepath.Abs(dir)
 	switch {
-	case ref != "" || exists(dir, "HEAD") && isDir(dir, "objects"): // the latter is a bare repository
+	case ref != "" || isBare(dir):
 		root := resolved
-		for !exists(root, ".git") && !exists(root, "HEAD") && root != filepath.Dir(root) {
+		for !isRepository(root) && root != filepath.Dir(root) {
 			root = filepath.Dir(root)
 		}
 		if root == filepath.Dir(root) {
