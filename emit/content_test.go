@@ -93,3 +93,9 @@ func TestAPluginWithNothingToCarrySaysSo(t *testing.T) {
 		t.Errorf("files %q, diagnostics %q", paths(b), got)
 	}
 }
+
+func TestCodexMovesExamplesOutOfALongDescription(t *testing.T) {
+	example := "<example>" + strings.Repeat("Look. ", 100) + "</example>"
+	b := codex.Target{}.Emit(load(t, "kit", "agents/a.md", "---\ndescription: Reviews. Examples: "+example+" Be quick.\n---\nText."), emit.Options{})
+	wantIn(t, b, "agents/a.toml", "description = 'Reviews. Be quick.'", "Text.\n\n# When you are called\n\n"+example)
+}

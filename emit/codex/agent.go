@@ -46,11 +46,15 @@ func (j *job) agent(a *model.Agent) {
 	j.Write(item.Path, string(content))
 }
 
-// splitExamples takes the <example> blocks out of a description, unless
+// longDescription is the length in bytes from which examples cost more, in
+// every request, than they help the model to choose.
+const longDescription = 500
+
+// splitExamples takes the <example> blocks out of a long description, unless
 // nothing else is there.
 func splitExamples(description string) (rest, examples string) {
 	from := strings.Index(description, "<example")
-	if from < 0 {
+	if from < 0 || len(description) < longDescription {
 		return description, ""
 	}
 	to := len(description)
