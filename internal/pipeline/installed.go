@@ -25,7 +25,7 @@ func Status(places []Place, names []string) ([]Installed, error) {
 	r := &Run{Places: places, ReadOnly: true}
 	defer r.Close()
 	var all []Installed
-	err := r.eachPlace(names, nil, func(place Place, dest *install.Dest, records []*install.Record) error {
+	err := r.eachPlace(names, nil, func(place Place, dest *install.Dest, _ []*install.Record) error {
 		plugins, err := dest.Status()
 		all = append(all, Installed{place, slices.DeleteFunc(plugins, func(s install.Status) bool {
 			return len(names) > 0 && !slices.Contains(names, s.Record.Plugin)
