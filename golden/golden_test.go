@@ -77,7 +77,7 @@ var userOptions = emit.Options{
 // inputs returns the folder of each sample, by name.
 func inputs(t *testing.T) map[string]string {
 	found := map[string]string{}
-	for _, pattern := range []string{"../testdata/plugins/*", "../testdata/cases/*/plugin"} {
+	for _, pattern := range []string{"../testdata/plugins/*", "../testdata/cases/*/plugin", "../plugins/compound-engineering"} {
 		dirs, err := filepath.Glob(pattern)
 		if err != nil || len(dirs) == 0 {
 			t.Fatalf("no samples at %s: %v", pattern, err)

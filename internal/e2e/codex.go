@@ -140,7 +140,7 @@ func (d *codexDriver) inventory(v *Inventory, first Request) {
 	for _, hook := range listAt(hooks, "hooks") {
 		v.Hooks = append(v.Hooks, textAt(hook, "eventName")+" "+textAt(hook, "command"))
 	}
-	for _, server := range listAt(d.call("mcpServerStatus/list", object{"threadId": d.thread}), "data") {
+	for _, server := range listAt(d.call("mcpServerStatus/list", object{"threadId": d.thread, "detail": "toolsAndAuthOnly"}), "data") {
 		v.Status[textAt(server, "name")] = textAt(server, "runtimeStatus")
 	}
 	v.Rejected = d.warnings.since(0)
