@@ -16,6 +16,16 @@ func (d *Dest) newBackupFolder() string {
 	return filepath.Join(filepath.Dir(filepath.Dir(d.state)), "backups", name)
 }
 
+// protectSources refuses to replace the very files that are being converted, as
+// when a host's skills/ is a link to Claude Code's.
+func (p *Plan) protectSources() {
+	for _, name := range sortedKeys(p.evicted) {
+		if file := p.dest.abs(name); p.dest.isSource(file) {
+			p.report(sourceInTheWay(file, name))
+		}
+	}
+}
+
 // backUp moves what Force replaces out of the destination, and copies the
 // config files in which it overrules the user.
 func (p *Plan) backUp() error {

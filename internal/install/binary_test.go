@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"runtime"
 	"strings"
 	"sync"
 	"testing"
@@ -44,6 +45,7 @@ func (s *site) killWhen(now func() bool, args ...string) bool {
 	must(s.t, cmd.Start())
 	go func() { done <- cmd.Wait() }()
 	for len(done) == 0 && !now() {
+		runtime.Gosched()
 	}
 	_ = cmd.Process.Kill() // it may have ended
 	<-done
@@ -115,7 +117,7 @@ func TestEightProgramsAtOnce(t *testing.T) {
 		equal(t, append(status.Missing, status.Edited...), "[]")
 		equal(t, status.HooksProblem, "")
 	}
-	equal(t, len(s.hookOrder("Stop")), 1+len(names))
+	equal(t, len(s.hookOrder()), 1+len(names))
 	all("uninstall")
 	sameTree(t, before, s.snapshot())
 }

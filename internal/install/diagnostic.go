@@ -139,6 +139,12 @@ func foreign(file, name, plugin string) diagnostic {
 	return d
 }
 
+func sourceInTheWay(file, name string) diagnostic {
+	return failure("source-in-the-way", file, name+" is part of what is being converted",
+		"--force would replace the source with its own conversion, so nothing was written.",
+		"Move the source out of the destination, or remove the link that joins the two.")
+}
+
 func contested(file, name, plugin, other string) diagnostic {
 	d := failure("contested-file", file, fmt.Sprintf("%s and %s both need %s, with different content", plugin, other, name),
 		"One plugin never takes over another's files, so nothing was written.",

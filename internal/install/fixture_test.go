@@ -81,13 +81,13 @@ func (s *site) install(plugins ...Install) *Plan {
 	return s.run(Request{Install: plugins})
 }
 
-func (s *site) remove(plugins ...string) *Plan {
+func (s *site) remove(plugins ...string) {
 	s.t.Helper()
-	return s.run(Request{Remove: plugins})
+	s.run(Request{Remove: plugins})
 }
 
 // refuses checks that a request fails by that rule and changes nothing.
-func (s *site) refuses(rule string, request Request) model.Diagnostic {
+func (s *site) refuses(rule string, request Request) (text string) {
 	s.t.Helper()
 	before := s.snapshot()
 	_, err := s.try(request)
@@ -96,7 +96,7 @@ func (s *site) refuses(rule string, request Request) model.Diagnostic {
 		s.t.Errorf("want %s, got %#v", rule, err)
 	}
 	sameTree(s.t, before, s.snapshot())
-	return d
+	return d.Error() + " " + d.Fix
 }
 
 func (s *site) open() *Dest {
@@ -136,16 +136,16 @@ func allow(key ...string) emit.Entry {
 	return emit.Entry{File: openCodeConfig, Key: append([]string{"permission"}, key...), Value: json.RawMessage(`"allow"`)}
 }
 
-// hookOrder returns the command of each group of an event, or "" for none.
-func (s *site) hookOrder(event string) []string {
+// hookOrder returns the command of each Stop group, or "" for none.
+func (s *site) hookOrder() []string {
 	var file struct {
 		Hooks map[string][]struct{ Hooks []struct{ Command string } }
 	}
 	if data, err := os.ReadFile(s.path(codexHooks)); err == nil {
 		must(s.t, json.Unmarshal(data, &file))
 	}
-	commands := make([]string, len(file.Hooks[event]))
-	for i, group := range file.Hooks[event] {
+	commands := make([]string, len(file.Hooks["Stop"]))
+	for i, group := range file.Hooks["Stop"] {
 		for _, h := range group.Hooks {
 			commands[i] += h.Command
 		}

@@ -74,7 +74,7 @@ func hostNamed(name string) (host, bool) {
 // mayOwnFile reports whether a record may own the file at a path from the root.
 func (h host) mayOwnFile(name string) bool {
 	top, rest, ok := strings.Cut(name, "/")
-	if !ok || !fs.ValidPath(name) || !filepath.IsLocal(name) || strings.ContainsAny(name, "\\\x00") {
+	if !ok || !fs.ValidPath(name) || !filepath.IsLocal(name) || filepath.ToSlash(name) != name || strings.Contains(name, "\x00") {
 		return false
 	}
 	folded := filename.Fold(name)

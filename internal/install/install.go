@@ -13,6 +13,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sync"
 
 	"github.com/gofrs/flock"
 
@@ -32,8 +33,8 @@ type Destination struct {
 	// plan for a project warns of names that are in both.
 	UserRoot string
 
-	// Sources are the folders being converted. Where the host also scans one
-	// of them for skills, those names are not taken.
+	// Sources are the folders being converted. Force never replaces them, and
+	// where the host also scans one for skills, those names are not taken.
 	Sources []string
 
 	// Force replaces edited and foreign files, after a backup.
@@ -59,6 +60,7 @@ type Dest struct {
 	configs     map[string]*config
 	own         []ownItem // filled by scan
 	scanned     bool
+	sources     func() []string // Sources, with links resolved
 
 	// fault, which tests set, is asked before each change to the disk.
 	fault func() error
@@ -68,6 +70,13 @@ type Dest struct {
 // at once must do so in a fixed order.
 func Open(to Destination) (*Dest, error) {
 	d := &Dest{Destination: to, configs: map[string]*config{}}
+	d.sources = sync.OnceValue(func() (resolved []string) {
+		for _, source := range to.Sources {
+			source, _ = filepath.Abs(source)
+			resolved = append(resolved, realPath(source))
+		}
+		return resolved
+	})
 	var ok bool
 	if d.host, ok = hostNamed(to.Host); !ok {
 		return nil, fmt.Errorf("no host is named %q", to.Host)

@@ -30,7 +30,7 @@ func TestLifeCycle(t *testing.T) {
 
 	// A file becomes a folder, a folder a file, and a skill goes.
 	v2 := plugin("p", files{"agents/a.md": "2", "ceconv/p/files/f/g": "2", "ceconv/p/files/d": "2"}, server(s.Host, "wiki", "2"))
-	v2.Bundle.Effects = append(v1.Bundle.Effects, emit.Effect{Kind: "hook", Name: "Stop", Detail: "x"})
+	v2.Bundle.Effects = []emit.Effect{v1.Bundle.Effects[0], {Kind: "hook", Name: "Stop", Detail: "x"}}
 	equal(t, s.install(v2).Plugins[0].NewEffects, "[{hook Stop x}]")
 	fresh := anotherSite(t, s.Host, nil)
 	fresh.install(v2)
@@ -62,7 +62,7 @@ func TestEditsAreKeptUntilForced(t *testing.T) {
 		equal(t, plan.Drift(), true)
 	}
 	equal(t, s.read("agents/a.toml")+s.read("agents/b.toml"), "mine2")
-	equal(t, s.hookOrder("Stop"), "[check]")
+	equal(t, s.hookOrder(), "[check]")
 
 	s.Force = true
 	backup := s.install(version("2", 2)).Backup
@@ -76,8 +76,8 @@ func TestEditsAreKeptUntilForced(t *testing.T) {
 
 func TestClashes(t *testing.T) {
 	s := newSite(t, "opencode", files{"plugins/p.js": "mine", "skills/s": "a file"})
-	d := s.refuses("foreign-file", installing(plugin("p", files{"plugins/p.js": "x", "agents/a.md": "x"})))
-	equal(t, strings.Contains(d.Fix, "--force") && strings.Contains(d.Fix, "Bun CLI"), true)
+	text := s.refuses("foreign-file", installing(plugin("p", files{"plugins/p.js": "x", "agents/a.md": "x"})))
+	equal(t, strings.Contains(text, "--force") && strings.Contains(text, "Bun CLI"), true)
 	s.refuses("foreign-file", installing(plugin("p", files{"skills/s/SKILL.md": "x"})))
 	s.refuses("not-ownable", installing(plugin("p", files{"../x": "x"})))
 	s.refuses("plugin-name-taken", installing(plugin("p", nil), plugin("P", nil)))
@@ -132,13 +132,13 @@ func TestHooksNeverMove(t *testing.T) {
 	s := newSite(t, "codex", handWritten("codex"))
 	before := s.snapshot()
 	s.install(plugin("p", nil, hook("Stop", "p1", 1), hook("Stop", "p2", 1)), plugin("q", nil, hook("Stop", "q", 1)))
-	equal(t, s.hookOrder("Stop"), "[mine p1 p2 q]")
+	equal(t, s.hookOrder(), "[mine p1 p2 q]")
 	s.install(plugin("p", nil, hook("Stop", "p0", 1), hook("Stop", "p2", 1), hook("Stop", "p3", 1)))
-	equal(t, s.hookOrder("Stop"), "[mine p0 p2 q p3]")
+	equal(t, s.hookOrder(), "[mine p0 p2 q p3]")
 	s.remove("p")
-	equal(t, s.hookOrder("Stop"), "[mine   q]")
+	equal(t, s.hookOrder(), "[mine   q]")
 	s.install(plugin("r", nil, hook("Stop", "r", 1)))
-	equal(t, s.hookOrder("Stop"), "[mine r  q]")
+	equal(t, s.hookOrder(), "[mine r  q]")
 	s.remove("q", "r")
 	sameTree(t, before, s.snapshot())
 }
@@ -156,8 +156,8 @@ func TestAHooksFileThatCodexIgnoresIsNamed(t *testing.T) {
 func TestABrokenConfigStopsTheRun(t *testing.T) {
 	for host, name := range map[string]string{"opencode": "../opencode.jsonc", "codex": codexConfig} {
 		s := newSite(t, host, files{name: "\n\n{ = }"})
-		d := s.refuses("bad-config", installing(plugin("p", files{"agents/a": "x"})))
-		equal(t, d.Pos, s.path(name)+":3")
+		text := s.refuses("bad-config", installing(plugin("p", files{"agents/a": "x"})))
+		equal(t, strings.HasPrefix(text, s.path(name)+":3: "), true)
 	}
 }
 

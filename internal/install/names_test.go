@@ -1,6 +1,7 @@
 package install
 
 import (
+	"os"
 	"strings"
 	"testing"
 
@@ -91,4 +92,19 @@ func TestAClashWithTheUsersOwnConfigOnlyWarns(t *testing.T) {
 	equal(t, s.holders("agent/scout"), "[-]")
 	plan := s.install(withItem(plugin("p", nil), model.KindAgent, "scout", "scout", "agents/scout.md"))
 	equal(t, rules(plan), "global-name scout, installed-twice p")
+}
+
+func TestForceNeverReplacesTheSource(t *testing.T) {
+	s := newSite(t, "opencode", files{"../.claude/skills/notes/SKILL.md": "source"})
+	p := withItem(plugin("p", nil), model.KindSkill, "notes", "notes", "skills/notes/SKILL.md")
+	s.Project, s.Force, s.Sources = "", true, []string{s.path("../.claude")}
+	s.link("skills", "../.claude/skills")
+	plan, _ := s.try(installing(p))
+	equal(t, rules(plan), "source-in-the-way ")
+
+	// A link to one skill, as the Bun CLI's sync makes, is only a link.
+	must(t, os.Remove(s.path("skills")))
+	s.link("skills/notes", "../../.claude/skills/notes")
+	s.install(p)
+	equal(t, s.read("skills/notes/SKILL.md")+s.read("../.claude/skills/notes/SKILL.md"), "ourssource")
 }

@@ -118,6 +118,7 @@ func (d *Dest) Plan(request Request) (*Plan, error) {
 			return nil, err
 		}
 	}
+	p.protectSources()
 	p.warnOfGlobalNames()
 	p.sumUp()
 	return p, nil

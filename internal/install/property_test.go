@@ -110,9 +110,9 @@ func (p *player) uninstallOne() {
 
 // change runs a request and checks that no hook that stays has moved.
 func (p *player) change(request Request) {
-	before := p.hookOrder("Stop")
+	before := p.hookOrder()
 	plan := p.run(request)
-	after := p.hookOrder("Stop")
+	after := p.hookOrder()
 	for i, command := range before {
 		if at := slices.Index(after, command); command != "" && at >= 0 && at != i {
 			p.t.Errorf("%q moved from %q to %q by %+v", command, before, after, plan.Plugins)

@@ -149,12 +149,15 @@ func (s *scanner) firstVisit(link string) bool {
 	return true
 }
 
-func (s *scanner) isSource(dir string) bool {
-	return slices.ContainsFunc(s.Sources, func(source string) bool {
-		source, _ = filepath.Abs(source)
-		rel, ok := within(source, dir)
-		// A project that is itself the source does not hold its .claude as a part.
-		return ok && (rel == "." || !strings.HasPrefix(rel, "."))
+// isSource reports whether name is, holds or is part of a folder being converted.
+// A link at name itself is not followed.
+func (d *Dest) isSource(name string) bool {
+	name = filepath.Join(realPath(filepath.Dir(name)), filepath.Base(name))
+	return slices.ContainsFunc(d.sources(), func(source string) bool {
+		rel, inside := within(source, name)
+		_, holds := within(name, source)
+		// A project that is itself the source does not have its hosts' roots as parts.
+		return holds || inside && !strings.HasPrefix(rel, ".")
 	})
 }
 

@@ -188,6 +188,7 @@ func TestSyntaxErrorsNameTheLineAndCause(t *testing.T) {
 		{"c.json", "[]", "1: it does not hold a JSON object"},
 		{"c.json", "\xff\xfe{\x00}\x00", "0: it is not saved as UTF-8"},
 		{"c.json", strings.Repeat("[", 1<<20), "0: it has more than"},
+		{"c.toml", "a = 1\nb =\u00a02\n", "2: the line has a no-break space"},
 		{"c.toml", "[a]\n[a]\n", "2: table a already exists"},
 	} {
 		_, err := Parse(c.name, []byte(c.text))

@@ -75,7 +75,7 @@ func Parse(name string, data []byte) (Document, error) {
 	case ".toml":
 		return parseTOML(text, s)
 	}
-	return &lines{style: s, text: text}, nil
+	return parseLines(text, s)
 }
 
 const bom = "\uFEFF"

@@ -11,6 +11,13 @@ type lines struct {
 	text string
 }
 
+func parseLines(text string, s style) (Document, error) {
+	if before, _, found := strings.Cut(strings.ReplaceAll(text, "\r\n", "\n"), "\r"); found {
+		return nil, &SyntaxError{Line: strings.Count(before, "\n") + 1, Reason: "a carriage return has no line feed after it"}
+	}
+	return &lines{style: s, text: text}, nil
+}
+
 func (d *lines) find(key []string) (start int, ok bool) {
 	for line := range strings.Lines(d.text) {
 		if bare, _ := cutFinalNewline(line); len(key) == 1 && bare == key[0] {

@@ -40,6 +40,10 @@ func parseTOML(text string, s style) (Document, error) {
 		syntax := &SyntaxError{Reason: strings.TrimPrefix(err.Error(), "toml: ")}
 		if at, ok := errors.AsType[*toml.DecodeError](err); ok {
 			syntax.Line, _ = at.Position()
+			// The decoder would name only the first byte of one.
+			if lines := strings.Split(text, "\n"); syntax.Line <= len(lines) && strings.Contains(lines[syntax.Line-1], "\u00a0") {
+				syntax.Reason = "the line has a no-break space: " + syntax.Reason
+			}
 		}
 		return nil, syntax
 	}
