@@ -39,8 +39,9 @@ func (s *scanner) blockAt(i int) (block, bool) {
 	if s.firstFence == nil {
 		first := len(s.text)
 		for _, fence := range []string{"```", "~~~"} {
-			if at := strings.Index(s.text[:first], fence); at >= 0 {
-				first = at
+			for at := range s.each(fence) {
+				first = min(first, at)
+				break
 			}
 		}
 		s.firstFence = &first

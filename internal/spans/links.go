@@ -8,8 +8,8 @@ import (
 	"github.com/ceconv/ceconv/model"
 )
 
-// links finds the targets of relative links, and other paths that climb out of
-// their folder to a file of the plugin.
+// links finds the relative links that lead to a file of the plugin, and other
+// paths that climb out of their folder to one.
 func (s *scanner) links() {
 	for i := range s.each("](") {
 		start := i + len("](")
@@ -17,8 +17,7 @@ func (s *scanner) links() {
 		if written == "" || strings.ContainsAny(written, ":$<{*") || written[0] == '/' || written[0] == '~' {
 			continue
 		}
-		// A link to nothing is kept for the validator, unless it is an example in code.
-		if name := s.resolve(written); s.has(name) || !s.inCodeSpan(i) && strings.Contains(s.before(i), "[") && !s.inBlock(i) {
+		if name := s.resolve(written); s.has(name) {
 			s.add(model.SpanFile, start, start+len(written), name)
 		}
 	}

@@ -27,6 +27,9 @@ func (s *scanner) mentions() {
 	for _, mark := range []string{"`", "**"} {
 		for i := range s.each(mark) {
 			start := i + len(mark)
+			if !isLower(s.at(start)) || isWordByte(s.at(i-1)) {
+				continue
+			}
 			if end := s.skip(start, isNameByte); strings.HasPrefix(s.text[end:], mark) && strings.ContainsAny(s.text[start:end], "-_:") {
 				s.mentionAny(start, end)
 			}

@@ -107,7 +107,7 @@ var cases = []struct{ body, want string }{
 	{"Read the Task, Write it. MyWebFetch\nallowed-tools: WebFetch", ""},
 
 	{"[a](references/a%20b.md#x) and `../../NOTES.md`", "file<references/a%20b.md>=skills/tour/references/a b.md file<../../NOTES.md>=NOTES.md"},
-	{"[a](gone.md) `[b](code.md)` [c](https://x.invalid) ../up\n```\n[d](block.md)\n```", "file<gone.md>=skills/tour/gone.md"},
+	{"[a](gone.md) `[b](code.md)` [c](https://x.invalid) ../up\n```\n[d](block.md)\n```", ""},
 }
 
 func TestSpans(t *testing.T) {

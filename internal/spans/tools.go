@@ -1,6 +1,8 @@
 package spans
 
 import (
+	"encoding/binary"
+	"math/bits"
 	"strings"
 
 	"github.com/ceconv/ceconv/internal/host"
@@ -16,30 +18,47 @@ func (s *scanner) tools() {
 			s.tool(i, name)
 		}
 	}
-	text := s.text
-	for i := 0; i < len(text); i++ {
-		if !isUpper(text[i]) {
+	for start := nextUpper(s.text, 0); start < len(s.text); start = nextUpper(s.text, start+1) {
+		if c := s.at(start - 1); !isLower(s.at(start+1)) || isWordByte(c) || c == '.' || c == '/' {
 			continue
 		}
-		start := i
-		for i < len(text) && isWordByte(text[i]) {
-			i++
+		end := start + 2
+		for isLower(s.at(end)) {
+			end++
 		}
-		if c := s.at(start - 1); i-start < len("Read") || isWordByte(c) || c == '.' || c == '/' || !isLower(text[start+1]) {
+		word := s.text[start:end]
+		if isUpper(s.at(end)) {
+			word = s.text[start:s.skip(end, isWordByte)]
+		} else if !s.isToolWord(end) && (!s.isDelegation(end) || word != "Task" && word != "Agent") {
 			continue
 		}
-		word := text[start:i]
-		compound := strings.ContainsFunc(word[2:], func(r rune) bool { return isUpper(byte(r)) })
-		if compound || s.isToolWord(i) || (word == "Task" || word == "Agent") && s.isDelegation(i) {
-			if _, ok := host.ClaudeTool(word); ok {
-				s.tool(start, word)
-			}
+		if _, ok := host.ClaudeTool(word); ok {
+			s.tool(start, word)
 		}
 	}
 }
 
+// nextUpper returns the offset of the first capital from i on, or len(text).
+// It tests eight bytes at a time, since this is the one search of every byte.
+func nextUpper(text string, i int) int {
+	const ones, highBits = 0x0101010101010101, 0x8080808080808080
+	for ; i+8 <= len(text); i += 8 {
+		x := binary.LittleEndian.Uint64([]byte(text[i : i+8]))
+		low := x &^ highBits
+		if found := (low + (0x80-'A')*ones) &^ (low + (0x7f-'Z')*ones) &^ x & highBits; found != 0 {
+			return i + bits.TrailingZeros64(found)/8
+		}
+	}
+	for i < len(text) && !isUpper(text[i]) {
+		i++
+	}
+	return i
+}
+
 func (s *scanner) isToolWord(i int) bool {
-	i = s.skipAny(i, "`*")
+	for s.at(i) == '`' || s.at(i) == '*' {
+		i++
+	}
 	return s.at(i) == ' ' && s.at(i+1) == 't' && strings.HasPrefix(s.text[i:], " tool") && !isWordByte(s.at(i+len(" tool")))
 }
 
