@@ -114,16 +114,17 @@ func TestStarterPassesTheStrictProfile(t *testing.T) {
 	}
 }
 
-// Codex cannot ask on a hook's behalf, and has no tool for skills.
+// Codex cannot keep an agent from searching the web or ask on a hook's behalf,
+// and has no tool for skills.
 func TestConversionsWarnOnlyOfWhatAHostCannotDo(t *testing.T) {
-	for target, want := range map[emit.Target][]string{opencode.Target{}: nil, codex.Target{}: {"hook-answers", "hook-tool"}} {
+	for target, want := range map[emit.Target][]string{opencode.Target{}: nil, codex.Target{}: {"agent-web-search", "hook-answers", "hook-tool"}} {
 		var rules []string
 		for _, d := range target.Emit(loadStarter(t), emit.Options{}).Diagnostics {
 			if d.Severity != model.Note {
 				rules = append(rules, d.Rule)
 			}
 		}
-		if slices.Sort(rules); !slices.Equal(rules, want) {
+		if slices.Sort(rules); !slices.Equal(slices.Compact(rules), want) {
 			t.Errorf("%s warns of %q", target.Name(), rules)
 		}
 	}

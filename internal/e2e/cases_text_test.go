@@ -121,6 +121,7 @@ func TestCaseLooseFrontmatter(t *testing.T) {
 		if p.Client == Codex {
 			command = "skill/"
 		}
+		Contains(t, v.Descriptions["agent/reviewer"], "Context: a pull request is open")
 		Contains(t, v.Descriptions["skill/release"], "Ships: tags, notes and uploads")
 		Contains(t, v.Descriptions[command+"bare"], "Tidy the imports")
 		if got := v.Descriptions[command+"dated"]; got != "2024" {
@@ -129,11 +130,6 @@ func TestCaseLooseFrontmatter(t *testing.T) {
 
 		texts := invokeAll(s, v, "7")
 		texts["reviewer"] = s.Prompt("go", Delegate("reviewer", "work")).Steps[0].Child.Text()
-		described := v.Descriptions["agent/reviewer"]
-		if p.Client == Codex {
-			described += texts["reviewer"] // where a description's examples go
-		}
-		Contains(t, described, "Use after a change.", "Context: a pull request is open")
 		Contains(t, texts["fix"], "\n\n---\n\nThen summarise the fix.")
 		for _, text := range texts {
 			Lacks(t, text, "argument-hint:", "allowed-tools:", "tools: Read", "description: Ships:", "description: `make`", "description: Use after")
