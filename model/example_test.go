@@ -76,3 +76,19 @@ func ExampleDiagnostic() {
 	// header-lost at commands/ship.md:2
 	// Ship a "finished" branch
 }
+
+// Spans mark each place in a body that means something to Claude Code.
+func ExampleSpan() {
+	source, err := parser.Load(kit, parser.Options{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	body := source.Plugins[0].Commands[0].Body
+	for _, span := range body.Spans {
+		text := body.Content[span.Start:span.End]
+		if span.Kind == model.SpanCall {
+			fmt.Printf("line %d: %q calls %s\n", span.Line, text, span.Target)
+		}
+	}
+	// Output: line 5: "Task security" calls agent/review:security
+}

@@ -95,11 +95,12 @@ func (r *reader) readBeside(file *model.File, out *findings) {
 		return
 	}
 	text, err := r.read(at.File, file)
-	if err != nil {
+	switch {
+	case err != nil:
 		out.addError(err)
-	} else if utf8.ValidString(text) {
+	case utf8.ValidString(text):
 		file.Text = &model.Text{Content: text, At: model.Pos{File: at.File, Line: 1}}
-	} else {
+	default:
 		out.add(notText.at(at, "the file is not UTF-8, so references in it stay as written"))
 	}
 }
@@ -136,6 +137,10 @@ func (r *reader) component(f *found) (model.Component, error) {
 		}
 		f.add(notText.at(c.At, "the file has bytes that are not UTF-8"))
 		text = strings.ToValidUTF8(text, "\ufffd")
+	}
+	if strings.HasPrefix(strings.TrimPrefix(text, "\ufeff"), "---\r") && !strings.Contains(strings.TrimRight(text, "\n"), "\n") {
+		f.add(bareReturns.at(c.At, "the file's lines end in a carriage return alone"))
+		text = strings.ReplaceAll(text, "\r", "\n")
 	}
 	h, err := header.Read(c.At.File, text)
 	if err != nil {

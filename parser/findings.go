@@ -79,6 +79,9 @@ var (
 	headerMisplaced = fault{"header-misplaced", model.Warning,
 		"A header must start on the first line and end with ---. Otherwise its fields have no effect, and reach the model as text.",
 		"Put --- alone on the first line, and again after the last field."}
+	bareReturns = fault{"line-ends", model.Warning,
+		"Claude Code finds no header in such a file, so an agent gets all tools; ceconv recovers the fields.",
+		"Save the file with LF or CRLF line ends."}
 	badHook = fault{"hook-invalid", model.Warning,
 		"Claude Code skips a malformed hook, and so does ceconv. One on PreToolUse or PermissionRequest stops the whole plugin there.",
 		`Write {"hooks": {"Event": [{"matcher": "...", "hooks": [{"type": "command", "command": "..."}]}]}}, with numbers and booleans unquoted.`}

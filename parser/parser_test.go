@@ -85,6 +85,7 @@ func TestLoad(t *testing.T) {
 			"commands/s/SKILL.md": "", "commands/s/notes.md": "", "skills/d/SKILL.md": named("e"),
 			"skills/a/b/SKILL.md": "", "skills/a.md": "", "skills/l/skill.md": "", "SKILL.md": "",
 		}, want: "[folder] agent/README agent/x:g command/h=a:b command/x:f=x:g=g skill/s skill/d=e"},
+		{name: "carriage returns", files: files{"agents/a.md": "---\rname: b\r---\rBody"}, want: "[folder] agent/b warning:line-ends@agents/a.md:1"},
 		{name: "root skill", files: files{"SKILL.md": named("top")}, want: "[folder] skill/top"},
 		{name: "a SKILL.md hides its siblings", files: files{"skills/SKILL.md": "", "skills/a/SKILL.md": ""}, want: "[folder] skill/skills"},
 		{name: "paths replace or add", files: files{
@@ -224,7 +225,7 @@ func TestFailures(t *testing.T) {
 		{files: files{"commands/main.go": ""}, want: "holds no plugin"},
 		{files: files{manifest: "{\n\"name\": p}"}, want: manifest + ":2: the file is not valid JSON"},
 		{files: files{marketplace: "{}"}, want: "no list of plugins"},
-		{files{marketplace: `{"plugins": [{"name": "review", "source": "./"}]}`}, parser.Options{Plugins: []string{"reveiw"}}, `did you mean "review"?`},
+		{files{marketplace: `{"plugins": [{"name": "review", "source": "./"}]}`}, parser.Options{Plugins: []string{"revieww"}}, `did you mean "review"?`},
 		{files: files{manifest: `/* " */` + strings.Repeat("[", 1<<20)}, want: "64 levels"},
 		{files: files{manifest: "{}", strings.Repeat("d/", 70) + "f": ""}, want: "64 levels"},
 		{files: heavy, want: "64 MiB"},

@@ -147,7 +147,8 @@ func lateFence(text string) int {
 	if !isFence(line) || !startsWithKey(after) {
 		return 0
 	}
-	return 1 + strings.Count(text[:strings.Index(text, rest)], "\n")
+	before, _, _ := strings.Cut(text, rest)
+	return 1 + strings.Count(before, "\n")
 }
 
 func isFence(line string) bool { return strings.TrimRight(line, " \t\r\n") == fence }

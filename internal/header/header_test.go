@@ -166,6 +166,11 @@ func FuzzRead(f *testing.F) {
 		if _, err := json.Marshal(h.Fields); err != nil {
 			t.Fatal(err)
 		}
+		if mended := Mend(text); mended != text {
+			if after, _ := Read("f.md", mended); after.Fault != None || after.Body != h.Body {
+				t.Fatalf("mended to %q", mended)
+			}
+		}
 		block := text[h.Start:h.End]
 		if fast, ok := decodeSimple(block, model.Pos{}); ok && len(fast) > 0 && len(block) <= maxYAML {
 			if slow, err := decode(block, model.Pos{}); err != nil || !reflect.DeepEqual(fast, slow) {

@@ -87,7 +87,7 @@ func (p *pass) seek(from model.Pos, step int, text string) model.Pos {
 func (p *pass) below(from model.Pos, text string) model.Pos { return p.seek(from, 1, text) }
 
 // pos returns the place of a path from the plugin's folder.
-func (p *pass) pos(name string) model.Pos { return model.Pos{File: path.Join(p.Plugin.Dir, name)} }
+func (p *pass) pos(name string) model.Pos { return model.Pos{File: path.Join(p.Dir, name)} }
 
 // pathOf returns the path of a text's file from the plugin's folder.
-func (p *pass) pathOf(t *model.Text) string { return strings.TrimPrefix(t.At.File, p.Plugin.Dir+"/") }
+func (p *pass) pathOf(t *model.Text) string { return strings.TrimPrefix(t.At.File, p.Dir+"/") }

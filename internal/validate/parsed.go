@@ -26,6 +26,12 @@ var (
 		Why: "Its fields have no effect, and reach the model as text.",
 		Fix: "Put --- alone on the first line, and again after the last field.",
 	}
+	lineEnds = Rule{
+		Name: "line-ends", Severity: model.Error,
+		Doc: "A file with a header has lines that end in a carriage return alone.",
+		Why: "Claude Code finds no header in it, so an agent gets all tools.",
+		Fix: "Save the file with LF or CRLF line ends.",
+	}
 	nameDuplicate = Rule{
 		Name: "name-duplicate", Severity: model.Error,
 		Doc: "Two agents, two commands or two skills have one name.",

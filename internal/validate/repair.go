@@ -22,7 +22,7 @@ type repair struct {
 
 // offer gives a finding its repair, if edit changes the Markdown file that it is in.
 func (p *pass) offer(f *Finding, edit func(text string) string) {
-	if !strings.EqualFold(path.Ext(f.File), ".md") {
+	if !strings.EqualFold(path.Ext(f.File), ".md") || p.hasParserFinding(f.File, &lineEnds) {
 		return
 	}
 	for _, plugin := range p.source.Plugins {
@@ -120,7 +120,7 @@ func (c Change) Apply(root *os.Root) (err error) {
 
 func (c Change) replace(root *os.Root) error {
 	temp := path.Join(path.Dir(c.File), ".ceconv-"+rand.Text())
-	defer root.Remove(temp) // gone already, unless a step failed
+	defer func() { _ = root.Remove(temp) }() // gone already, unless a step failed
 	if err := root.WriteFile(temp, []byte(c.New), 0o600); err != nil {
 		return err
 	}

@@ -30,7 +30,7 @@ type Group struct {
 func Groups() []Group {
 	return []Group{
 		{"Headers", []*Rule{
-			&headerLost, &headerCut, &headerMisplaced, &keyMisspelt, &keyIgnored, &keyUnknown, &keyDuplicate,
+			&headerLost, &headerCut, &headerMisplaced, &lineEnds, &keyMisspelt, &keyIgnored, &keyUnknown, &keyDuplicate,
 			&valueCut, &valueInvalid, &booleanInvalid, &descriptionMissing, &descriptionLong,
 		}},
 		{"Tools and models", []*Rule{&toolUnknown, &toolRule, &readOnlyAgent, &modelUnknown, &mcpToolMissing, &inlinePermission}},
