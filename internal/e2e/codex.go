@@ -140,12 +140,24 @@ func (d *codexDriver) inventory(v *Inventory, first Request) {
 	for _, hook := range listAt(hooks, "hooks") {
 		v.Hooks = append(v.Hooks, textAt(hook, "eventName")+" "+textAt(hook, "command"))
 	}
-	for _, server := range listAt(d.call("mcpServerStatus/list", object{"threadId": d.thread, "detail": "toolsAndAuthOnly"}), "data") {
-		v.Status[textAt(server, "name")] = textAt(server, "runtimeStatus")
-	}
+	d.servers(v)
 	v.Rejected = d.warnings.since(0)
 	for _, fault := range slices.Concat(listAt(skills, "errors"), listAt(hooks, "errors"), listAt(hooks, "warnings")) {
 		v.Rejected = append(v.Rejected, encode(fault))
+	}
+}
+
+// servers asks for no status of a server beyond loopback: Codex would answer
+// only after twenty seconds of retries.
+func (d *codexDriver) servers(v *Inventory) {
+	servers, _ := at(d.call("config/read", object{"cwd": d.project.cwd()}), "config.mcp_servers").(object)
+	for name, server := range servers {
+		v.Status[name] = "unreachable"
+		if url := textAt(server, "url"); url == "" || strings.Contains(url, "//127.0.0.1") || strings.Contains(url, "//localhost") {
+			for _, status := range listAt(d.call("mcpServerStatus/list", object{"threadId": d.thread, "serverName": name}), "data") {
+				v.Status[textAt(status, "name")] = textAt(status, "runtimeStatus")
+			}
+		}
 	}
 }
 
