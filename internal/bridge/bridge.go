@@ -50,7 +50,7 @@ func Run(args []string, stdin io.Reader) ([]byte, error) {
 }
 
 func errUsage() error {
-	return fmt.Errorf("only converted hooks call this, as: ceconv hook run opencode|codex %d WORD...", Version)
+	return fmt.Errorf("only converted hooks call this, as: ceconv hook run opencode|codex %d [WORD...]", Version)
 }
 
 // A job is a handler and the plugin that it belongs to.

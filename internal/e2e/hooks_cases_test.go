@@ -26,7 +26,7 @@ func addHookCase(t *testing.T, p *Project, name, remote string) string {
 		testenv.WriteFiles(t, dir, map[string]string{".mcp.json": strings.ReplaceAll(string(servers), "https://plugin.example.invalid", remote)})
 	}
 	defer os.RemoveAll(dir)
-	return p.Add(dir)
+	return p.Add(dir, "--verbose")
 }
 
 // Five cases share one start of each client, from a subfolder of a project with
