@@ -14,9 +14,12 @@ func restartIsolated() {
 		return
 	}
 	const script = `PATH=$PATH:/usr/sbin:/sbin ip link set lo up && exec "$@"`
-	// Without root, a user namespace gives the right to make the other one.
-	for _, flags := range []string{"-n", "-rn"} {
-		args := []string{flags, "sh", "-c", script, "sh"}
+	for _, args := range [][]string{
+		{"--net", "sh", "-c", script, "sh"},
+		// Without root, a user namespace gives the right to make the other one.
+		// Codex's sandbox needs the user's own id and no capabilities left over.
+		{"--net", "--map-current-user", "--keep-caps", "sh", "-c", script, "sh", "setpriv", "--inh-caps=-all", "--ambient-caps=-all"},
+	} {
 		if exec.Command(unshare, append(args, "true")...).Run() != nil {
 			continue
 		}
