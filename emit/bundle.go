@@ -30,7 +30,9 @@ type File struct {
 	Path       string
 	Executable bool
 
-	Content string // of a file that the target made
+	// Content is the text of a file that the target made, or of a copied one
+	// that the parser has read already.
+	Content string
 
 	FS     fs.FS // if not nil, the file is a copy of Source in FS
 	Source string
@@ -38,7 +40,7 @@ type File struct {
 
 // Open returns the file's content.
 func (f File) Open() (io.ReadCloser, error) {
-	if f.FS != nil {
+	if f.FS != nil && f.Content == "" {
 		return f.FS.Open(f.Source)
 	}
 	return io.NopCloser(strings.NewReader(f.Content)), nil

@@ -133,28 +133,34 @@ func (t *template) mayInline(s model.Span, command string) bool {
 // empty argument may be all that parts it from a backtick.
 func guard(used func()) func(string) string {
 	return func(text string) string {
-		var out strings.Builder
-		from := 0
-		for i := 0; ; {
-			next := strings.IndexAny(text[i:], "$!")
-			if next < 0 {
-				break
-			}
-			i += next + 1
-			rest := text[i:]
-			if text[i-1] == '!' && (rest == "" || rest[0] == '`') ||
-				text[i-1] == '$' && rest != "" && (isDigit(rest[0]) || strings.HasPrefix(rest, "ARGUMENTS")) {
-				out.WriteString(text[from:i])
-				out.WriteString(keep)
-				from = i
-			}
+		before := len(text)
+		text = breakAfter(text, '!', func(rest string) bool { return rest == "" || rest[0] == '`' })
+		text = breakAfter(text, '$', func(rest string) bool {
+			return rest != "" && (isDigit(rest[0]) || strings.HasPrefix(rest, "ARGUMENTS"))
+		})
+		if len(text) > before {
+			used()
 		}
-		if out.Len() == 0 {
-			return text
-		}
-		used()
-		return out.String() + text[from:]
+		return text
 	}
+}
+
+// breakAfter puts keep after each mark whose rest of the text acts.
+func breakAfter(text string, mark byte, acts func(rest string) bool) string {
+	var out strings.Builder
+	from := 0
+	for i := 0; ; {
+		next := strings.IndexByte(text[i:], mark)
+		if next < 0 {
+			break
+		}
+		if i += next + 1; acts(text[i:]) {
+			out.WriteString(text[from:i])
+			out.WriteString(keep)
+			from = i
+		}
+	}
+	return out.String() + text[from:]
 }
 
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }

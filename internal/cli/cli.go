@@ -23,6 +23,7 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	if len(args) > 0 && args[0] == "hook" {
 		return hookMain(args[1:], stdin, stdout, stderr)
 	}
+	delayFirstCollection()
 	return runCommand(args, stdin, stdout, stderr)
 }
 

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/dlclark/regexp2/v2"
+	"github.com/dlclark/regexp2"
 )
 
 // matchTimeout ends an expression that backtracks without end.

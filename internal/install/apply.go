@@ -223,7 +223,7 @@ func (w writer) create(handle *os.Root, name string, f *file) error {
 }
 
 func (w *want) writeTo(out *os.File) error {
-	if w.FS == nil {
+	if w.inMemory() {
 		_, err := out.WriteString(w.Content)
 		return err
 	}

@@ -11,6 +11,7 @@ import (
 	"path"
 	"sync"
 	"sync/atomic"
+	"unsafe"
 
 	"github.com/ceconv/ceconv/emit"
 )
@@ -156,15 +157,23 @@ func (p *prober) file(handle *os.Root, f *file, exists bool) error {
 	}
 	if len(f.wants) > 0 && wanted != nil {
 		w := f.wants[0]
-		if w.FS != nil && len(f.wants) == 1 && !f.disk.holds(w.hash) && p.kept.Add(w.size) <= maxKept {
+		if !w.inMemory() && len(f.wants) == 1 && !f.disk.holds(w.hash) && p.kept.Add(w.size) <= maxKept {
 			w.data = bytes.Clone(wanted)
 		}
 	}
 	return nil
 }
 
-// read sets the hash and size, and returns the content if it fits the buffer.
+func (w *want) inMemory() bool { return w.FS == nil || w.Content != "" }
+
+// read sets the hash and size, and returns the content if it is in memory or
+// fits the buffer.
 func (w *want) read(buffer []byte) ([]byte, error) {
+	if w.inMemory() {
+		data := unsafe.Slice(unsafe.StringData(w.Content), len(w.Content)) // never written
+		w.hash, w.size = hashBytes(data), int64(len(data))
+		return data, nil
+	}
 	r, err := w.Open()
 	if err != nil {
 		return nil, err

@@ -5,27 +5,18 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/parser"
-	"github.com/yuin/goldmark/text"
-	"github.com/yuin/goldmark/util"
+	"github.com/yuin/goldmark/v2/ast"
+	"github.com/yuin/goldmark/v2/parser"
+	"github.com/yuin/goldmark/v2/util"
 )
 
 // A block is the content of a fenced code block.
-type block struct {
-	start, end int
-	language   string
-}
-
-// isProse reports whether a block holds words for the reader, not a program.
-func (b block) isProse() bool {
-	return oneOf(b.language, "", "text", "txt", "plain", "plaintext", "markdown", "md")
-}
+type block struct{ start, end int }
 
 // blockParser knows only fences and what can hold them. HTML blocks are left
 // out on purpose: prompts wrap Markdown in tags, and models still read it as Markdown.
 var blockParser = sync.OnceValue(func() parser.Parser {
-	return parser.NewParser(parser.WithBlockParsers(
+	return parser.New(parser.WithDefaultParsers(false), parser.WithBlockParsers(
 		util.Prioritized(parser.NewListParser(), 300),
 		util.Prioritized(parser.NewListItemParser(), 400),
 		util.Prioritized(parser.NewFencedCodeBlockParser(), 700),
@@ -34,53 +25,49 @@ var blockParser = sync.OnceValue(func() parser.Parser {
 	))
 })
 
-// blockAt returns the fenced code block that holds offset i.
-func (s *scanner) blockAt(i int) (block, bool) {
-	if s.firstFence == nil {
-		first := len(s.text)
-		for _, fence := range []string{"```", "~~~"} {
-			for at := range s.each(fence) {
-				first = min(first, at)
-				break
-			}
-		}
-		s.firstFence = &first
+// fenceBefore returns the language named by the last fence before offset i, and
+// whether there is such a fence. It may be one that closes a block.
+func (s *scanner) fenceBefore(i int) (language string, ok bool) {
+	if s.fences == nil {
+		s.fences = new(slices.AppendSeq(slices.Collect(s.each("```")), s.each("~~~")))
+		slices.Sort(*s.fences)
 	}
-	if i <= *s.firstFence {
-		return block{}, false
+	n, _ := slices.BinarySearch(*s.fences, i)
+	if n == 0 {
+		return "", false
+	}
+	from := s.skipAny(s.skipAny((*s.fences)[n-1], "`~"), " ")
+	return strings.ToLower(s.text[from:s.skip(from, isWordByte)]), true
+}
+
+// inBlock reports whether offset i is in a fenced code block.
+func (s *scanner) inBlock(i int) bool {
+	if _, ok := s.fenceBefore(i); !ok {
+		return false
 	}
 	if s.blocks == nil {
 		s.blocks = new(parseBlocks(s.text))
 	}
-	n, inside := slices.BinarySearchFunc(*s.blocks, i, func(b block, i int) int {
-		switch {
-		case b.end <= i:
-			return -1
-		case b.start > i:
-			return 1
-		}
-		return 0
-	})
-	if !inside {
-		return block{}, false
-	}
-	return (*s.blocks)[n], true
+	n, _ := slices.BinarySearchFunc(*s.blocks, i+1, func(b block, i int) int { return b.start - i })
+	return n > 0 && i < (*s.blocks)[n-1].end
+}
+
+// inProgram reports whether offset i is in a block of some programming language,
+// and not one of words for the reader.
+func (s *scanner) inProgram(i int) bool {
+	language, _ := s.fenceBefore(i)
+	return !oneOf(language, "", "text", "txt", "plain", "plaintext", "markdown", "md") && s.inBlock(i)
 }
 
 func parseBlocks(content string) []block {
-	source := util.StringToReadOnlyBytes(content)
 	var blocks []block
-	_ = ast.Walk(blockParser().Parse(text.NewReader(source)), func(node ast.Node, entering bool) (ast.WalkStatus, error) {
-		if fenced, ok := node.(*ast.FencedCodeBlock); ok && entering && fenced.Lines().Len() > 0 {
-			lines := fenced.Lines()
-			blocks = append(blocks, block{lines.At(0).Start, lines.At(lines.Len() - 1).Stop, strings.ToLower(string(fenced.Language(source)))})
+	_ = ast.Walk(blockParser().ParseStringSource(content), func(node ast.Node, entering bool) (ast.WalkStatus, error) {
+		if code, ok := node.(*ast.CodeBlock); ok && entering {
+			if lines := code.Value.Segments(); len(lines) > 0 {
+				blocks = append(blocks, block{lines[0].Start, lines[len(lines)-1].Stop})
+			}
 		}
 		return ast.WalkContinue, nil
 	})
 	return blocks
-}
-
-func (s *scanner) inBlock(i int) bool {
-	_, ok := s.blockAt(i)
-	return ok
 }

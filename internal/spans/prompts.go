@@ -87,9 +87,13 @@ func (s *scanner) readsAsCommand(start, end int) bool {
 	if strings.Trim(before, " \t-*>#|`0123456789.)") == "" && s.at(end) != ':' { // it opens its line
 		return true
 	}
-	b, inBlock := s.blockAt(start)
-	return !inBlock || b.isProse() && s.at(start-1) != '"' && s.at(start-1) != '\'' ||
-		strings.HasPrefix(strings.TrimSpace(before), "#")
+	if strings.HasPrefix(strings.TrimSpace(before), "#") { // a comment or a heading
+		return true
+	}
+	if s.at(start-1) == '"' || s.at(start-1) == '\'' {
+		return !s.inBlock(start)
+	}
+	return !s.inProgram(start)
 }
 
 // skillCalls finds Skill(name) and "skill: name".

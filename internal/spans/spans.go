@@ -56,8 +56,8 @@ type scanner struct {
 	found []model.Span
 
 	// Both are nil until they are needed.
-	firstFence *int
-	blocks     *[]block
+	fences *[]int
+	blocks *[]block
 }
 
 func (s *scanner) scan(firstLine int) []model.Span {

@@ -9,9 +9,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/yuin/goldmark"
-	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/text"
+	"github.com/yuin/goldmark/v2/ast"
+	mdparser "github.com/yuin/goldmark/v2/parser"
+	"github.com/yuin/goldmark/v2/text"
 
 	"github.com/ceconv/ceconv/internal/config"
 	"github.com/ceconv/ceconv/internal/header"
@@ -147,11 +147,11 @@ func headings(content string) []heading {
 	body, start := []byte(h.Body), len(content)-len(h.Body)
 	var all []heading
 	line, counted := 1, 0
-	for n := goldmark.DefaultParser().Parse(text.NewReader(body)).FirstChild(); n != nil; n = n.NextSibling() {
-		if node, ok := n.(*ast.Heading); ok && node.Lines().Len() > 0 {
-			offset := strings.LastIndexByte(content[:start+node.Lines().At(0).Start], '\n') + 1
+	for n := mdparser.New().Parse(body).FirstChild(); n != nil; n = n.NextSibling() {
+		if node, ok := n.(*ast.Heading); ok && len(node.Source()) > 0 {
+			offset := strings.LastIndexByte(content[:start+node.Source()[0].Start], '\n') + 1
 			line, counted = line+strings.Count(content[counted:offset], "\n"), offset
-			all = append(all, heading{strings.TrimSpace(string(node.Lines().Value(body))), node.Level, line, offset})
+			all = append(all, heading{strings.TrimSpace(text.NewLinesFromSegments(node.Source()).Str(body)), node.Level, line, offset})
 		}
 	}
 	return all

@@ -6,9 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/yuin/goldmark"
-	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/text"
+	"github.com/yuin/goldmark/v2/ast"
+	mdparser "github.com/yuin/goldmark/v2/parser"
 
 	"github.com/ceconv/ceconv/model"
 )
@@ -99,22 +98,22 @@ func LocalLinks(markdown string) []Link {
 		return nil
 	}
 	var all []Link
-	line, offset := 1, 0
-	add := func(n ast.Node, destination []byte) {
+	source, line, offset := []byte(markdown), 1, 0
+	add := func(n ast.Node, destination string) {
 		if n.Pos() > offset {
 			line += strings.Count(markdown[offset:n.Pos()], "\n")
 			offset = n.Pos()
 		}
-		if file := linkedFile(string(destination)); file != "" {
-			all = append(all, Link{string(destination), file, line})
+		if file := linkedFile(destination); file != "" {
+			all = append(all, Link{destination, file, line})
 		}
 	}
-	doc := goldmark.DefaultParser().Parse(text.NewReader([]byte(markdown)))
+	doc := mdparser.New().Parse(source)
 	_ = ast.Walk(doc, func(n ast.Node, entering bool) (ast.WalkStatus, error) { // never fails
 		if l, ok := n.(*ast.Link); ok && entering {
-			add(n, l.Destination)
+			add(n, l.Destination.Str(source))
 		} else if image, ok := n.(*ast.Image); ok && entering {
-			add(n, image.Destination)
+			add(n, image.Destination.Str(source))
 		}
 		return ast.WalkContinue, nil
 	})

@@ -190,7 +190,11 @@ func (j *Job) copyBundled() {
 
 func (j *Job) copy(f model.File, out string) {
 	j.reportRename(f)
-	j.Bundle.Files = append(j.Bundle.Files, emit.File{Path: out, Executable: f.Executable, FS: j.Plugin.FS, Source: f.Source})
+	file := emit.File{Path: out, Executable: f.Executable, FS: j.Plugin.FS, Source: f.Source}
+	if f.Text != nil {
+		file.Content = f.Text.Content
+	}
+	j.Bundle.Files = append(j.Bundle.Files, file)
 }
 
 func (j *Job) reportRename(f model.File) {

@@ -76,9 +76,9 @@ func (r *rendering) inline(s model.Span) {
 		before, after = "Run this and use its output here:\n\n```sh\n", "\n```"
 	}
 	from, to := r.command(s)
-	r.pending.WriteString(before)
+	r.put(before)
 	r.splice(from, to, s.Inner)
-	r.pending.WriteString(after)
+	r.put(after)
 }
 
 // AgentBody returns an agent's instructions, followed by the skills that

@@ -53,23 +53,22 @@ type rendering struct {
 	View
 	fromRoot bool // the text has a path that starts at the project's root
 
-	done    strings.Builder
-	pending strings.Builder // what follows done, and is not yet guarded
+	done    []string
+	pending []string // what follows done, and is not yet guarded
 }
 
 // Render splices the host's names into a text and changes no other byte. What
 // a name cannot say goes into notes: before a body, or in a comment at the end
 // of a file beside a skill, which may be a template with a header of its own.
 func (j *Job) Render(v View) string {
-	if v.side && len(v.Text.Spans) == 0 {
-		return v.Text.Content
-	}
 	r := &rendering{Job: j, View: v}
 	r.Notes = slices.Clone(v.Notes)
 	r.openingNotes()
-	r.pending.Grow(len(v.Text.Content) + 256)
 	r.splice(0, len(v.Text.Content), v.Text.Spans)
-	body := r.done.String() + r.guard(r.pending.String())
+	body := r.guard(r.flush())
+	if len(r.done) > 0 {
+		body = strings.Join(append(r.done, body), "")
+	}
 	if r.fromRoot {
 		r.note("Paths that start with `" + j.Host.Dir + "/` are relative to the project's root, the folder that holds `" + j.Host.Dir + "`.")
 	}
@@ -85,27 +84,34 @@ func (j *Job) Render(v View) string {
 	return Valid(strings.ReplaceAll(body, "\r\n", "\n"))
 }
 
+func (r *rendering) put(text string) { r.pending = append(r.pending, text) }
+
+// flush returns what is pending. A text with no spans is not copied.
+func (r *rendering) flush() string {
+	text := strings.Join(r.pending, "")
+	r.pending = r.pending[:0]
+	return text
+}
+
 // splice adds a range of the text, with the spans in it rewritten.
 func (r *rendering) splice(from, to int, spans []model.Span) {
 	for _, s := range spans {
 		if s.Start < from {
 			continue
 		}
-		r.pending.WriteString(r.Text.Content[from:s.Start])
+		r.put(r.Text.Content[from:s.Start])
 		from = s.End
 		if live, ok := r.live(s); ok {
-			r.done.WriteString(r.guard(r.pending.String()))
-			r.done.WriteString(live)
-			r.pending.Reset()
+			r.done = append(r.done, r.guard(r.flush()), live)
 		} else if s.Kind == model.SpanInline {
 			r.inline(s)
 		} else {
 			var text string
 			text, from = r.rewrite(s)
-			r.pending.WriteString(text)
+			r.put(text)
 		}
 	}
-	r.pending.WriteString(r.Text.Content[min(from, to):to])
+	r.put(r.Text.Content[min(from, to):to])
 }
 
 func (r *rendering) live(s model.Span) (string, bool) {
@@ -120,7 +126,7 @@ func (r *rendering) live(s model.Span) (string, bool) {
 		if len(inner.Notes) > len(r.Notes) { // it needs words that only the model can read
 			return "", false
 		}
-		return r.Live(s, inner.pending.String())
+		return r.Live(s, inner.flush())
 	case s.Kind == model.SpanArgument, s.Kind == model.SpanAttachment:
 		return r.Live(s, r.written(s))
 	}
