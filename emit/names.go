@@ -29,22 +29,34 @@ type Item struct {
 // Names is the set of items in one destination. A plugin's own items keep
 // their names when it is converted again, and all other names are taken.
 //
-// The zero value is empty. It may be read concurrently, but not during Add.
+// The zero value is empty. It may be read concurrently, but not during Add. The
+// slices that it returns must not be changed.
 type Names struct {
 	byName   map[model.Ref][]Item
 	byPlugin map[string][]Item
+	index    map[origin]int // into byPlugin
+}
+
+type origin struct {
+	plugin string
+	source model.Ref
+	kind   model.Kind
 }
 
 // Add puts items in the set. One that is made from the same source as an
 // earlier one, and is of the same kind, takes its place in [Names.Of].
 func (n *Names) Add(items ...Item) {
 	if n.byName == nil {
-		n.byName, n.byPlugin = map[model.Ref][]Item{}, map[string][]Item{}
+		n.byName, n.byPlugin, n.index = map[model.Ref][]Item{}, map[string][]Item{}, map[origin]int{}
 	}
 	for _, item := range items {
 		key := nameKey(item.Kind, item.Name)
 		n.byName[key] = append(n.byName[key], item)
-		if item.Plugin != "" {
+		from := origin{item.Plugin, item.Source, item.Kind}
+		if i, ok := n.index[from]; ok {
+			n.byPlugin[item.Plugin][i] = item
+		} else if item.Plugin != "" {
+			n.index[from] = len(n.byPlugin[item.Plugin])
 			n.byPlugin[item.Plugin] = append(n.byPlugin[item.Plugin], item)
 		}
 	}
@@ -56,7 +68,7 @@ func (n *Names) Holders(kind model.Kind, name string) []Item {
 	if n == nil {
 		return nil
 	}
-	return slices.Clone(n.byName[nameKey(kind, name)])
+	return slices.Clip(n.byName[nameKey(kind, name)])
 }
 
 // Of returns the items made from the named plugin.
@@ -64,20 +76,7 @@ func (n *Names) Of(plugin string) []Item {
 	if n == nil {
 		return nil
 	}
-	type origin struct {
-		kind   model.Kind
-		source model.Ref
-	}
-	var items []Item
-	seen := map[origin]bool{}
-	for _, item := range slices.Backward(n.byPlugin[plugin]) {
-		if key := (origin{item.Kind, item.Source}); !seen[key] {
-			seen[key] = true
-			items = append(items, item)
-		}
-	}
-	slices.Reverse(items)
-	return items
+	return slices.Clip(n.byPlugin[plugin])
 }
 
 func nameKey(kind model.Kind, name string) model.Ref {

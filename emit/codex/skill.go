@@ -19,7 +19,7 @@ var (
 		Why: "A skill cannot choose a model in Codex, so the session's model is used.",
 		Fix: "Switch models before you start it, or move the work into an agent."}
 	modelOnlyLost = convert.Loss{Rule: "user-invocable", Severity: model.Note,
-		Why: "Codex lets the user start any skill.",
+		Why: "Codex lets you start any skill, even one meant for the model alone.",
 		Fix: "Nothing."}
 	policyReplaced = convert.Loss{Rule: "skill-policy", Severity: model.Warning,
 		Why: "A user-only skill needs a setting in this file, and the plugin's own copy is not a YAML mapping.",

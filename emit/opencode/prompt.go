@@ -20,7 +20,7 @@ const (
 )
 
 var modelOnlyLost = convert.Loss{Rule: "user-invocable", Severity: model.Note,
-	Why: "It gets no command, but OpenCode runs any skill whose name is typed in full after a slash.",
+	Why: "A skill for the model alone is not in OpenCode's menu, but still runs if you type its full name.",
 	Fix: "Nothing."}
 
 func (j *job) prompt(p *model.Prompt) {

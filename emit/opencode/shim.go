@@ -34,7 +34,7 @@ type grant struct {
 }
 
 var filesOpened = convert.Loss{Rule: "plugin-files", Severity: model.Note,
-	Why: "They lie outside your projects, where OpenCode would ask before each read. A rule of your own still wins.",
+	Why: "The plugin's own files lie outside your projects, and OpenCode may now read them without asking. A rule of yours still wins.",
 	Fix: "Nothing."}
 
 // view returns a view that lists name for the shim if its text needs it.

@@ -61,13 +61,13 @@ var (
 // Header fields.
 var (
 	fieldUnknown = Loss{"field-unknown", model.Note,
-		"Claude Code does not act on this key here either.",
+		"A key that Claude Code does not act on is left out.",
 		"Nothing, unless the key is misspelt: ceconv validate tells."}
 	fieldLost = Loss{"field-not-carried", model.Warning,
 		"{host} has no such setting, so its default applies.",
 		"If the behaviour matters, ask for it in the body."}
 	hintLost = Loss{"argument-hint", model.Note,
-		"The menu in {host} shows no hint. Arguments work as before.",
+		"The menu in {host} shows no argument hint. Arguments work as before.",
 		"Mention the arguments in the description if users need them."}
 	grantLost = Loss{"allowed-tools", model.Note,
 		"{host} cannot grant tools for one command, so your own permission settings apply and you may be asked.",
@@ -95,10 +95,10 @@ var (
 		"{host} has no such tool, so the name is left as written and the model must manage without it.",
 		"Reword the text so that it does not depend on the tool."}
 	toolReplaced = Loss{"tool-replaced", model.Note,
-		"{host} has no such tool, so the model is told what to do instead.",
+		"Where {host} lacks a tool, the model is told what to do instead.",
 		"Nothing."}
 	inlineDeferred = Loss{"inline-command", model.Note,
-		"The model is told to run it, under your permissions, instead of getting its output at once.",
+		"The model is told to run an inline command, under your permissions, instead of getting its output at once.",
 		"Nothing; you may be asked to allow the command."}
 	variableLost = Loss{"variable", model.Warning,
 		"{host} has no such value, so the model sees the placeholder.",

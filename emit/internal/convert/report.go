@@ -71,7 +71,7 @@ func (j *Job) ReportAgent(a *model.Agent, carried ...string) {
 	}
 }
 
-var cosmetic = Loss{"color", model.Note, "{host} cannot show this colour.", "Nothing; only the look changes."}
+var cosmetic = Loss{"color", model.Note, "{host} cannot show the agent's colour.", "Nothing; only the look changes."}
 
 // ReportPrompt reports each key of a command's or skill's header that is not
 // carried. Its hooks are left to the target's code for hooks.
