@@ -26,9 +26,10 @@ func run(t *testing.T, dir string, env []string, argv ...string) string {
 	return string(out)
 }
 
-// goEnv keeps the Go tool's caches, and lets it download nothing.
+// goEnv keeps the Go tool's caches, and lets it download nothing. With -trimpath,
+// builds in different folders share them.
 func goEnv(extra ...string) []string {
-	return append(os.Environ(), append([]string{"CGO_ENABLED=0", "GOPROXY=off", "GOWORK=off"}, extra...)...)
+	return append(os.Environ(), append([]string{"CGO_ENABLED=0", "GOPROXY=off", "GOWORK=off", "GOFLAGS=-trimpath -buildvcs=false"}, extra...)...)
 }
 
 // convertsAPlugin runs an installed program outside the checkout.
@@ -70,18 +71,23 @@ func TestInstallFromAnArchive(t *testing.T) {
 	convertsAPlugin(t, program, filepath.Join(unpacked, "plugins", "compound-engineering"))
 }
 
-func TestInstallFromAGitURL(t *testing.T) {
-	t.Parallel()
+// clone returns a clone, by URL, of a fresh repository of the work tree, so
+// that changes not yet committed count.
+func clone(t *testing.T) string {
 	git, env := testenv.Program(t, "git"), testenv.NewHome(t).Env()
-	// A fresh repository of the work tree, so that changes not yet committed count.
 	origin, dir := testenv.TempDir(t), testenv.TempDir(t)
 	run(t, origin, env, git, "init", "-q")
 	run(t, origin, env, git, "--work-tree", testenv.Root(t), "add", "-A")
 	run(t, origin, env, git, "commit", "-qm", "All")
+	run(t, dir, env, git, "clone", "-q", "file://"+filepath.ToSlash(origin), ".")
+	return dir
+}
 
-	run(t, dir, env, git, "clone", "-q", "file://"+filepath.ToSlash(origin), "ceconv")
-	run(t, filepath.Join(dir, "ceconv"), goEnv("GOBIN="+filepath.Join(dir, "bin")), "go", "install", "./cmd/ceconv")
-	convertsAPlugin(t, filepath.Join(dir, "bin", "ceconv"), filepath.Join(dir, "ceconv", "plugins", "compound-engineering"))
+func TestInstallFromAGitURL(t *testing.T) {
+	t.Parallel()
+	checkout, bin := clone(t), testenv.TempDir(t)
+	run(t, checkout, goEnv("GOBIN="+bin), "go", "install", "./cmd/ceconv")
+	convertsAPlugin(t, filepath.Join(bin, "ceconv"), filepath.Join(checkout, "plugins", "compound-engineering"))
 }
 
 func TestAnOutsideModuleUsesTheLibrary(t *testing.T) {
