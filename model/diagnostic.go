@@ -30,5 +30,5 @@ func (d Diagnostic) Error() string {
 	if d.File == "" {
 		return d.What
 	}
-	return d.Pos.String() + ": " + d.What
+	return d.String() + ": " + d.What
 }

@@ -26,12 +26,7 @@ func (Target) Emit(p *model.Plugin, o emit.Options) *emit.Bundle {
 	if o.UserRoot == "" {
 		j.Bundle.Next = append(j.Bundle.Next, "Start Codex in the project and trust it when asked: until then only skills load, and no agent, hook or server.")
 	}
-	for _, a := range p.Agents {
-		j.agent(a)
-	}
-	for _, prompt := range j.Prompts() {
-		j.skill(prompt)
-	}
+	convert.EachComponent(j.Job, func(part *convert.Job) *job { return &job{part} }, (*job).agent, (*job).skill)
 	for _, s := range j.Servers() {
 		j.server(s)
 	}

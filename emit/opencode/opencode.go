@@ -39,11 +39,9 @@ func (Target) Items(p *model.Plugin, o emit.Options) []emit.Item {
 // Emit implements [emit.Target].
 func (t Target) Emit(p *model.Plugin, o emit.Options) *emit.Bundle {
 	j := &job{Job: convert.Start(&openCode, p, o), target: t}
-	for _, a := range p.Agents {
-		j.agent(a)
-	}
-	for _, prompt := range j.Prompts() {
-		j.prompt(prompt)
+	start := func(part *convert.Job) *job { return &job{Job: part, target: t} }
+	for _, part := range convert.EachComponent(j.Job, start, (*job).agent, (*job).prompt) {
+		j.values.add(part.values)
 	}
 	for _, s := range j.Servers() {
 		j.server(s)

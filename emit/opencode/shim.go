@@ -26,6 +26,14 @@ type values struct {
 	Readable bool `json:"readable,omitempty"`
 }
 
+func (v *values) add(other values) {
+	v.Agents = append(v.Agents, other.Agents...)
+	v.Commands = append(v.Commands, other.Commands...)
+	v.Skills = append(v.Skills, other.Skills...)
+	v.Grants = append(v.Grants, other.Grants...)
+	v.Readable = v.Readable || other.Readable
+}
+
 // A grant is what an agent may use of the tools that its file denies.
 type grant struct {
 	Agent string `json:"agent"`

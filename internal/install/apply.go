@@ -3,14 +3,14 @@ package install
 import (
 	"bytes"
 	"cmp"
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"io"
 	"io/fs"
 	"os"
 	"path"
 	"slices"
+
+	"github.com/cespare/xxhash/v2"
 )
 
 // Apply carries out the plan. If it fails or is killed, every file of the
@@ -236,12 +236,12 @@ func (w *want) writeTo(out *os.File) error {
 		return err
 	}
 	defer in.Close()
-	sum := sha256.New()
+	sum := xxhash.New()
 	buffer := make([]byte, min(w.size+bytes.MinRead, bufferSize))
 	if _, err := io.CopyBuffer(io.MultiWriter(out, sum), io.LimitReader(in, w.size+1), buffer); err != nil {
 		return err
 	}
-	if hex.EncodeToString(sum.Sum(nil)) != w.hash {
+	if hashText(sum.Sum64()) != w.hash {
 		return errors.New("its source changed during this run")
 	}
 	return nil

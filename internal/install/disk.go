@@ -2,8 +2,6 @@ package install
 
 import (
 	"bytes"
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
@@ -73,11 +71,6 @@ const tempName = ".ceconv.tmp"
 
 func tempBeside(name string) string {
 	return filepath.Join(filepath.Dir(name), "."+filepath.Base(name)+tempName)
-}
-
-func hashBytes(data []byte) string {
-	sum := sha256.Sum256(data)
-	return hex.EncodeToString(sum[:])
 }
 
 func isLink(name string) bool {

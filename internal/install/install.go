@@ -124,7 +124,7 @@ func (d *Dest) locate() (err error) {
 		}
 	}
 	home, err := layout.StateHome()
-	d.state = filepath.Join(home, "locks", hashBytes([]byte(resolved))[:16])
+	d.state = filepath.Join(home, "locks", digest([]byte(resolved))[:16])
 	return err
 }
 

@@ -69,7 +69,7 @@ func merge(old, pending *Record) *Record {
 		}
 	}
 	for _, e := range old.Entries {
-		if !slices.ContainsFunc(r.Entries, func(other OwnedEntry) bool { return other.SHA256 == e.SHA256 && other.String() == e.String() }) {
+		if !slices.ContainsFunc(r.Entries, func(other OwnedEntry) bool { return other.Hash == e.Hash && other.String() == e.String() }) {
 			r.Entries = append(r.Entries, e)
 		}
 	}
@@ -93,7 +93,7 @@ func (d *Dest) claimTorn(sizes map[string]int64) error {
 		r := d.records[plugin]
 		for _, owned := range r.Files {
 			if f := t.files[owned.Path]; f != nil && f.disk.hash != "" && f.disk.size < sizes[f.path] && f.disk.size%page == 0 {
-				r.Files = append(r.Files, OwnedFile{Path: f.path, SHA256: f.disk.hash})
+				r.Files = append(r.Files, OwnedFile{Path: f.path, Hash: f.disk.hash})
 			}
 		}
 	}

@@ -199,10 +199,8 @@ func (p *Plan) planRecords() error {
 			return fmt.Errorf("the record of %s: %w", name, err)
 		}
 		f.wants, f.action, f.mode = []*want{{File: emit.File{Content: text}}}, Update, p.newConfigMode()
-		if old != nil {
-			if before, err := old.encode(); err == nil && before == text {
-				f.action = Unchanged
-			}
+		if old != nil && old.reads(text) {
+			f.action = Unchanged
 		}
 		return nil
 	})

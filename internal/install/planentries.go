@@ -132,7 +132,7 @@ func newWantedEntry(plugin string, e emit.Entry) (*wantedEntry, error) {
 	if line, ok := data.(string); ok && e.File == gitIgnore { // a set, with lines for keys
 		e.Key, e.Append, data = []string{line}, false, true
 	}
-	owned := OwnedEntry{File: e.File, Key: e.Key, Append: e.Append, SHA256: hashValue(data)}
+	owned := OwnedEntry{File: e.File, Key: e.Key, Append: e.Append, Hash: hashValue(data)}
 	if commands := hookCommands(data); e.Append && len(commands) > 0 {
 		owned.Command = commands[0]
 	}
@@ -145,7 +145,7 @@ func hashValue(data any) string {
 	if err != nil {
 		return "" // such as TOML's nan, which no bundle holds
 	}
-	return hashBytes(text)
+	return digest(text)
 }
 
 // foundTables returns, for each slot, those of its file and tables that are

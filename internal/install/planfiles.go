@@ -93,7 +93,7 @@ func (p *Plan) planUnwanted(f *file) {
 }
 
 func (f *file) unedited() bool {
-	return slices.ContainsFunc(f.claims, func(c claim) bool { return !c.Found && f.disk.holds(c.SHA256) })
+	return slices.ContainsFunc(f.claims, func(c claim) bool { return !c.Found && f.disk.holds(c.Hash) })
 }
 
 // planWanted decides on a file of a bundle, and puts it in the record.
@@ -104,7 +104,7 @@ func (p *Plan) planWanted(f *file) {
 		p.report(contested(p.dest.abs(f.path), f.path, plugin, other))
 		return
 	}
-	owned := OwnedFile{Path: f.path, SHA256: w.hash, Executable: w.Executable}
+	owned := OwnedFile{Path: f.path, Hash: w.hash, Executable: w.Executable}
 	change := FileChange{Plugin: plugin, Path: f.path}
 	f.mode = 0o666
 	if w.Executable {
@@ -149,7 +149,7 @@ func (p *Plan) rival(f *file) string {
 		}
 	}
 	for _, c := range f.claims {
-		if p.stays(c.plugin) && c.SHA256 != f.wants[0].hash {
+		if p.stays(c.plugin) && c.Hash != f.wants[0].hash {
 			return c.plugin
 		}
 	}

@@ -42,7 +42,7 @@ func hookCommands(group any) (hashes []string) {
 	for _, handler := range handlers {
 		fields, _ := handler.(map[string]any)
 		if command, ok := fields["command"].(string); ok {
-			hashes = append(hashes, hashBytes([]byte(command)))
+			hashes = append(hashes, digest([]byte(command)))
 		}
 	}
 	return hashes
@@ -54,14 +54,14 @@ func (l *hookList) locate(claims []entryClaim) []int {
 	places, taken := make([]int, len(claims)), map[int]string{}
 	for i, c := range claims {
 		places[i] = -1
-		if same := l.byHash[c.SHA256]; len(same) > 0 {
-			places[i], taken[same[0]] = same[0], c.SHA256
+		if same := l.byHash[c.Hash]; len(same) > 0 {
+			places[i], taken[same[0]] = same[0], c.Hash
 		}
 	}
 	for i, c := range claims {
 		for _, at := range l.byCommand[c.Command] {
-			if places[i] < 0 && (taken[at] == "" || taken[at] == c.SHA256) {
-				places[i], taken[at] = at, c.SHA256
+			if places[i] < 0 && (taken[at] == "" || taken[at] == c.Hash) {
+				places[i], taken[at] = at, c.Hash
 			}
 		}
 	}
@@ -92,7 +92,7 @@ func (p *Plan) planHooks(s *slot) error {
 	}
 	var absent []*wantedEntry
 	for _, w := range s.wants {
-		if same := e.byHash[w.SHA256]; len(same) > 0 {
+		if same := e.byHash[w.Hash]; len(same) > 0 {
 			w.Found, e.settled[same[0]] = !ours[same[0]], true
 		} else if !e.keepsEdit(w, byPlugin[w.plugin]) {
 			absent = append(absent, w)
@@ -116,7 +116,7 @@ func (p *Plan) planHooks(s *slot) error {
 
 func (e *hookEdit) edited(claim int) bool {
 	at := e.places[claim]
-	return e.hashes[at] != e.claims[claim].SHA256 || e.groups[at].Commented
+	return e.hashes[at] != e.claims[claim].Hash || e.groups[at].Commented
 }
 
 // keepsEdit reports whether the user's edit of a group stands in for w.
@@ -139,7 +139,7 @@ func (e *hookEdit) write(absent []*wantedEntry, vacant map[string][]int) error {
 	var homeless []*wantedEntry
 	for _, w := range absent {
 		switch own := vacant[w.plugin]; {
-		case written[w.SHA256]: // several plugins share it
+		case written[w.Hash]: // several plugins share it
 		case len(own) == 0:
 			homeless = append(homeless, w)
 		default:
@@ -148,9 +148,9 @@ func (e *hookEdit) write(absent []*wantedEntry, vacant map[string][]int) error {
 				return err
 			}
 		}
-		written[w.SHA256] = true
+		written[w.Hash] = true
 	}
-	free := slices.Clone(e.byHash[hashBytes([]byte(placeholder))])
+	free := slices.Clone(e.byHash[digest([]byte(placeholder))])
 	for _, plugin := range sortedKeys(vacant) {
 		for _, at := range vacant[plugin] {
 			free = append(free, at)

@@ -17,7 +17,7 @@ func (s *slot) ours() bool {
 
 func (s *slot) unedited(value configedit.Value) bool {
 	hash := hashValue(value.Data)
-	return !value.Commented && slices.ContainsFunc(s.claims, func(c entryClaim) bool { return !c.Found && c.SHA256 == hash })
+	return !value.Commented && slices.ContainsFunc(s.claims, func(c entryClaim) bool { return !c.Found && c.Hash == hash })
 }
 
 // planUnwantedValue decides on a value that was recorded and is wanted no more.
@@ -40,13 +40,13 @@ func (p *Plan) planValue(s *slot) error {
 	}
 	value, exists := s.config.Get(s.key)
 	switch {
-	case exists && hashValue(value.Data) == w.SHA256 && (!value.Commented || !p.dest.Force || !s.ours()):
+	case exists && hashValue(value.Data) == w.Hash && (!value.Commented || !p.dest.Force || !s.ours()):
 		s.record(func(e *wantedEntry) { e.Found = !s.ours() })
 		return nil
 	case exists && !s.ours():
 		return p.skip(s, "the file has a value of its own there")
 	case exists && !s.unedited(value) && !p.overrule(s, w.plugin, editKept):
-		s.record(func(e *wantedEntry) { e.SHA256 = s.claims[0].SHA256 })
+		s.record(func(e *wantedEntry) { e.Hash = s.claims[0].Hash })
 		return nil
 	case !exists && s.outranked() != "":
 		return p.skip(s, fmt.Sprintf("it would outrank your denial of %q", s.outranked()))
@@ -102,14 +102,14 @@ func (p *Plan) skip(s *slot, why string) error {
 // skipRivals leaves a key to the plugin that has it, or else to the first that
 // wants it. Others share it only if they want the same value.
 func (p *Plan) skipRivals(s *slot) {
-	holder, hash := s.wants[0].plugin, s.wants[0].SHA256
+	holder, hash := s.wants[0].plugin, s.wants[0].Hash
 	for _, c := range s.claims {
 		if p.stays(c.plugin) {
-			holder, hash = c.plugin, c.SHA256
+			holder, hash = c.plugin, c.Hash
 		}
 	}
 	for _, w := range s.wants {
-		if w.skipped = w.SHA256 != hash; w.skipped {
+		if w.skipped = w.Hash != hash; w.skipped {
 			p.report(entrySkipped(s, w.plugin, "the plugin "+holder+" has another value there"))
 		}
 	}

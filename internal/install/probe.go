@@ -2,8 +2,6 @@ package install
 
 import (
 	"bytes"
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"io"
 	"io/fs"
@@ -222,10 +220,4 @@ func (f *file) readDisk(handle *os.Root, buffer, wanted []byte) error {
 		f.disk.hashLF = hashBytes(bytes.ReplaceAll(data, crlf, crlf[1:]))
 	}
 	return nil
-}
-
-func hashStream(r io.Reader) (hash string, size int64, err error) {
-	sum := sha256.New()
-	size, err = io.Copy(sum, r)
-	return hex.EncodeToString(sum.Sum(nil)), size, err
 }

@@ -46,12 +46,14 @@ type Record struct {
 	// Found lists the folders, config files and tables that hold its files
 	// and entries and that ceconv did not make. The others go once empty.
 	Found []string `json:"found,omitempty"`
+
+	read []byte // the file that it was read from
 }
 
 // An OwnedFile is a plugin's for as long as its hash matches.
 type OwnedFile struct {
 	Path       string `json:"path"`
-	SHA256     string `json:"sha256"`
+	Hash       string `json:"hash"`
 	Executable bool   `json:"executable,omitempty"`
 
 	// Found is set if the user had the same file already. It stays theirs.
@@ -64,7 +66,7 @@ type OwnedEntry struct {
 	File   string   `json:"file"`
 	Key    []string `json:"key"`
 	Append bool     `json:"append,omitempty"` // it is an element of the list at Key
-	SHA256 string   `json:"sha256"`
+	Hash   string   `json:"sha256"`
 
 	// Command is the hash of a hook's command, which tells an edited hook
 	// from a missing one.
@@ -140,6 +142,15 @@ func (r *Record) encode() (string, error) {
 	return text.String(), err
 }
 
+// reads reports whether a stored record says what text does, however it is spaced.
+func (r *Record) reads(text string) bool {
+	if string(r.read) == text {
+		return true
+	}
+	own, err := r.encode()
+	return err == nil && own == text
+}
+
 // check refuses a record that claims what none may own.
 func (h host) check(r *Record) error {
 	if r == nil || r.Plugin == "" {
@@ -197,7 +208,7 @@ func (d *Dest) readRecord(name string) (*Record, error) {
 	} else if err != nil {
 		return nil, readFailed(file, err)
 	}
-	r := new(Record)
+	r := &Record{read: data}
 	err = json.Unmarshal(bytes.TrimPrefix(data, []byte("\uFEFF")), r)
 	switch {
 	case r.Schema > schema:

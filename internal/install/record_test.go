@@ -49,7 +49,7 @@ func TestAnEditedRecordOwnsNothingElse(t *testing.T) {
 		"../victim", "agents/../../victim", s.path("../victim"), `agents\..\..\victim`, "auth.json", codexConfig,
 		"skills", "skills/.system/a", "ceconv/q/record.json", "skills/s/.git/config", "",
 	} {
-		claims = append(claims, fmt.Sprintf(`"files": [{"path": %q, "sha256": %q}]`, path, hashBytes([]byte("x"))))
+		claims = append(claims, fmt.Sprintf(`"files": [{"path": %q, "hash": %q}]`, path, hashBytes([]byte("x"))))
 	}
 	for _, claim := range claims {
 		s.write(files{"ceconv/p/record.json": `{"schema": 1, "plugin": "p", ` + claim + `}`})

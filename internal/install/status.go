@@ -57,7 +57,7 @@ func (s *Status) checkFiles(t *tree) {
 	// After a killed run a record may have two hashes for a path.
 	intact := map[string]bool{}
 	for _, owned := range s.Record.Files {
-		intact[owned.Path] = intact[owned.Path] || t.files[owned.Path].disk.holds(owned.SHA256)
+		intact[owned.Path] = intact[owned.Path] || t.files[owned.Path].disk.holds(owned.Hash)
 	}
 	for _, name := range sortedKeys(intact) {
 		s.note(name, t.files[name].disk.exists, intact[name])
@@ -75,14 +75,14 @@ func (s *Status) checkEntries(d *Dest, lists map[string]*hookList) error {
 		}
 		if !e.Append {
 			value, ok := c.Get(e.Key)
-			s.note(e.String(), ok, hashValue(value.Data) == e.SHA256 && !value.Commented)
+			s.note(e.String(), ok, hashValue(value.Data) == e.Hash && !value.Commented)
 			continue
 		}
 		if lists[e.String()] == nil {
 			lists[e.String()] = readHookList(c, e.Key)
 		}
 		list := lists[e.String()]
-		intact := len(list.byHash[e.SHA256]) > 0
+		intact := len(list.byHash[e.Hash]) > 0
 		present := intact || len(list.byCommand[e.Command]) > 0
 		s.note(e.String(), present, intact)
 		if why := hooksIgnored(c); why != "" {

@@ -24,12 +24,12 @@ type bundled struct {
 	// script may reach into those, so it must run from the whole copy.
 	shared bool
 
-	whole  bool            // copy the whole plugin
-	single map[string]bool // or else these files
+	whole  bool     // copy the whole plugin
+	single []string // or else these files
 }
 
 func (j *Job) survey() bundled {
-	b := bundled{skills: map[string]*model.Prompt{}, components: map[string]*model.Component{}, single: map[string]bool{}}
+	b := bundled{skills: map[string]*model.Prompt{}, components: map[string]*model.Component{}}
 	for _, a := range j.Plugin.Agents {
 		b.components[a.Path] = &a.Component
 	}
@@ -48,7 +48,7 @@ func (j *Job) survey() bundled {
 		case strings.Contains(f.Path, "/"):
 			b.shared = true
 		case strings.HasPrefix(upper, "LICEN"), strings.HasPrefix(upper, "NOTICE"), strings.HasPrefix(upper, "COPYING"):
-			b.single[f.Path] = true // licences ask to go with every copy
+			b.single = append(b.single, f.Path) // licences ask to go with every copy
 		case !strings.HasSuffix(upper, ".MD"):
 			b.shared = true
 		}
@@ -114,7 +114,7 @@ func (j *Job) inHome(name string) (string, bool) {
 	switch {
 	case name == skill.Path:
 		return home + "/SKILL.md", ok
-	case strings.EqualFold(path.Base(name), "SKILL.md"):
+	case isSkillFile(name):
 		out = j.files.paths.of(name + nestedEnding)
 	}
 	return home + "/" + strings.TrimPrefix(out, j.files.paths.of(skill.Dir)+"/"), ok
@@ -133,7 +133,7 @@ func (j *Job) locate(name string) string {
 		return out
 	}
 	if isDoc && path.Dir(name) == "." {
-		j.files.single[name] = true
+		j.files.single = append(j.files.single, name)
 	} else {
 		j.UseRoot()
 	}
@@ -163,7 +163,7 @@ func (j *Job) SideFiles(skill *model.Prompt) []model.File {
 func (j *Job) CopySideFiles(skill *model.Prompt, files []model.File) {
 	for _, f := range files {
 		out, _ := j.inHome(f.Path)
-		if strings.EqualFold(path.Base(f.Path), "SKILL.md") {
+		if isSkillFile(f.Path) {
 			j.Report(nestedSkill, j.pos(f), f.Path, "%s is copied as %s", f.Path, path.Base(out))
 		}
 		if f.Text == nil {
@@ -181,8 +181,9 @@ func (j *Job) CopySideFiles(skill *model.Prompt, files []model.File) {
 }
 
 func (j *Job) copyBundled() {
+	slices.Sort(j.files.single)
 	for _, f := range j.Plugin.Files {
-		if j.files.whole || j.files.single[f.Path] {
+		if _, linked := slices.BinarySearch(j.files.single, f.Path); linked || j.files.whole {
 			j.copy(f, layout.Files(j.Plugin.Name)+"/"+j.files.paths.of(f.Path))
 		}
 	}

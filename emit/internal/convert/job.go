@@ -104,19 +104,20 @@ type Loss struct {
 	Why, Fix string
 }
 
-// Report adds a diagnostic, once for each file.
+// Report adds a diagnostic. Of those in one file that say the same, the bundle keeps the first.
 func (j *Job) Report(loss Loss, at model.Pos, subject, format string, args ...any) {
-	what := fmt.Sprintf(format, args...)
-	key := [3]string{loss.Rule, at.File, what}
-	if j.reported[key] {
-		return
-	}
-	j.reported[key] = true
-	j.Bundle.Diagnostics = append(j.Bundle.Diagnostics, model.Diagnostic{
-		Rule: loss.Rule, Severity: loss.Severity, Pos: at, Subject: subject, What: what,
+	j.addDiagnostic(model.Diagnostic{
+		Rule: loss.Rule, Severity: loss.Severity, Pos: at, Subject: subject, What: fmt.Sprintf(format, args...),
 		Why: strings.ReplaceAll(loss.Why, "{host}", j.Host.Title),
 		Fix: strings.ReplaceAll(loss.Fix, "{host}", j.Host.Title),
 	})
+}
+
+func (j *Job) addDiagnostic(d model.Diagnostic) {
+	if key := [3]string{d.Rule, d.File, d.What}; !j.reported[key] {
+		j.reported[key] = true
+		j.Bundle.Diagnostics = append(j.Bundle.Diagnostics, d)
+	}
 }
 
 // At returns the place of a header's key, or else of the component.

@@ -1,6 +1,7 @@
 package convert
 
 import (
+	"cmp"
 	"path"
 	"strconv"
 	"strings"
@@ -24,16 +25,26 @@ func newPortable(files []model.File) *portable {
 	p := &portable{placed: make(map[string]string, 2*len(files)), taken: make(map[string]bool, 2*len(files))}
 	p.placed["."] = "."
 	for _, f := range files {
-		p.of(f.Path)
+		p.place(f.Path)
+	}
+	for _, f := range files {
+		if isSkillFile(f.Path) {
+			p.place(f.Path + nestedEnding)
+		}
 	}
 	return p
 }
 
-func (p *portable) of(name string) string {
+func isSkillFile(name string) bool { return strings.EqualFold(path.Base(name), "SKILL.md") }
+
+// of returns the form of a path that the plugin has.
+func (p *portable) of(name string) string { return cmp.Or(p.placed[name], name) }
+
+func (p *portable) place(name string) string {
 	if out, ok := p.placed[name]; ok {
 		return out
 	}
-	dir, base := p.of(path.Dir(name)), filename.Valid(strings.ReplaceAll(path.Base(name), "\x00", ""))
+	dir, base := p.place(path.Dir(name)), filename.Valid(strings.ReplaceAll(path.Base(name), "\x00", ""))
 	out, ext := path.Join(dir, base), path.Ext(base)
 	for i := 2; p.taken[filename.Fold(out)]; i++ {
 		out = path.Join(dir, strings.TrimSuffix(base, ext)+"-"+strconv.Itoa(i)+ext)
