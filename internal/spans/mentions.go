@@ -127,7 +127,7 @@ func (s *scanner) isAside(i int) bool {
 		"e.g.", "example", "usage", "see also", "related", "do not ", "don't ", "never ", "unlike ", "instead of ", " by ",
 	} {
 		// A condition ends at its comma: "if the user can wait, run /x".
-		if at := strings.LastIndex(line, sign); at >= 0 && (!strings.Contains(line[at:], ", ") || sign == "e.g." || sign == "example") {
+		if strings.Contains(line, sign) && (!strings.Contains(line[strings.LastIndex(line, sign):], ", ") || sign == "e.g." || sign == "example") {
 			return true
 		}
 	}

@@ -9,26 +9,20 @@ package spans
 import (
 	"cmp"
 	"path"
-	"runtime"
 	"slices"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
-
+	"github.com/ceconv/ceconv/internal/parallel"
 	"github.com/ceconv/ceconv/model"
 )
 
 // Find sets the spans of every text in a plugin.
 func Find(p *model.Plugin) {
 	names := indexNames(p)
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
+	var scanners []scanner
 	scan := func(text *model.Text, s scanner) {
-		s.names, s.text = names, text.Content
-		group.Go(func() error {
-			text.Spans = s.scan(max(text.At.Line, 1))
-			return nil
-		})
+		s.names, s.text, s.out = names, text.Content, text
+		scanners = append(scanners, s)
 	}
 	for _, a := range p.Agents {
 		scan(&a.Body, scanner{self: a.Ref(), dir: path.Dir(a.Path)})
@@ -41,12 +35,16 @@ func Find(p *model.Plugin) {
 			scan(f.Text, scanner{dir: path.Dir(f.Path), inSkill: true})
 		}
 	}
-	_ = group.Wait() // no scan fails
+	parallel.Each(len(scanners), func(i int) {
+		s := scanners[i]
+		s.out.Spans = s.scan(max(s.out.At.Line, 1))
+	})
 }
 
 // A scanner finds the spans of one text.
 type scanner struct {
 	*names
+	out     *model.Text
 	text    string
 	dir     string        // the text's folder in the plugin
 	self    model.Ref     // the component whose body it is

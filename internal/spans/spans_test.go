@@ -2,6 +2,8 @@ package spans
 
 import (
 	"fmt"
+	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -146,4 +148,30 @@ func FuzzSpans(f *testing.F) {
 		}
 		check(find(body, false).Spans, 0, len(body))
 	})
+}
+
+func TestSearchesAgreeWithPlainLoops(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	pieces := []string{"agent", "age", "nt", "a", "t", "A", "Z", "z", "@", "[", "`", "{", "\xc1", "\xe1", "\x00", "\x01", " "}
+	for range 2000 {
+		var text string
+		for range random.IntN(20) {
+			text += pieces[random.IntN(len(pieces))]
+		}
+		s := scanner{text: text}
+		for _, needle := range []string{"agent", "`a"} {
+			if got := slices.Collect(s.each(needle)); len(got) != strings.Count(text, needle) {
+				t.Fatalf("%q in %q: found at %d", needle, text, got)
+			}
+		}
+		want := len(text)
+		for i := len(text) - 1; i > 0; i-- {
+			if isLower(text[i-1]) && isUpper(text[i]) {
+				want = i
+			}
+		}
+		if got := nextHump(text, 0); got != want {
+			t.Fatalf("hump in %q: got %d, want %d", text, got, want)
+		}
+	}
 }

@@ -1,7 +1,6 @@
 package spans
 
 import (
-	"iter"
 	"slices"
 	"strings"
 	"unicode"
@@ -11,33 +10,6 @@ import (
 // reach bounds how far a finder looks around a candidate, so that a text with
 // one huge line costs no more than any other.
 const reach = 200
-
-// each yields the offset of each occurrence of needle. It searches for the
-// needle's rarest byte, which a processor does many bytes at a time; for a short
-// needle, strings.Index soon falls back to one at a time.
-func (s *scanner) each(needle string) iter.Seq[int] {
-	const byFrequency = " etaoinsrlcdupmh.gf-bywv`*k:_/" // any other byte is rarer
-	rare := 0
-	for i := range len(needle) {
-		if uint(strings.IndexByte(byFrequency, needle[i])) > uint(strings.IndexByte(byFrequency, needle[rare])) {
-			rare = i
-		}
-	}
-	return func(yield func(int) bool) {
-		for from := 0; from+len(needle) <= len(s.text); from++ {
-			next := strings.IndexByte(s.text[from+rare:], needle[rare])
-			if next < 0 {
-				return
-			}
-			if from += next; strings.HasPrefix(s.text[from:], needle) {
-				if !yield(from) {
-					return
-				}
-				from += len(needle) - 1
-			}
-		}
-	}
-}
 
 // at returns the byte at i, and a line end beyond either end of the text.
 func (s *scanner) at(i int) byte {

@@ -1,8 +1,6 @@
 package spans
 
 import (
-	"encoding/binary"
-	"math/bits"
 	"strings"
 
 	"github.com/ceconv/ceconv/internal/host"
@@ -18,52 +16,35 @@ func (s *scanner) tools() {
 			s.tool(i, name)
 		}
 	}
-	for start := nextUpper(s.text, 0); start < len(s.text); start = nextUpper(s.text, start+1) {
-		if c := s.at(start - 1); !isLower(s.at(start+1)) || isWordByte(c) || c == '.' || c == '/' {
-			continue
+	for i := nextHump(s.text, 0); i < len(s.text); i = nextHump(s.text, i) {
+		i = s.skip(i, isWordByte)
+		s.toolBefore(i)
+	}
+	for i := range s.each(" tool") {
+		if !isWordByte(s.at(i + len(" tool"))) {
+			s.toolBefore(len(strings.TrimRight(s.text[:i], "`*")))
 		}
-		end := start + 2
-		for isLower(s.at(end)) {
-			end++
-		}
-		word := s.text[start:end]
-		if isUpper(s.at(end)) {
-			word = s.text[start:s.skip(end, isWordByte)]
-		} else if !s.isToolWord(end) && (!s.isDelegation(end) || word != "Task" && word != "Agent") {
-			continue
-		}
-		if _, ok := host.ClaudeTool(word); ok {
-			s.tool(start, word)
+	}
+	for _, call := range []string{"Task(", "Agent("} {
+		for i := range s.each(call) {
+			if strings.Contains(s.text[i:min(len(s.text), i+reach)], "subagent_type") {
+				s.toolBefore(i + len(call) - 1)
+			}
 		}
 	}
 }
 
-// nextUpper returns the offset of the first capital from i on, or len(text).
-// It tests eight bytes at a time, since this is the one search of every byte.
-func nextUpper(text string, i int) int {
-	const ones, highBits = 0x0101010101010101, 0x8080808080808080
-	for ; i+8 <= len(text); i += 8 {
-		x := binary.LittleEndian.Uint64([]byte(text[i : i+8]))
-		low := x &^ highBits
-		if found := (low + (0x80-'A')*ones) &^ (low + (0x7f-'Z')*ones) &^ x & highBits; found != 0 {
-			return i + bits.TrailingZeros64(found)/8
+// toolBefore adds the word that ends at end, if it is a tool's name.
+func (s *scanner) toolBefore(end int) {
+	start := end
+	for start > end-reach && isWordByte(s.at(start-1)) {
+		start--
+	}
+	if c := s.at(start - 1); start < end && isUpper(s.text[start]) && c != '.' && c != '/' {
+		if _, ok := host.ClaudeTool(s.text[start:end]); ok {
+			s.tool(start, s.text[start:end])
 		}
 	}
-	for i < len(text) && !isUpper(text[i]) {
-		i++
-	}
-	return i
-}
-
-func (s *scanner) isToolWord(i int) bool {
-	for s.at(i) == '`' || s.at(i) == '*' {
-		i++
-	}
-	return s.at(i) == ' ' && s.at(i+1) == 't' && strings.HasPrefix(s.text[i:], " tool") && !isWordByte(s.at(i+len(" tool")))
-}
-
-func (s *scanner) isDelegation(i int) bool {
-	return s.at(i) == '(' && strings.Contains(s.text[i:min(len(s.text), i+reach)], "subagent_type")
 }
 
 func (s *scanner) tool(i int, name string) {

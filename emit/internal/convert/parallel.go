@@ -1,11 +1,8 @@
 package convert
 
 import (
-	"runtime"
-	"sync"
-	"sync/atomic"
-
 	"github.com/ceconv/ceconv/emit"
+	"github.com/ceconv/ceconv/internal/parallel"
 	"github.com/ceconv/ceconv/model"
 )
 
@@ -15,25 +12,15 @@ import (
 func EachComponent[J any](j *Job, start func(*Job) J, agent func(J, *model.Agent), prompt func(J, *model.Prompt)) []J {
 	agents, prompts := j.Plugin.Agents, j.Prompts()
 	parts, jobs := make([]Job, len(agents)+len(prompts)), make([]J, len(agents)+len(prompts))
-	var next atomic.Int64
-	work := func() {
-		for i := int(next.Add(1)) - 1; i < len(parts); i = int(next.Add(1)) - 1 {
-			parts[i] = *j
-			parts[i].Bundle, parts[i].reported, parts[i].files.single = &emit.Bundle{Items: j.Bundle.Items}, map[[3]string]bool{}, nil
-			if jobs[i] = start(&parts[i]); i < len(agents) {
-				agent(jobs[i], agents[i])
-			} else {
-				prompt(jobs[i], prompts[i-len(agents)])
-			}
+	parallel.Each(len(parts), func(i int) {
+		parts[i] = *j
+		parts[i].Bundle, parts[i].reported, parts[i].files.single = &emit.Bundle{Items: j.Bundle.Items}, map[[3]string]bool{}, nil
+		if jobs[i] = start(&parts[i]); i < len(agents) {
+			agent(jobs[i], agents[i])
+		} else {
+			prompt(jobs[i], prompts[i-len(agents)])
 		}
-	}
-	var helpers sync.WaitGroup
-	for range min(runtime.GOMAXPROCS(0), len(parts)) - 1 {
-		helpers.Go(work)
-	}
-	work()
-	helpers.Wait()
-
+	})
 	for _, part := range parts {
 		j.Bundle.Files = append(j.Bundle.Files, part.Bundle.Files...)
 		j.Bundle.Effects = append(j.Bundle.Effects, part.Bundle.Effects...)
