@@ -10,11 +10,15 @@ import (
 // mentions finds the bare names of the plugin's components, which must follow
 // when one is renamed. A name may be a common word, so it needs a sign.
 func (s *scanner) mentions() {
-	s.beforeNoun("agent", s.mentionAgent)
-	s.beforeNoun("skill", s.mentionSkill)
-	s.beforeNoun("command", func(start, end int) bool {
-		return s.isMarked(start, end) && s.mention(model.SpanSkill, start, end, s.commands)
-	})
+	for i := range s.each("agent") {
+		s.aroundNoun(i, "agent", s.mentionAgent)
+	}
+	for i := range s.each("kill") { // with either an s or an S
+		s.skillCall(i)
+		if s.at(i-1) == 's' {
+			s.aroundNoun(i-1, "skill", s.mentionSkill)
+		}
+	}
 
 	// The plugin's prefix is sign enough.
 	prefix := s.plugin.Name + ":"
@@ -30,33 +34,36 @@ func (s *scanner) mentions() {
 			if !isLower(s.at(start)) || isWordByte(s.at(i-1)) {
 				continue
 			}
-			if end := s.skip(start, isNameByte); strings.HasPrefix(s.text[end:], mark) && strings.ContainsAny(s.text[start:end], "-_:") {
+			switch end := s.skip(start, isNameByte); {
+			case !strings.HasPrefix(s.text[end:], mark):
+			case s.nextWord(end) == "command":
+				s.mention(model.SpanSkill, start, end, s.commands)
+			case strings.ContainsAny(s.text[start:end], "-_:"):
 				s.mentionAny(start, end)
 			}
 		}
 	}
 }
 
-// beforeNoun calls found with the name in "name noun" and in "noun `name`".
-func (s *scanner) beforeNoun(noun string, found func(start, end int) bool) {
-	for i := range s.each(noun) {
-		first, last := i, i+len(noun)
-		if strings.HasSuffix(s.text[:i], "sub") {
-			first -= len("sub")
+// aroundNoun calls found with the name in "name noun" or "noun `name`", for the noun at i.
+func (s *scanner) aroundNoun(i int, noun string, found func(start, end int) bool) {
+	first, last := i, i+len(noun)
+	if strings.HasSuffix(s.text[:i], "sub") {
+		first -= len("sub")
+	}
+	if isNameByte(s.at(first-1)) || isWordByte(s.at(last)) || s.at(last) == '-' {
+		return
+	}
+	if s.at(first-1) == ' ' {
+		end := len(strings.TrimRight(s.text[:first-1], "`*\"'"))
+		start := s.nameBefore(end)
+		if c := s.at(start - 1); start < end && c != '/' && c != '.' && c != '@' && found(start, end) {
+			return
 		}
-		if isNameByte(s.at(first-1)) || isWordByte(s.at(last)) || s.at(last) == '-' {
-			continue
-		}
-		if end := len(strings.TrimRight(s.text[:max(first-1, 0)], "`*\"'")); s.at(first-1) == ' ' {
-			start := s.nameBefore(end)
-			if c := s.at(start - 1); start < end && c != '/' && c != '.' && c != '@' && found(start, end) {
-				continue
-			}
-		}
-		if start := last + 2; s.at(last) == ' ' && start < len(s.text) && (s.at(last+1) == '`' || s.at(last+1) == '"') {
-			if end := s.skip(start, isNameByte); s.at(end) == s.at(last+1) {
-				found(start, end)
-			}
+	}
+	if start := last + 2; s.at(last) == ' ' && start < len(s.text) && (s.at(last+1) == '`' || s.at(last+1) == '"') {
+		if end := s.skip(start, isNameByte); s.at(end) == s.at(last+1) {
+			found(start, end)
 		}
 	}
 }
@@ -68,7 +75,7 @@ func (s *scanner) isMarked(start, end int) bool {
 
 func (s *scanner) mentionAgent(start, end int) bool {
 	name := s.text[start:end]
-	if !s.isMarked(start, end) && s.lastWord(start) != "the" && name != "Explore" {
+	if !s.isAgent(name) || !s.isMarked(start, end) && s.lastWord(start) != "the" && name != "Explore" {
 		return false
 	}
 	if s.mention(model.SpanAgent, start, end, s.agents) {
@@ -83,7 +90,7 @@ func (s *scanner) mentionAgent(start, end int) bool {
 }
 
 func (s *scanner) mentionSkill(start, end int) bool {
-	return (s.isMarked(start, end) || s.lastWord(start) == "the") && s.mention(model.SpanSkill, start, end, s.skills, s.commands)
+	return s.isPrompt(s.text[start:end]) && (s.isMarked(start, end) || s.lastWord(start) == "the") && s.mention(model.SpanSkill, start, end, s.skills, s.commands)
 }
 
 // mentionAny handles a name with nothing to say what kind it is. A skill of

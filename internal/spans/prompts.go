@@ -96,19 +96,17 @@ func (s *scanner) readsAsCommand(start, end int) bool {
 	return !s.inProgram(start)
 }
 
-// skillCalls finds Skill(name) and "skill: name".
-func (s *scanner) skillCalls() {
-	for i := range s.each("kill") {
-		start, end := i-1, i+len("kill")
-		first, mark := s.at(start), s.at(end)
-		if first != 'S' && first != 's' || isNameByte(s.at(start-1)) || mark != ':' && mark != '=' && (mark != '(' || first != 'S') {
-			continue
-		}
-		from := s.skipAny(end+1, " \t`*\"'")
-		name := s.name(from, s.isPrompt)
-		target, known := s.lookup(name, s.skills, s.commands)
-		if next := s.at(from + len(name)); next != '/' && (known || isQualified(name)) {
-			s.refer(model.SpanSkill, from, from+len(name), name, target)
-		}
+// skillCall handles Skill(name) and "skill: name", for the "kill" at i.
+func (s *scanner) skillCall(i int) {
+	start, end := i-1, i+len("kill")
+	first, mark := s.at(start), s.at(end)
+	if first != 'S' && first != 's' || isNameByte(s.at(start-1)) || mark != ':' && mark != '=' && (mark != '(' || first != 'S') {
+		return
+	}
+	from := s.skipAny(end+1, " \t`*\"'")
+	name := s.name(from, s.isPrompt)
+	target, known := s.lookup(name, s.skills, s.commands)
+	if next := s.at(from + len(name)); next != '/' && (known || isQualified(name)) {
+		s.refer(model.SpanSkill, from, from+len(name), name, target)
 	}
 }

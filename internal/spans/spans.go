@@ -65,7 +65,6 @@ func (s *scanner) scan(firstLine int) []model.Span {
 	s.calls()
 	s.agentTypes()
 	s.slashes()
-	s.skillCalls()
 	s.mentions()
 	s.tools()
 	s.links()

@@ -103,6 +103,7 @@ var cases = []struct{ body, want string }{
 	{"Then run /tmp.", "slash</tmp>=command/tmp"},
 	{"```js\napp.use(x, '/build')\n```\n```\n/build now\n```", "slash</build>=command/build"},
 	{"Use the git-flow skill, or Skill(kit:git-flow).", "skill<git-flow>=skill/git-flow skill<kit:git-flow>=skill/git-flow"},
+	{"Follow the `build` command.", "skill<build>=command/build"},
 	{"skill: git-flow", "skill<git-flow>=skill/git-flow"},
 
 	{"Use AskUserQuestion, the Task tool and mcp__plugin_kit_db__run-query.", "tool<AskUserQuestion> tool<Task> tool<mcp__plugin_kit_db__run-query>"},

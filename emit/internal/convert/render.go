@@ -65,32 +65,33 @@ func (j *Job) Render(v View) string {
 	r.Notes = slices.Clone(v.Notes)
 	r.openingNotes()
 	r.splice(0, len(v.Text.Content), v.Text.Spans)
-	body := r.guard(r.flush())
-	if len(r.done) > 0 {
-		body = strings.Join(append(r.done, body), "")
-	}
+	r.done = append(r.done, r.flush()...)
 	if r.fromRoot {
 		r.note("Paths that start with `" + j.Host.Dir + "/` are relative to the project's root, the folder that holds `" + j.Host.Dir + "`.")
 	}
-	if v.side {
-		if len(r.Notes) > 0 {
-			body += "\n<!-- For the reader of this file, not to be copied:\n" + strings.Join(r.Notes, "\n") + "\n-->\n"
-		}
-		return body
+	switch {
+	case len(r.Notes) == 0:
+	case v.side:
+		r.done = append(r.done, "\n<!-- For the reader of this file, not to be copied:\n"+strings.Join(r.Notes, "\n")+"\n-->\n")
+	default:
+		r.done = slices.Insert(r.done, 0, r.guard("> "+strings.Join(r.Notes, "\n> ")+"\n\n"))
 	}
-	if len(r.Notes) > 0 {
-		body = r.guard("> "+strings.Join(r.Notes, "\n> ")+"\n\n") + body
+	body := strings.Join(r.done, "")
+	if v.side {
+		return body
 	}
 	return Valid(strings.ReplaceAll(body, "\r\n", "\n"))
 }
 
 func (r *rendering) put(text string) { r.pending = append(r.pending, text) }
 
-// flush returns what is pending. A text with no spans is not copied.
-func (r *rendering) flush() string {
-	text := strings.Join(r.pending, "")
-	r.pending = r.pending[:0]
-	return text
+// flush returns what is pending, guarded. It copies text only for the guard.
+func (r *rendering) flush() []string {
+	pieces := r.pending
+	if r.pending = nil; r.Guard != nil {
+		return []string{r.Guard(strings.Join(pieces, ""))}
+	}
+	return pieces
 }
 
 // splice adds a range of the text, with the spans in it rewritten.
@@ -102,7 +103,7 @@ func (r *rendering) splice(from, to int, spans []model.Span) {
 		r.put(r.Text.Content[from:s.Start])
 		from = s.End
 		if live, ok := r.live(s); ok {
-			r.done = append(r.done, r.guard(r.flush()), live)
+			r.done = append(append(r.done, r.flush()...), live)
 		} else if s.Kind == model.SpanInline {
 			r.inline(s)
 		} else {
@@ -126,7 +127,7 @@ func (r *rendering) live(s model.Span) (string, bool) {
 		if len(inner.Notes) > len(r.Notes) { // it needs words that only the model can read
 			return "", false
 		}
-		return r.Live(s, inner.flush())
+		return r.Live(s, strings.Join(inner.pending, ""))
 	case s.Kind == model.SpanArgument, s.Kind == model.SpanAttachment:
 		return r.Live(s, r.written(s))
 	}
