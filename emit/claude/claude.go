@@ -123,35 +123,6 @@ func (s selection) items() []emit.Item {
 	return items
 }
 
-func (s selection) effects() []emit.Effect {
-	var effects []emit.Effect
-	add := func(kind, name string, words ...string) {
-		e := emit.Effect{Kind: kind, Name: name, Detail: strings.Join(words, " ")}
-		if e.Detail != "" && !slices.Contains(effects, e) {
-			effects = append(effects, e)
-		}
-	}
-	addHooks := func(hooks []*model.Hook) {
-		for _, h := range hooks {
-			add("hook", h.Event, append([]string{cmp.Or(h.Command, h.URL, h.Type)}, h.Args...)...)
-		}
-	}
-	addHooks(s.Hooks)
-	for _, server := range s.MCPServers {
-		add("server", server.Name, append([]string{cmp.Or(server.Command, server.URL)}, server.Args...)...)
-	}
-	for _, p := range slices.Concat(s.Commands, s.Skills) {
-		addHooks(p.Hooks)
-		for _, span := range p.Body.Spans {
-			if span.Kind == model.SpanInline {
-				add("command", p.Name, span.Name)
-			}
-		}
-		add("permission", p.Name, strings.Join(p.AllowedTools, ", "))
-	}
-	return effects
-}
-
 func (s selection) diagnostics(o emit.Options, files []emit.File) []model.Diagnostic {
 	var all []model.Diagnostic
 	if len(o.Settings)+len(o.Models) > 0 {
@@ -162,6 +133,7 @@ func (s selection) diagnostics(o emit.Options, files []emit.File) []model.Diagno
 			Fix:  "Configure the plugin in Claude Code.",
 		})
 	}
+	all = append(all, s.settingsLeft()...)
 	seen := map[string]bool{}
 	for _, f := range files {
 		name := strings.TrimPrefix(f.Path, s.folder()+"/")
@@ -179,6 +151,26 @@ func (s selection) diagnostics(o emit.Options, files []emit.File) []model.Diagno
 		all = append(all, s.missingReferences()...)
 	}
 	return all
+}
+
+// settingsLeft reports the settings of a .claude folder, which a plugin cannot hold.
+func (s selection) settingsLeft() []model.Diagnostic {
+	var all []model.Diagnostic
+	for _, extra := range s.Extras {
+		if s.Loose && !s.partial && !s.hasFile(extra.At.File) {
+			all = append(all, model.Diagnostic{
+				Rule: "no-counterpart", Severity: model.Warning, Pos: extra.At, Subject: extra.Kind + " " + extra.Name,
+				What: fmt.Sprintf("%s %q is not copied", extra.Kind, extra.Name),
+				Why:  "The folder is copied as a plugin, which has no place for this, so it does not apply in the destination.",
+				Fix:  "Add it to the destination's own .claude folder.",
+			})
+		}
+	}
+	return all
+}
+
+func (s selection) hasFile(source string) bool {
+	return slices.ContainsFunc(s.Files, func(f model.File) bool { return f.Source == source })
 }
 
 // missingReferences reports text that names a component which is not copied.
