@@ -54,7 +54,7 @@ func (j *job) hooks() {
 	}
 	if len(limits) > 0 {
 		j.addHook(hook.PreToolUse, "", bridge.Handler{}, "", bridge.LimitsWord)
-		j.Bundle.Effects = append(j.Bundle.Effects, emit.Effect{Kind: "hook", Name: hook.PreToolUse, Detail: "ceconv's check that agents keep to their tools"})
+		j.Bundle.Effects = append(j.Bundle.Effects, emit.Effect{Kind: "hook", Name: hook.PreToolUse, Detail: bridge.LimitsPurpose})
 	}
 	j.addHook(hook.SessionStart, "", bridge.Handler{}, "", bridge.CheckWord)
 	data := j.HookData(carried)

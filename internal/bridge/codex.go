@@ -22,6 +22,9 @@ const (
 	LimitsWord = "agent-limits"  // enforces the plugin's [Limit]s
 )
 
+// LimitsPurpose tells a user what the hook with [LimitsWord] is.
+const LimitsPurpose = "ceconv's check that agents keep to their tools"
+
 // CodexLimit returns the timeout for the handler's entry in Codex. Codex lets a
 // call through when it runs out, so the runtime always gives up first, even on
 // a patch that runs the handler many times.

@@ -80,6 +80,9 @@ func checkImplicit(root *cobra.Command, args []string) error {
 	if err := needs("a SOURCE or a command")(root, args); err != nil {
 		return err
 	}
+	if args[0] == "version" && !source.IsLocal(args[0]) {
+		return usagef("unknown command %q; did you mean --version?", args[0])
+	}
 	var commands []string
 	for _, cmd := range root.Commands() {
 		commands = append(commands, cmd.Name())

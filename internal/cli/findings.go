@@ -2,7 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -62,9 +61,6 @@ func retitled(d model.Diagnostic, old, title string) model.Diagnostic {
 func (s *summary) findings(all []model.Diagnostic) {
 	for _, group := range acrossHosts(grouped(withSeverity(all, model.Warning))) {
 		s.paragraph()
-		if !s.verbose {
-			group[0].File = s.shortPath(group[0].File)
-		}
 		s.group(group, 1)
 	}
 	notes := withSeverity(all, model.Note)
@@ -85,19 +81,6 @@ func (s *summary) findings(all []model.Diagnostic) {
 
 func isRename(d model.Diagnostic) bool {
 	return (strings.HasPrefix(d.Rule, "name-") || d.Rule == "alias") && strings.Contains(d.Subject, "→")
-}
-
-// shortPath returns a long path from the folder of its source.
-func (s *summary) shortPath(file string) string {
-	if len(displayPath(file)) <= longPath {
-		return file
-	}
-	for _, dir := range s.sources {
-		if rest, ok := strings.CutPrefix(filepath.ToSlash(file), filepath.ToSlash(dir)+"/"); ok {
-			return rest
-		}
-	}
-	return file
 }
 
 // errors spells out more of a group, since each needs mending.

@@ -27,7 +27,7 @@ func hosts() []*pipeline.Host {
 			return opencode.Target{Primary: c.Primary, InferTemperature: c.InferTemperature, Permissions: c.Permissions}
 		},
 	}, {
-		Name: "codex", Title: "Codex", Folders: []string{".codex"}, Variable: "CODEX_HOME",
+		Name: "codex", Title: "Codex", Folders: []string{".codex"}, Variable: "CODEX_HOME", PrefixesSkills: true,
 		UserRoot: func() (string, error) { return source.HomeFolder("CODEX_HOME", ".codex") },
 		Target:   func(pipeline.Choices) emit.Target { return codex.Target{} },
 	}, {

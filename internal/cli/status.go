@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -87,7 +88,7 @@ func (a *app) printStatus(place pipeline.Place, s install.Status) {
 	}
 	if s.HooksProblem != "" {
 		p.printf("    Hooks:   %s %s\n", red("cannot run:"), s.HooksProblem)
-	} else if countHooks(s.Record.Effects) > 0 {
+	} else if slices.ContainsFunc(s.Record.Effects, isHook) {
 		p.printf("    Hooks:   can run\n")
 	}
 }

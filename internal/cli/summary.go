@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/ceconv/ceconv/emit"
+	"github.com/ceconv/ceconv/internal/bridge"
 	"github.com/ceconv/ceconv/internal/install"
 	"github.com/ceconv/ceconv/internal/pipeline"
 	"github.com/ceconv/ceconv/model"
@@ -20,7 +21,6 @@ type summary struct {
 	planned  bool // it was not meant to be
 	checking bool // only drift is of interest
 
-	sources []string // the folders that long paths are shown from
 	started bool
 	cut     bool // something was left out
 }
@@ -28,7 +28,6 @@ type summary struct {
 // How much of a list is shown.
 const (
 	lineWidth  = 100
-	longPath   = 50
 	fewItems   = 6
 	someItems  = 12
 	manyItems  = 40
@@ -50,11 +49,6 @@ func (s *summary) run(run *pipeline.Run, notFetched []string) {
 			s.change(c)
 		}
 		for _, p := range c.Converted {
-			dir := "."
-			if len(c.Converted) == 1 {
-				dir = p.Dir
-			}
-			s.sources = appendNew(s.sources, strings.TrimSuffix(p.Tree.Locate(dir), "/"))
 			if c.PlanOf(p.Name).Changed {
 				effects = appendNew(effects, attributed(p.Bundle.Effects, p.Name, c)...)
 			}
@@ -203,7 +197,7 @@ func (s *summary) plan(c *pipeline.Change) {
 	for _, config := range c.Configs {
 		if config.Action != install.Unchanged && s.planned {
 			s.printf("\n")
-			s.lines("    ", c.Mask(config.Diff()))
+			s.lines("    ", c.MaskDiff(config.Diff()))
 		}
 	}
 }
@@ -234,9 +228,14 @@ func inventory(items []emit.Item, effects []emit.Effect) string {
 	return strings.Join(parts, ", ")
 }
 
+// countHooks counts the plugin's own hooks.
 func countHooks(effects []emit.Effect) int {
-	return len(slices.DeleteFunc(slices.Clone(effects), func(e emit.Effect) bool { return e.Kind != "hook" }))
+	return len(slices.DeleteFunc(slices.Clone(effects), func(e emit.Effect) bool {
+		return !isHook(e) || e.Detail == bridge.LimitsPurpose
+	}))
 }
+
+func isHook(e emit.Effect) bool { return e.Kind == "hook" }
 
 func nextSteps(c *pipeline.Change) []string {
 	var steps []string

@@ -1,12 +1,15 @@
 package pipeline
 
 import (
+	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 
 	"github.com/ceconv/ceconv/emit"
 	"github.com/ceconv/ceconv/internal/install"
 	"github.com/ceconv/ceconv/internal/source"
+	"github.com/ceconv/ceconv/model"
 )
 
 // A Host is a program that plugins are converted for.
@@ -20,6 +23,8 @@ type Host struct {
 	UserRoot func() (string, error)
 	// Variable makes it load a root from anywhere.
 	Variable string
+	// PrefixesSkills is set if a plugin's manifest above its root renames its skills.
+	PrefixesSkills bool
 
 	Target func(Choices) emit.Target
 }
@@ -91,4 +96,27 @@ func (p Place) destination() install.Destination {
 		d.UserRoot, _ = p.Host.UserRoot() // with no home there is nothing to clash with
 	}
 	return d
+}
+
+// checkPrefix warns if the host will not call the change's skills by the names
+// that the output uses. The search does not stop at a repository's root.
+func (c *Change) checkPrefix() []model.Diagnostic {
+	hasSkill := func(p Converted) bool {
+		return slices.ContainsFunc(p.Bundle.Items, func(i emit.Item) bool { return i.Kind == model.KindSkill })
+	}
+	if !c.Host.PrefixesSkills || !slices.ContainsFunc(c.Converted, hasSkill) {
+		return nil
+	}
+	for dir := source.RealPath(c.Root); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		manifest := filepath.Join(dir, ".claude-plugin", "plugin.json")
+		if _, err := os.Stat(manifest); err == nil {
+			return []model.Diagnostic{{
+				Rule: "skills-prefixed", Severity: model.Warning, Pos: model.Pos{File: manifest},
+				What: fmt.Sprintf("the output is inside this plugin, so %s calls each command and skill $PLUGIN:NAME", c.Host.Title),
+				Why:  "It puts a manifest's name before every skill below it. This report and the converted text say $NAME.",
+				Fix:  "Type the longer names, or convert into a project outside the plugin with -o, or use ceconv install.",
+			}}
+		}
+	}
+	return nil
 }

@@ -171,6 +171,7 @@ func (r *Run) plan(place Place, dest *install.Dest, jobs []job) error {
 		return err
 	}
 	r.Changes = append(r.Changes, change)
+	r.Diagnostics = append(r.Diagnostics, change.checkPrefix()...)
 	return nil
 }
 

@@ -39,12 +39,12 @@ func (c *Change) guardSecrets(j job, b *emit.Bundle) {
 		}
 	}
 	for i := range b.Effects {
-		b.Effects[i].Detail = c.Mask(b.Effects[i].Detail)
+		b.Effects[i].Detail = c.mask(b.Effects[i].Detail)
 	}
 }
 
-// Mask returns text without the secrets that the change writes.
-func (c *Change) Mask(text string) string {
+// mask returns text without the secrets that the change writes.
+func (c *Change) mask(text string) string {
 	for _, s := range c.secrets {
 		text = strings.ReplaceAll(text, s.value, "***")
 	}

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path"
 	"path/filepath"
@@ -152,6 +153,13 @@ func (o *Opener) OpenClaudeHome(ctx context.Context, dir string) (*Loaded, error
 	}
 	if dir, err = filepath.Abs(ExpandHome(cmp.Or(dir, home))); err != nil {
 		return nil, err
+	}
+	if !isDir(dir) {
+		return nil, model.Diagnostic{
+			Rule: "source-missing", Severity: model.Error, What: fmt.Sprintf("there is no folder %q", dir),
+			Why: "Your own agents, commands, skills and servers are read from Claude Code's folder.",
+			Fix: "Give that folder with --claude-home.",
+		}
 	}
 	return o.load(ctx, Origin{Path: dir, Scope: scopeUser}, nil)
 }
