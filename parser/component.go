@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/ceconv/ceconv/internal/header"
+	"github.com/ceconv/ceconv/internal/parallel"
 	"github.com/ceconv/ceconv/model"
 )
 
@@ -19,7 +20,7 @@ func (r *reader) readComponents() error {
 		return err
 	}
 	notes := make([]findings, len(beside))
-	each(len(r.found)+len(beside), func(i int) {
+	parallel.Each(len(r.found)+len(beside), func(i int) {
 		if j := i - len(r.found); j >= 0 {
 			r.readBeside(beside[j], &notes[j])
 		} else {

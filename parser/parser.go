@@ -13,13 +13,11 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
-	"runtime"
 	"slices"
 	"strings"
-	"sync"
-	"sync/atomic"
 
 	"github.com/ceconv/ceconv/internal/nearest"
+	"github.com/ceconv/ceconv/internal/parallel"
 	"github.com/ceconv/ceconv/model"
 )
 
@@ -79,7 +77,7 @@ func Load(fsys fs.FS, opts Options) (*model.Source, error) {
 	if jobs, err = l.choose(jobs); err != nil {
 		return nil, err
 	}
-	each(len(jobs), func(i int) { jobs[i].err = jobs[i].load() })
+	parallel.Each(len(jobs), func(i int) { jobs[i].err = jobs[i].load() })
 
 	src := &model.Source{Marketplace: l.market}
 	for _, j := range jobs {
@@ -190,20 +188,4 @@ func unknownPlugin(want string, names []string, jobs []*reader) error {
 		Why:  "A plugin is chosen by its exact name in the marketplace or in its manifest.",
 		Fix:  "Choose among: " + list + ".",
 	}
-}
-
-// each calls do for 0 to n-1, on as many processors as there are.
-func each(n int, do func(i int)) {
-	var next atomic.Int64
-	work := func() {
-		for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
-			do(i)
-		}
-	}
-	var wg sync.WaitGroup
-	for range min(n, runtime.GOMAXPROCS(0)) - 1 {
-		wg.Go(work)
-	}
-	work()
-	wg.Wait()
 }
