@@ -23,7 +23,7 @@ func (r *reader) readComponents() error {
 	parallel.Each(len(r.found)+len(beside), func(i int) {
 		if j := i - len(r.found); j >= 0 {
 			r.readBeside(beside[j], &notes[j])
-		} else {
+		} else if !r.spent() {
 			r.readComponent(r.found[i])
 		}
 	})
@@ -145,7 +145,11 @@ func (r *reader) component(f *found) (model.Component, error) {
 	}
 	h, err := header.Read(c.At.File, text)
 	if err != nil {
+		r.values.Add(refusedHeader)
 		return c, overLimit.at(c.At, "the header %v", err)
+	}
+	for _, field := range h.Fields {
+		r.values.Add(countValues(field.Value))
 	}
 	c.Header, c.Body = h.Fields, model.Text{Content: h.Body, At: model.Pos{File: c.At.File, Line: h.BodyLine}}
 	if f.file == nil { // its lines are those of a JSON string

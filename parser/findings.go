@@ -10,18 +10,6 @@ import (
 	"github.com/ceconv/ceconv/model"
 )
 
-// The limits. Each is far above any real plugin.
-const (
-	maxFileSize   = 4 << 20
-	maxDepth      = 64
-	maxComponents = 5000
-	maxFiles      = 50000
-	maxPluginSize = 512 << 20
-	maxJSONValues = 200000
-	maxGroupKeys  = 64
-	maxParsed     = 64 << 20 // of Markdown in a plugin, all of which is held in memory
-)
-
 // A fault is a cause of diagnostics: all but the place and what happened there.
 type fault struct {
 	rule     string

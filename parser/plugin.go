@@ -7,6 +7,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/ceconv/ceconv/internal/header"
 	"github.com/ceconv/ceconv/internal/spans"
@@ -37,6 +38,7 @@ type reader struct {
 	links    []string // the paths that are symbolic links
 	found    []*found
 	claimed  map[string]bool // the paths in found
+	values   atomic.Int64    // parsed so far
 }
 
 func (l *loader) newReader(dir string, e *entry) *reader {
@@ -101,6 +103,9 @@ func (r *reader) load() error {
 		r.readHooks()
 		r.readServers()
 		r.readSettings()
+	}
+	if r.spent() {
+		return overLimit.at(r.pos("."), "the plugin's headers, hooks and servers expand past the limit of 500,000 values")
 	}
 	r.findExtras()
 
@@ -250,16 +255,17 @@ func (r *reader) declaredPath(key string, n node) (string, bool) {
 // documents returns the JSON under key: the default file, then each file or
 // inline object that is declared. A file that is named twice is read once.
 func (r *reader) documents(key, standard string, use func(doc node, inline bool)) {
-	var done []string
+	done := map[string]bool{}
 	read := func(name string) {
 		file := r.file(name)
-		if file == nil || slices.Contains(done, file.Source) {
+		if file == nil || done[file.Source] || r.spent() {
 			return
 		}
-		done = append(done, file.Source)
+		done[file.Source] = true
 		if doc, err := r.readJSON(r.pos(name).File, file, &r.findings); err != nil {
 			r.addError(err)
 		} else {
+			r.values.Add(countValues(doc.value))
 			use(doc, false)
 		}
 	}
