@@ -1,22 +1,15 @@
 package hook
 
 import (
-	"fmt"
 	"slices"
 	"strings"
-	"time"
-
-	"github.com/dlclark/regexp2"
 )
-
-// matchTimeout ends an expression that backtracks without end.
-const matchTimeout = 250 * time.Millisecond
 
 // A Matcher selects handlers by an event's [Input.Subject]. The zero value
 // matches everything.
 type Matcher struct {
 	names []string
-	expr  *regexp2.Regexp
+	expr  expression
 }
 
 // ParseMatcher reads a matcher: nothing or "*" for everything, exact names
@@ -33,15 +26,8 @@ func ParseMatcher(text string) (Matcher, error) {
 		}
 		return Matcher{names: names}, nil
 	}
-	if err := checkGroups(text); err != nil {
-		return Matcher{}, err
-	}
-	expr, err := regexp2.Compile(text, regexp2.ECMAScript)
-	if err != nil {
-		return Matcher{}, err
-	}
-	expr.MatchTimeout = matchTimeout
-	return Matcher{expr: expr}, nil
+	expr, err := compile(text)
+	return Matcher{expr: expr}, err
 }
 
 func isExpression(r rune) bool {
@@ -66,27 +52,7 @@ func (m Matcher) Match(subject string) (bool, error) {
 
 func (m Matcher) match(subject string) (bool, error) {
 	if m.expr != nil {
-		return m.expr.MatchString(subject)
+		return m.expr(subject)
 	}
 	return m.All() || slices.Contains(m.names, subject), nil
-}
-
-// checkGroups refuses the groups that regexp2 knows and JavaScript does not,
-// such as "(?i)" and "(?>a)".
-func checkGroups(text string) error {
-	inClass := false
-	for i := 0; i < len(text); i++ {
-		switch c := text[i]; {
-		case c == '\\':
-			i++
-		case c == '[' || c == ']':
-			inClass = c == '['
-		case !inClass && strings.HasPrefix(text[i:], "(?"):
-			rest := text[i+2:]
-			if !strings.HasPrefix(strings.TrimLeft(rest, "ims-"), ":") && strings.IndexAny(rest, "=!<") != 0 {
-				return fmt.Errorf("JavaScript has no group that starts with %q", text[i:min(i+3, len(text))])
-			}
-		}
-	}
-	return nil
 }
