@@ -1,6 +1,7 @@
 package spans
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/ceconv/ceconv/internal/host"
@@ -21,19 +22,17 @@ func (s *scanner) referToAgent(kind model.SpanKind, start, end int, name string)
 // calls finds "Task name(work)". A name that is no agent's counts only if it is
 // shaped like one or opens a step, and "Task list(s)" never does.
 func (s *scanner) calls() {
-	for _, word := range []string{"Task ", "Agent "} {
-		for i := range s.each(word) {
-			from := i + len(word)
-			name := s.name(from, s.isAgent)
-			end := from + len(name)
-			if name == "" || isWordByte(s.at(i-1)) {
-				continue
-			}
-			bracket := s.at(end) == '(' && !strings.HasPrefix(s.text[end:], "(s)")
-			quote := strings.HasPrefix(s.text[end:], `: "`)
-			if (bracket || quote) && s.isAgent(name) || bracket && word == "Task " && isLower(name[0]) && (strings.ContainsAny(name, "-:") || s.isStep(i)) {
-				s.referToAgent(model.SpanCall, i, end, name)
-			}
+	for _, i := range slices.Concat(s.signs[signTask], s.signs[signAgent]) {
+		from := s.skip(i, isWordByte) + 1
+		if s.at(from-1) != ' ' || isWordByte(s.at(i-1)) {
+			continue
+		}
+		name := s.name(from, s.isAgent)
+		end := from + len(name)
+		bracket := name != "" && s.at(end) == '(' && !strings.HasPrefix(s.text[end:], "(s)")
+		quote := strings.HasPrefix(s.text[end:], `: "`)
+		if (bracket || quote) && s.isAgent(name) || bracket && s.at(i) == 'T' && isLower(name[0]) && (strings.ContainsAny(name, "-:") || s.isStep(i)) {
+			s.referToAgent(model.SpanCall, i, end, name)
 		}
 	}
 }
@@ -55,9 +54,10 @@ func (s *scanner) agentMention(i int) {
 // agentTypes finds the key subagent_type, and the name that it is given.
 func (s *scanner) agentTypes() {
 	const key = "subagent_type"
-	for i := range s.each(key) {
+	for _, word := range s.signs[signAgentWord] {
+		i := max(word-len("sub"), 0)
 		end := i + len(key)
-		if isWordByte(s.at(i-1)) || isWordByte(s.at(end)) {
+		if !strings.HasPrefix(s.text[i:], key) || isWordByte(s.at(i-1)) || isWordByte(s.at(end)) {
 			continue
 		}
 		s.add(model.SpanTool, i, end, key)

@@ -28,15 +28,16 @@ var blockParser = sync.OnceValue(func() parser.Parser {
 // fenceBefore returns the language named by the last fence before offset i, and
 // whether there is such a fence. It may be one that closes a block.
 func (s *scanner) fenceBefore(i int) (language string, ok bool) {
-	if s.fences == nil {
-		s.fences = new(slices.AppendSeq(slices.Collect(s.each("```")), s.each("~~~")))
-		slices.Sort(*s.fences)
+	last := -1
+	for _, fences := range [][]int{s.signs[signBackticks], s.signs[signTildes]} {
+		if n, _ := slices.BinarySearch(fences, i); n > 0 {
+			last = max(last, fences[n-1])
+		}
 	}
-	n, _ := slices.BinarySearch(*s.fences, i)
-	if n == 0 {
+	if last < 0 {
 		return "", false
 	}
-	from := s.skipAny(s.skipAny((*s.fences)[n-1], "`~"), " ")
+	from := s.skipAny(s.skipAny(last, "`~"), " ")
 	return strings.ToLower(s.text[from:s.skip(from, isWordByte)]), true
 }
 

@@ -11,7 +11,7 @@ import (
 // links finds the relative links that lead to a file of the plugin, and other
 // paths that climb out of their folder to one.
 func (s *scanner) links() {
-	for i := range s.each("](") {
+	for _, i := range s.signs[signLink] {
 		start := i + len("](")
 		written := s.path(start)
 		if written == "" || strings.ContainsAny(written, ":$<{*") || written[0] == '/' || written[0] == '~' {
@@ -21,7 +21,7 @@ func (s *scanner) links() {
 			s.add(model.SpanFile, start, start+len(written), name)
 		}
 	}
-	for i := range s.each("../") {
+	for _, i := range s.signs[signParent] {
 		if c := s.at(i - 1); !isSpace(c) && strings.IndexByte("`\"'", c) < 0 {
 			continue
 		}

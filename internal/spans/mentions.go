@@ -10,37 +10,37 @@ import (
 // mentions finds the bare names of the plugin's components, which must follow
 // when one is renamed. A name may be a common word, so it needs a sign.
 func (s *scanner) mentions() {
-	for i := range s.each("agent") {
+	for _, i := range s.signs[signAgentWord] {
 		s.aroundNoun(i, "agent", s.mentionAgent)
 	}
-	for i := range s.each("kill") { // with either an s or an S
+	for _, i := range s.signs[signSkillWord] {
 		s.skillCall(i)
-		if s.at(i-1) == 's' {
-			s.aroundNoun(i-1, "skill", s.mentionSkill)
+		if s.at(i) == 's' {
+			s.aroundNoun(i, "skill", s.mentionSkill)
 		}
 	}
 
 	// The plugin's prefix is sign enough.
-	prefix := s.plugin.Name + ":"
-	for i := range s.each(prefix) {
-		if c := s.at(i - 1); !isNameByte(c) && c != '/' && c != '.' {
+	for _, colon := range s.signs[signColon] {
+		i := colon - len(s.plugin.Name)
+		if c := s.at(i - 1); strings.HasSuffix(s.text[:colon], s.plugin.Name) && !isNameByte(c) && c != '/' && c != '.' {
 			s.mentionAny(i, i+len(s.name(i, func(string) bool { return false })))
 		}
 	}
 	// So is a name of several words that is set off as code or in bold.
-	for _, mark := range []string{"`", "**"} {
-		for i := range s.each(mark) {
-			start := i + len(mark)
-			if !isLower(s.at(start)) || isWordByte(s.at(i-1)) {
-				continue
-			}
-			switch end := s.skip(start, isNameByte); {
-			case !strings.HasPrefix(s.text[end:], mark):
-			case s.nextWord(end) == "command":
-				s.mention(model.SpanSkill, start, end, s.commands)
-			case strings.ContainsAny(s.text[start:end], "-_:"):
-				s.mentionAny(start, end)
-			}
+	s.setOff(signCode, "`")
+	s.setOff(signBold, "**")
+}
+
+func (s *scanner) setOff(opening sign, mark string) {
+	for _, i := range s.signs[opening] {
+		start := i + len(mark)
+		switch end := s.skip(start, isNameByte); {
+		case isWordByte(s.at(i-1)) || !strings.HasPrefix(s.text[end:], mark):
+		case s.nextWord(end) == "command":
+			s.mention(model.SpanSkill, start, end, s.commands)
+		case strings.ContainsAny(s.text[start:end], "-_:"):
+			s.mentionAny(start, end)
 		}
 	}
 }

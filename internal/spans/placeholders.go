@@ -11,7 +11,7 @@ import (
 // placeholders finds what Claude Code replaces after a dollar sign. Code blocks
 // give no protection from that.
 func (s *scanner) placeholders() {
-	for i := range s.each("$") {
+	for _, i := range s.signs[signDollar] {
 		if s.at(i+1) == '{' {
 			s.variable(i)
 		} else if s.prompt != nil {
@@ -81,9 +81,12 @@ func (s *scanner) inlineCommands() {
 	if s.prompt == nil {
 		return
 	}
-	for _, form := range []struct{ open, close string }{{"!`", "`"}, {"```!", "```"}} {
+	for _, form := range []struct {
+		sign        sign
+		open, close string
+	}{{signInline, "!`", "`"}, {signInlineFence, "```!", "```"}} {
 		done := 0
-		for i := range s.each(form.open) {
+		for _, i := range s.signs[form.sign] {
 			if i < done || !isSpace(s.at(i-1)) {
 				continue
 			}
@@ -103,7 +106,7 @@ func (s *scanner) inlineCommands() {
 // attachments finds @path. Claude Code attaches whatever file exists, so only
 // what looks like a file's path counts here, and not a package or a person.
 func (s *scanner) attachments() {
-	for i := range s.each("@") {
+	for _, i := range s.signs[signAt] {
 		if rest := s.text[i+1:]; strings.HasPrefix(rest, "agent-") {
 			s.agentMention(i)
 			continue

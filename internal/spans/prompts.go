@@ -16,7 +16,8 @@ func (s *scanner) isPrompt(name string) bool {
 // slashes finds "/name". A name with a colon can be nothing else. A plain one
 // must be the plugin's, and must not read as a path or a route.
 func (s *scanner) slashes() {
-	for i := range s.each("/") {
+	for _, before := range s.signs[signSlash] {
+		i := before + 1
 		if !s.opensSlash(i) {
 			continue
 		}
@@ -96,11 +97,11 @@ func (s *scanner) readsAsCommand(start, end int) bool {
 	return !s.inProgram(start)
 }
 
-// skillCall handles Skill(name) and "skill: name", for the "kill" at i.
-func (s *scanner) skillCall(i int) {
-	start, end := i-1, i+len("kill")
+// skillCall handles Skill(name) and "skill: name", for the word at start.
+func (s *scanner) skillCall(start int) {
+	end := start + len("skill")
 	first, mark := s.at(start), s.at(end)
-	if first != 'S' && first != 's' || isNameByte(s.at(start-1)) || mark != ':' && mark != '=' && (mark != '(' || first != 'S') {
+	if isNameByte(s.at(start-1)) || mark != ':' && mark != '=' && (mark != '(' || first != 'S') {
 		return
 	}
 	from := s.skipAny(end+1, " \t`*\"'")

@@ -1,72 +1,130 @@
 package spans
 
 import (
-	"encoding/binary"
-	"iter"
 	"math/bits"
 	"strings"
+	"sync"
 )
 
-// Searching is most of this package's cost. For a short needle strings.Index
-// soon falls back to a byte at a time, so these test many bytes at once.
+// A sign is a short run of bytes that shows where a span may be.
+type sign int
 
-const ones, highBits = 0x0101010101010101, 0x8080808080808080
+const (
+	signDollar sign = iota
+	signInline
+	signInlineFence
+	signAt
+	signTask
+	signAgent
+	signAgentWord
+	signSkillWord
+	signSlash
+	signColon
+	signCode
+	signBold
+	signMCP
+	signHump
+	signToolWord
+	signLink
+	signParent
+	signBackticks
+	signTildes
+	signCount
+)
 
-// each yields the offset of each occurrence of needle.
-func (s *scanner) each(needle string) iter.Seq[int] {
-	rare := strings.LastIndexAny(needle, "!$@]_/`*~:AT")
-	return func(yield func(int) bool) {
-		for from := 0; from+len(needle) <= len(s.text); from++ {
-			if rare < 0 {
-				from = nextEnds(s.text, from, needle)
-			} else if next := strings.IndexByte(s.text[from+rare:], needle[rare]); next >= 0 {
-				from += next
-			} else {
-				return
-			}
-			if strings.HasPrefix(s.text[from:], needle) {
-				if !yield(from) {
-					return
+// A pattern says which bytes may stand at each place of a sign.
+type pattern []func(byte) bool
+
+func anyOf(chars string) func(byte) bool {
+	return func(c byte) bool { return strings.IndexByte(chars, c) >= 0 }
+}
+
+func literal(text string, then ...func(byte) bool) pattern {
+	var p pattern
+	for i := range len(text) {
+		p = append(p, anyOf(text[i:i+1]))
+	}
+	return append(p, then...)
+}
+
+// patterns may have 64 places in all.
+func patterns() [signCount]pattern {
+	startsName := func(c byte) bool { return isNameByte(c) || c >= 0x80 }
+	return [signCount]pattern{
+		signDollar:      literal("$"),
+		signInline:      literal("!`"),
+		signInlineFence: literal("```!"),
+		signAt:          literal("@"),
+		signTask:        literal("Task", anyOf(" (")),
+		signAgent:       literal("Agent", anyOf(" (")),
+		signAgentWord:   literal("agent"),
+		signSkillWord:   append(pattern{anyOf("sS")}, literal("kill")...),
+		signSlash:       {func(c byte) bool { return !isWordByte(c) }, anyOf("/"), startsName},
+		signColon:       literal(":", startsName),
+		signCode:        literal("`", isLower),
+		signBold:        literal("**", isLower),
+		signMCP:         literal("mcp__"),
+		signHump:        {isLower, isUpper}, // as in WebFetch
+		signToolWord:    literal(" tool"),
+		signLink:        literal("]("),
+		signParent:      literal("../"),
+		signBackticks:   literal("```"),
+		signTildes:      literal("~~~"),
+	}
+}
+
+// A matcher finds all the signs in one pass, by the shift-and method: each place
+// of each pattern is a bit, which is set while the text fits up to that place.
+type matcher struct {
+	places      [256]uint64 // where each byte may stand
+	first, last uint64      // of each pattern
+	ends        [64]struct {
+		sign   sign
+		length int
+	}
+}
+
+var signs = sync.OnceValue(func() *matcher {
+	m, bit := new(matcher), 0
+	for s, p := range patterns() {
+		m.first |= 1 << bit
+		for _, accepts := range p {
+			for c := range m.places {
+				if accepts(byte(c)) {
+					m.places[c] |= 1 << bit
 				}
-				from += len(needle) - 1
 			}
+			bit++
+		}
+		m.last |= 1 << (bit - 1)
+		m.ends[bit-1].sign, m.ends[bit-1].length = sign(s), len(p)
+	}
+	return m
+})
+
+// find lists where each sign starts. The text counts as following a line end,
+// which is at offset -1.
+func (m *matcher) find(text string, offsets *[signCount][]int) {
+	for s := range offsets {
+		offsets[s] = offsets[s][:0]
+	}
+	for i, state := 0, m.first&m.places['\n']; i < len(text); state &^= m.last {
+		i, state = m.next(text, i, state)
+		for ended := state & m.last; ended != 0; ended &= ended - 1 {
+			end := m.ends[bits.TrailingZeros64(ended)]
+			offsets[end.sign] = append(offsets[end.sign], i-end.length)
 		}
 	}
 }
 
-func eight(text string, i int) uint64 { return binary.LittleEndian.Uint64([]byte(text[i : i+8])) }
-
-// nextEnds skips from i to where the first and last bytes of needle may stand.
-func nextEnds(text string, i int, needle string) int {
-	gap := len(needle) - 1
-	first, last := uint64(needle[0])*ones, uint64(needle[gap])*ones
-	for ; i+gap+8 <= len(text); i += 8 {
-		differ := (eight(text, i) ^ first) | (eight(text, i+gap) ^ last)
-		if same := (differ - ones) &^ differ & highBits; same != 0 {
-			return i + bits.TrailingZeros64(same)/8
+// next reads from i to the end of a sign, or of the text. No last bit is set in
+// state, so the sum carries nothing; it is one instruction where "|" is two.
+func (m *matcher) next(text string, i int, state uint64) (int, uint64) {
+	first, last, places := m.first, m.last, &m.places
+	for ; uint(i) < uint(len(text)); i++ {
+		if state = (state*2 + first) & places[text[i]]; state&last != 0 {
+			return i + 1, state
 		}
 	}
-	return i
-}
-
-// between marks, in its high bit, each byte of x from low to high.
-func between(x uint64, low, high byte) uint64 {
-	ascii := x &^ highBits
-	return (ascii + uint64(0x80-low)*ones) &^ (ascii + uint64(0x7f-high)*ones) &^ x & highBits
-}
-
-// nextHump returns the first offset from i where a capital follows a small
-// letter, as in WebFetch, or len(text).
-func nextHump(text string, i int) int {
-	for ; i+9 <= len(text); i += 8 {
-		if found := between(eight(text, i), 'a', 'z') & between(eight(text, i+1), 'A', 'Z'); found != 0 {
-			return i + bits.TrailingZeros64(found)/8 + 1
-		}
-	}
-	for i++; i < len(text); i++ {
-		if isLower(text[i-1]) && isUpper(text[i]) {
-			return i
-		}
-	}
-	return len(text)
+	return i, state
 }

@@ -1,9 +1,9 @@
 // Package spans finds the places in a plugin's Markdown that mean something to
 // Claude Code: placeholders, and references to components, tools and files.
 //
-// Each kind has a finder that searches for a short fixed string, which is much
-// faster than parsing. Markdown is parsed only when a candidate's meaning
-// depends on whether it stands in a code block.
+// One pass lists short signs such as "$" and "](", which is much faster than
+// parsing, and a finder for each kind looks around those. Markdown is parsed only
+// when a candidate's meaning depends on whether it stands in a code block.
 package spans
 
 import (
@@ -11,6 +11,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/ceconv/ceconv/internal/parallel"
 	"github.com/ceconv/ceconv/model"
@@ -35,9 +36,14 @@ func Find(p *model.Plugin) {
 			scan(f.Text, scanner{dir: path.Dir(f.Path), inSkill: true})
 		}
 	}
+	var spare sync.Pool
 	parallel.Each(len(scanners), func(i int) {
-		s := scanners[i]
+		s := &scanners[i]
+		if s.lists, _ = spare.Get().(*lists); s.lists == nil {
+			s.lists = new(lists)
+		}
 		s.out.Spans = s.scan(max(s.out.At.Line, 1))
+		spare.Put(s.lists)
 	})
 }
 
@@ -51,14 +57,19 @@ type scanner struct {
 	prompt  *model.Prompt // set where arguments and inline commands work
 	inSkill bool
 
-	found []model.Span
+	*lists
+	blocks *[]block // nil until they are needed
+}
 
-	// Both are nil until they are needed.
-	fences *[]int
-	blocks *[]block
+// lists are a scanner's working memory, which the next one reuses.
+type lists struct {
+	signs [signCount][]int // the offsets of each
+	found []model.Span
 }
 
 func (s *scanner) scan(firstLine int) []model.Span {
+	signs().find(s.text, &s.signs)
+	s.found = s.found[:0]
 	s.placeholders()
 	s.inlineCommands()
 	s.attachments()
@@ -71,7 +82,7 @@ func (s *scanner) scan(firstLine int) []model.Span {
 
 	// Of two that overlap, the earlier wins, then the longer, then the first found.
 	slices.SortStableFunc(s.found, func(a, b model.Span) int { return cmp.Or(a.Start-b.Start, b.End-a.End) })
-	var spans []model.Span
+	spans := slices.Grow([]model.Span(nil), len(s.found))
 	line, counted, innerEnd := firstLine, 0, 0
 	for _, span := range s.found {
 		line += strings.Count(s.text[counted:span.Start], "\n")

@@ -151,28 +151,34 @@ func FuzzSpans(f *testing.F) {
 	})
 }
 
-func TestSearchesAgreeWithPlainLoops(t *testing.T) {
+func TestOnePassFindsEverySign(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	pieces := []string{"agent", "age", "nt", "a", "t", "A", "Z", "z", "@", "[", "`", "{", "\xc1", "\xe1", "\x00", "\x01", " "}
-	for range 2000 {
-		var text string
-		for range random.IntN(20) {
+	pieces := strings.Split("$|!|`|``|@|Task|Agent|agent|age|nt|s|S|kill|/|:|*|mcp_|_| |tool|]|(|.|..|~~|a|Z|\xc3", "|")
+	var got [signCount][]int
+	var seen [signCount]bool
+	for range 3000 {
+		text := "\n"
+		for range random.IntN(40) {
 			text += pieces[random.IntN(len(pieces))]
 		}
-		s := scanner{text: text}
-		for _, needle := range []string{"agent", "`a"} {
-			if got := slices.Collect(s.each(needle)); len(got) != strings.Count(text, needle) {
-				t.Fatalf("%q in %q: found at %d", needle, text, got)
+		signs().find(text[1:], &got)
+		for s, p := range patterns() {
+			var want []int
+			for i := range len(text) - len(p) + 1 {
+				n := 0
+				for n < len(p) && p[n](text[i+n]) {
+					n++
+				}
+				if n == len(p) {
+					want, seen[s] = append(want, i-1), true
+				}
+			}
+			if !slices.Equal(got[s], want) {
+				t.Fatalf("sign %d in %q: found at %d, want %d", s, text[1:], got[s], want)
 			}
 		}
-		want := len(text)
-		for i := len(text) - 1; i > 0; i-- {
-			if isLower(text[i-1]) && isUpper(text[i]) {
-				want = i
-			}
-		}
-		if got := nextHump(text, 0); got != want {
-			t.Fatalf("hump in %q: got %d, want %d", text, got, want)
-		}
+	}
+	if s := slices.Index(seen[:], false); s >= 0 {
+		t.Errorf("no text had sign %d", s)
 	}
 }

@@ -1,6 +1,7 @@
 package spans
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/ceconv/ceconv/internal/host"
@@ -10,26 +11,27 @@ import (
 // tools finds the names of tools. One of several words, such as WebFetch, stands
 // for itself; a plain word such as Task needs "tool" or a call after it.
 func (s *scanner) tools() {
-	for i := range s.each("mcp__") {
+	for _, i := range s.signs[signMCP] {
 		name := strings.TrimRight(s.text[i:s.skip(i, func(c byte) bool { return isWordByte(c) || c == '-' })], "-")
 		if _, _, ok := host.SplitMCP(name); ok && !isWordByte(s.at(i-1)) {
 			s.tool(i, name)
 		}
 	}
-	for i := nextHump(s.text, 0); i < len(s.text); i = nextHump(s.text, i) {
-		i = s.skip(i, isWordByte)
-		s.toolBefore(i)
+	end := 0
+	for _, i := range s.signs[signHump] {
+		if i >= end {
+			end = s.skip(i, isWordByte)
+			s.toolBefore(end)
+		}
 	}
-	for i := range s.each(" tool") {
+	for _, i := range s.signs[signToolWord] {
 		if !isWordByte(s.at(i + len(" tool"))) {
 			s.toolBefore(len(strings.TrimRight(s.text[:i], "`*")))
 		}
 	}
-	for _, call := range []string{"Task(", "Agent("} {
-		for i := range s.each(call) {
-			if strings.Contains(s.text[i:min(len(s.text), i+reach)], "subagent_type") {
-				s.toolBefore(i + len(call) - 1)
-			}
+	for _, i := range slices.Concat(s.signs[signTask], s.signs[signAgent]) {
+		if end := s.skip(i, isWordByte); s.at(end) == '(' && strings.Contains(s.text[i:min(len(s.text), i+reach)], "subagent_type") {
+			s.toolBefore(end)
 		}
 	}
 }
