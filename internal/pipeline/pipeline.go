@@ -5,14 +5,12 @@ package pipeline
 
 import (
 	"path/filepath"
-	"runtime"
 	"slices"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/ceconv/ceconv/emit"
 	"github.com/ceconv/ceconv/internal/install"
 	"github.com/ceconv/ceconv/internal/layout"
+	"github.com/ceconv/ceconv/internal/parallel"
 	"github.com/ceconv/ceconv/internal/source"
 	"github.com/ceconv/ceconv/model"
 )
@@ -188,15 +186,10 @@ func emitAll(place Place, jobs []job, names *emit.Names) []*emit.Bundle {
 		names.Add(place.Host.Target(j.choices).Items(j.plugin.Plugin, options(j.choices))...)
 	}
 	bundles := make([]*emit.Bundle, len(jobs))
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i, j := range jobs {
-		group.Go(func() error {
-			bundles[i] = place.Host.Target(j.choices).Emit(j.plugin.Plugin, options(j.choices))
-			return nil
-		})
-	}
-	_ = group.Wait() // Emit cannot fail
+	parallel.Each(len(jobs), func(i int) {
+		j := jobs[i]
+		bundles[i] = place.Host.Target(j.choices).Emit(j.plugin.Plugin, options(j.choices))
+	})
 	return bundles
 }
 

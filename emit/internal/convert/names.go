@@ -187,7 +187,7 @@ func (n *namer) chosen() []emit.Item {
 	for _, c := range n.claims {
 		hasCommand[c.Source] = hasCommand[c.Source] || c.Kind == model.KindCommand
 	}
-	var items []emit.Item
+	items := slices.Grow([]emit.Item(nil), len(n.claims))
 	for _, c := range n.claims {
 		if !n.wanted(c) {
 			continue

@@ -51,7 +51,8 @@ const (
 type rendering struct {
 	*Job
 	View
-	fromRoot bool // the text has a path that starts at the project's root
+	fromRoot bool            // the text has a path that starts at the project's root
+	noted    map[string]bool // the lines in Notes
 
 	done    []string
 	pending []string // what follows done, and is not yet guarded
@@ -62,7 +63,10 @@ type rendering struct {
 // of a file beside a skill, which may be a template with a header of its own.
 func (j *Job) Render(v View) string {
 	r := &rendering{Job: j, View: v}
-	r.Notes = slices.Clone(v.Notes)
+	r.Notes = nil
+	for _, line := range v.Notes {
+		r.note(line)
+	}
 	r.openingNotes()
 	r.splice(0, len(v.Text.Content), v.Text.Spans)
 	r.done = append(r.done, r.flush()...)
@@ -96,23 +100,32 @@ func (r *rendering) flush() []string {
 
 // splice adds a range of the text, with the spans in it rewritten.
 func (r *rendering) splice(from, to int, spans []model.Span) {
+	// A span that stays as written does not end a piece, so most texts are never copied.
+	piece := from
+	cut := func(s model.Span) {
+		r.put(r.Text.Content[piece:s.Start])
+		piece = from
+	}
 	for _, s := range spans {
 		if s.Start < from {
 			continue
 		}
-		r.put(r.Text.Content[from:s.Start])
 		from = s.End
 		if live, ok := r.live(s); ok {
+			cut(s)
 			r.done = append(append(r.done, r.flush()...), live)
 		} else if s.Kind == model.SpanInline {
+			cut(s)
 			r.inline(s)
 		} else {
 			var text string
-			text, from = r.rewrite(s)
-			r.put(text)
+			if text, from = r.rewrite(s); text != r.Text.Content[s.Start:from] {
+				cut(s)
+				r.put(text)
+			}
 		}
 	}
-	r.put(r.Text.Content[min(from, to):to])
+	r.put(r.Text.Content[piece:max(from, to)])
 }
 
 func (r *rendering) live(s model.Span) (string, bool) {
@@ -121,10 +134,10 @@ func (r *rendering) live(s model.Span) (string, bool) {
 		return "", false
 	case s.Kind == model.SpanInline && !slices.ContainsFunc(s.Inner, isArgument):
 		inner := &rendering{Job: r.Job, View: r.View}
-		inner.Live = nil
+		inner.Live, inner.Notes = nil, nil
 		from, to := r.command(s)
 		inner.splice(from, to, s.Inner)
-		if len(inner.Notes) > len(r.Notes) { // it needs words that only the model can read
+		if len(inner.Notes) > 0 { // it needs words that only the model can read
 			return "", false
 		}
 		return r.Live(s, strings.Join(inner.pending, ""))
@@ -170,8 +183,11 @@ func (r *rendering) guard(text string) string {
 }
 
 func (r *rendering) note(line string) {
-	if !slices.Contains(r.Notes, line) {
-		r.Notes = append(r.Notes, line)
+	if r.noted == nil {
+		r.noted = map[string]bool{}
+	}
+	if !r.noted[line] {
+		r.noted[line], r.Notes = true, append(r.Notes, line)
 	}
 }
 
