@@ -2,7 +2,6 @@ package cli
 
 import (
 	"fmt"
-	"net/url"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -10,7 +9,6 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 
-	"github.com/ceconv/ceconv/internal/source"
 	"github.com/ceconv/ceconv/internal/validate"
 	"github.com/ceconv/ceconv/model"
 )
@@ -132,44 +130,3 @@ func (v *validation) printAnnotations() {
 }
 
 func explained(f validate.Finding) string { return f.What + "\nWhy: " + f.Why + "\nFix: " + f.Fix }
-
-// sarif returns the findings as a SARIF 2.1.0 log.
-func (v *validation) sarif() any {
-	type object = map[string]any
-	rules, results := []object{}, []object{}
-	var ids []string
-	for _, f := range v.findings {
-		if !slices.Contains(ids, f.Rule) {
-			ids = append(ids, f.Rule)
-			summary := f.Why
-			if rule := validate.Lookup(f.Rule); rule != nil {
-				summary = rule.Doc
-			}
-			rules = append(rules, object{"id": f.Rule, "shortDescription": object{"text": summary}, "help": object{"text": f.Why + " " + f.Fix}})
-		}
-		result := object{"ruleId": f.Rule, "ruleIndex": slices.Index(ids, f.Rule), "level": f.Severity, "message": object{"text": explained(f)}}
-		if f.File != "" {
-			result["locations"] = []object{{"physicalLocation": object{
-				"artifactLocation": object{"uri": fileURI(f.File)},
-				"region":           object{"startLine": max(f.Line, 1)},
-			}}}
-		}
-		results = append(results, result)
-	}
-	return object{
-		"$schema": "https://json.schemastore.org/sarif-2.1.0.json",
-		"version": "2.1.0",
-		"runs":    []object{{"tool": object{"driver": object{"name": "ceconv", "version": version(), "rules": rules}}, "results": results}},
-	}
-}
-
-func fileURI(file string) string {
-	u := url.URL{Path: filepath.ToSlash(file)}
-	switch {
-	case source.IsURL(file):
-		return file
-	case filepath.IsAbs(file):
-		u.Scheme, u.Path = "file", "/"+strings.TrimPrefix(u.Path, "/")
-	}
-	return u.String()
-}

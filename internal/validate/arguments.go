@@ -14,12 +14,11 @@ import (
 // look-alikes, such as a shell's $1, that Claude Code replaces too.
 func placeholders(c *model.Prompt) (meant, accidental []model.Span) {
 	for s := range spans(&c.Body, model.SpanArgument) {
-		if len(meant)+len(accidental) == maxFindings {
-			break
-		}
-		if s.Index >= 0 && s.Name == "" && s.End-s.Start == len("$1") && (s.Aside || isPrice(&c.Body, s)) {
+		switch numbered := s.Index >= 0 && s.Name == "" && s.End-s.Start == len("$1"); {
+		case numbered && len(meant)+len(accidental) > maxRepeats: // argumentAccident says so
+		case numbered && (s.Aside || isPrice(&c.Body, s)):
 			accidental = append(accidental, s)
-		} else {
+		default:
 			meant = append(meant, s)
 		}
 	}
@@ -99,6 +98,9 @@ var argumentAccident = Rule{
 	check: func(p *pass) {
 		for _, c := range p.prompts() {
 			meant, accidental := placeholders(c)
+			if len(meant)+len(accidental) > maxRepeats {
+				p.unchecked(c.Body.At, "numbered arguments of a file")
+			}
 			if len(accidental) == 0 || slices.ContainsFunc(meant, func(s model.Span) bool { return s.Index >= 0 }) {
 				continue
 			}
@@ -122,7 +124,7 @@ var placeholderKept = Rule{
 		for _, c := range p.components() {
 			seen := map[string]bool{}
 			for _, start := range []string{"$ARG", "${ARG", "${CLAUDE_", "$CLAUDE_", "${user_config."} {
-				for i, at := range occurrences(&c.Body, start) {
+				for i, at := range p.occurrences(&c.Body, start) {
 					text := variableName().FindString(c.Body.Content[i:])
 					if !strings.HasSuffix(text, "}") {
 						text, _, _ = strings.Cut(text, ".")

@@ -20,16 +20,22 @@ var houseField = Rule{
 		for _, c := range p.Commands {
 			for _, field := range [][2]string{{"name", c.Name}, {"description", firstLine(c)}, {"argument-hint", defaultHint(c)}} {
 				key, value := field[0], field[1]
-				if f, _ := c.Header.Get(key); header.Hint(f.Value) != "" || c.Path == "" {
+				if f, _ := c.Header.Get(key); header.Hint(f.Value) != "" || !p.hasOwnHeader(c) {
 					continue
 				}
 				f := p.report(keyPos(c.Header, key, c.At), "the command %q has no %s", c.Name, key)
 				if value != "" && !isStray(&c.Component) {
-					p.offer(f, func(text string) string { return setIfEmpty(text, key, header.Scalar(value)) })
+					p.offer(f, func(text string) string { return fillField(text, key, value) })
 				}
 			}
 		}
 	},
+}
+
+// hasOwnHeader reports whether a command's fields are read from a file. A
+// misplaced header may have them all, and has a finding that names the cause.
+func (p *pass) hasOwnHeader(c *model.Prompt) bool {
+	return c.Path != "" && !p.hasParserFinding(c.At.File, &headerMisplaced)
 }
 
 // firstLine returns what the menu shows for a command with no description.
@@ -51,27 +57,6 @@ func defaultHint(c *model.Prompt) string {
 	return "[no arguments]"
 }
 
-func setIfEmpty(text, key, value string) string {
-	h, _ := header.Read("", text)
-	switch f, present := h.Fields.Get(key); {
-	case !present:
-		return header.Append(text, key+": "+value)
-	case header.Hint(f.Value) == "":
-		return setValue(text, key, value)
-	}
-	return text
-}
-
-// setValue replaces a value on one line, and keeps a comment after it.
-func setValue(text, key, value string) string {
-	return header.EditKey(text, key, func(old string) string {
-		if i := strings.Index(old, " #"); i >= 0 {
-			value += old[i:]
-		}
-		return key + ": " + value
-	})
-}
-
 var houseInvocation = Rule{
 	Name: "house-invocation", Severity: model.Error, House: true, Repairs: true,
 	Doc: "A command has neither the boolean disable-model-invocation: true nor the comment " + allowComment + " in its header. " +
@@ -81,23 +66,23 @@ var houseInvocation = Rule{
 	check: func(p *pass) {
 		for _, c := range p.Commands {
 			field, present := c.Header.Get(userOnlyKey)
-			if field.Value == true || c.Path == "" || allowsModel(p.file(c.At.File).text) {
+			if field.Value == true || !p.hasOwnHeader(c) || allowsModel(p.file(c.At.File).text) {
 				continue
 			}
 			switch chained := p.chained()[c]; {
 			case c.UserOnly:
 				f := p.report(field.At, "%s is %q, not the boolean true", userOnlyKey, header.Text(field.Value))
-				p.offer(f, func(text string) string { return setValue(text, userOnlyKey, "true") })
+				p.offer(f, func(text string) string { return setField(text, userOnlyKey, true, true) })
 			case chained || c.ModelOnly:
 				f := p.report(keyPos(c.Header, userOnlyKey, c.At), "the command %q is for the model to run, and does not say so", c.Name)
 				f.Fix = "Add the comment " + allowComment + " to its header. With disable-model-invocation, Claude Code would refuse the chain to it."
-				p.offer(f, func(text string) string { return header.Append(text, allowComment) })
+				p.offer(f, func(text string) string { return addComment(text, allowComment) })
 			case present: // the author chose otherwise, which is not for --fix to overrule
 				p.report(field.At, "the command %q has a %s that is not true", c.Name, userOnlyKey)
 			default:
 				f := p.report(c.At, "the command %q has no %s: true", c.Name, userOnlyKey)
 				if !isStray(&c.Component) {
-					p.offer(f, func(text string) string { return setIfEmpty(text, userOnlyKey, "true") })
+					p.offer(f, func(text string) string { return fillField(text, userOnlyKey, true) })
 				}
 			}
 		}

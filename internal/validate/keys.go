@@ -77,18 +77,7 @@ func (p *pass) reportMisspelt(c *model.Component, field model.Field, meant strin
 	if locks && p.isChained(c) || meant == "name" || len(meant) < 8 && meant != "tools" && !strings.EqualFold(meant, field.Key) {
 		return
 	}
-	p.offer(f, func(text string) string {
-		if hasKey(text, meant) {
-			return text
-		}
-		return header.EditKey(text, field.Key, func(value string) string { return meant + ":" + value })
-	})
-}
-
-func hasKey(text, key string) bool {
-	h, _ := header.Read("", text)
-	_, ok := h.Fields.Get(key)
-	return ok
+	p.offer(f, func(text string) string { return renameKey(text, field.Key, meant) })
 }
 
 var keyIgnored = Rule{
@@ -102,7 +91,7 @@ var keyIgnored = Rule{
 			for _, f := range c.Header {
 				switch {
 				case c.Kind == model.KindAgent && !p.Loose && slices.Contains([]string{"hooks", "mcpServers", "permissionMode"}, f.Key):
-					p.report(f.At, "%q is ignored on an agent that comes from a plugin", f.Key)
+					p.report(f.At, "%q is ignored on a plugin's agent", f.Key)
 				case slices.Contains(own, f.Key) || !slices.Contains(others, f.Key) || meantKey(c.Kind, f.Key) != "":
 				case f.Key == "tools":
 					p.report(f.At, `"tools" is ignored on a %s`, c.Kind).Fix = "Use allowed-tools to grant tools, or disallowed-tools to deny them."

@@ -1,6 +1,7 @@
 package validate
 
 import (
+	"cmp"
 	"net/url"
 	"path"
 	"slices"
@@ -75,14 +76,29 @@ func destinations(s string) []string {
 	var all []string
 	for _, mark := range []string{"](", "]:"} {
 		for _, rest, found := strings.Cut(s, mark); found; _, rest, found = strings.Cut(rest, mark) {
-			start := strings.TrimLeft(rest[:min(len(rest), 300)], " <")
-			if end := strings.IndexAny(start, " )>\r\n"); end >= 0 {
-				start = start[:end]
-			}
-			all = append(all, start)
+			all = append(all, destination(strings.TrimSpace(rest[:min(len(rest), 300)])))
 		}
 	}
 	return all
+}
+
+func destination(s string) string {
+	if inner, ok := strings.CutPrefix(s, "<"); ok {
+		inner, _, _ = strings.Cut(inner, ">")
+		return inner
+	}
+	depth := 0
+	for i, r := range s {
+		if r == '(' {
+			depth++
+		} else if r == ')' {
+			depth--
+		}
+		if depth < 0 || r <= ' ' {
+			return s[:i]
+		}
+	}
+	return s
 }
 
 // A Link is a Markdown link or image that leads to a file by a relative path.
@@ -92,30 +108,64 @@ type Link struct {
 	Line        int
 }
 
+// Parsing costs too much for a text with more brackets than maxBrackets, so
+// that is read in pieces.
+const maxBrackets, pieceBrackets = 50000, 200
+
 // LocalLinks returns the links outside code, less those that are placeholders.
 func LocalLinks(markdown string) []Link {
-	if strings.Count(markdown, "[") > 50000 { // data rather than prose, and too costly to parse
-		return nil
-	}
 	var all []Link
-	source, line, offset := []byte(markdown), 1, 0
-	add := func(n ast.Node, destination string) {
-		if n.Pos() > offset {
-			line += strings.Count(markdown[offset:n.Pos()], "\n")
-			offset = n.Pos()
+	parser, line, counted := mdparser.New(), 1, 0
+	read := func(start, end int) {
+		source, whole := []byte(markdown[start:end]), end-start == len(markdown)
+		_ = ast.Walk(parser.Parse(source), func(n ast.Node, entering bool) (ast.WalkStatus, error) { // never fails
+			var to string
+			switch n := n.(type) {
+			case *ast.Link:
+				to = n.Destination.Str(source)
+			case *ast.Image:
+				to = n.Destination.Str(source)
+			case *ast.LinkReferenceDefinition:
+				if !whole { // its uses may be in other pieces
+					to = n.Destination.Str(source)
+				}
+			}
+			if file := linkedFile(to); entering && file != "" {
+				offset := max(counted, start+n.Pos())
+				line, counted = line+strings.Count(markdown[counted:offset], "\n"), offset
+				all = append(all, Link{to, file, line})
+			}
+			return ast.WalkContinue, nil
+		})
+	}
+	if strings.Count(markdown, "[") <= maxBrackets {
+		read(0, len(markdown))
+		return all
+	}
+	start := 0
+	for _, code := range append(fences(markdown), fence{start: len(markdown)}) {
+		for start < code.start {
+			piece := firstPiece(markdown[start:code.start])
+			if containsAny(piece, "](", "]:") {
+				read(start, start+len(piece))
+			}
+			start += len(piece)
 		}
-		if file := linkedFile(destination); file != "" {
-			all = append(all, Link{destination, file, line})
+		start = code.end
+	}
+	return all
+}
+
+// firstPiece returns the start of s, up to pieceBrackets and in whole lines if it can.
+func firstPiece(s string) string {
+	brackets := 0
+	for i := range len(s) {
+		if s[i] != '[' {
+			continue
+		}
+		if brackets++; brackets > pieceBrackets {
+			return s[:cmp.Or(strings.LastIndexByte(s[:i], '\n')+1, i)]
 		}
 	}
-	doc := mdparser.New().Parse(source)
-	_ = ast.Walk(doc, func(n ast.Node, entering bool) (ast.WalkStatus, error) { // never fails
-		if l, ok := n.(*ast.Link); ok && entering {
-			add(n, l.Destination.Str(source))
-		} else if image, ok := n.(*ast.Image); ok && entering {
-			add(n, image.Destination.Str(source))
-		}
-		return ast.WalkContinue, nil
-	})
-	return all
+	return s
 }

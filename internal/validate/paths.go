@@ -55,7 +55,7 @@ var fileMissing = Rule{
 			}
 		}
 		for _, s := range p.Skills {
-			for i, at := range occurrences(&s.Body, "`references/") {
+			for i, at := range p.occurrences(&s.Body, "`references/") {
 				name := pathAfter().FindString(s.Body.Content[i+1:])
 				if strings.HasPrefix(s.Body.Content[i+1+len(name):], "`") && path.Ext(name) == ".md" && p.isOwnReference(s, i, name) {
 					p.checkPath(&s.Body, i, path.Join(s.Dir, name), at)
@@ -108,8 +108,8 @@ var homePath = Rule{
 		}
 		check := func(t *model.Text) {
 			for _, start := range []string{"/Users/", "/home/", `:\Users\`} {
-				for i, at := range occurrences(t, start) {
-					m := homeFolder().FindStringSubmatch(t.Content[i:])
+				for i, at := range p.occurrences(t, start) {
+					m := homeFolder().FindStringSubmatch(ahead(t, i))
 					inLonger := start[0] == '/' && i > 0 && !strings.ContainsAny(t.Content[i-1:i], " \t\n\"'`(=@:")
 					if m != nil && !inLonger && !slices.Contains(standInUsers, strings.ToLower(m[1])) && !p.isSample(t, i) {
 						p.report(at, "%s is in the home folder of %q", strings.TrimPrefix(m[0], ":"), m[1])

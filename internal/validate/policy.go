@@ -65,7 +65,20 @@ func (r *run) ignores(file string) bool {
 	})
 }
 
-func (r *run) configPos() model.Pos { return r.fromRoot(cmp.Or(r.ConfigFile, config.UserFile())) }
+// configPos returns where a key or a string stands in the project's config, or
+// else in the user's. The settings themselves do not know their lines.
+func (r *run) configPos(word string) model.Pos {
+	stands := regexp.MustCompile(`(?m)^[^#\n]*?(^|["'\s{,.])` + regexp.QuoteMeta(word) + `(["']|\s*=)`)
+	for _, file := range []string{r.ConfigFile, config.UserFile()} {
+		text, _ := readWithin(filepath.Dir(file), filepath.Base(file))
+		if m := stands.FindStringIndex(text); m != nil && word != "" {
+			at := r.fromRoot(file)
+			at.Line = 1 + strings.Count(text[:m[1]], "\n")
+			return at
+		}
+	}
+	return r.fromRoot(cmp.Or(r.ConfigFile, config.UserFile()))
+}
 
 var configInvalid = Rule{
 	Name: "config-invalid", Severity: model.Error,
@@ -73,40 +86,40 @@ var configInvalid = Rule{
 	Why: "The check that was meant does not happen.",
 	Fix: "Correct the value; docs/validate.md lists the keys.",
 	checkSource: func(p *pass) {
-		cfg, at := p.Config, p.configPos()
+		cfg, at := p.Config, p.configPos
 		if cfg.Profile != "" && !slices.Contains(Profiles(), cfg.Profile) {
-			p.report(at, "there is no profile %q%s", cfg.Profile, nearest.Hint(cfg.Profile, Profiles()))
+			p.report(at(cfg.Profile), "there is no profile %q%s", cfg.Profile, nearest.Hint(cfg.Profile, Profiles()))
 		}
 		for _, rule := range slices.Sorted(maps.Keys(cfg.Severity)) {
 			if !slices.Contains(p.ruleNames, rule) && !strings.Contains(rule, "/") {
-				p.report(at, "there is no rule %q%s", rule, nearest.Hint(rule, p.ruleNames))
+				p.report(at(rule), "there is no rule %q%s", rule, nearest.Hint(rule, p.ruleNames))
 			} else if !slices.Contains(severities, cfg.Severity[rule]) {
-				p.report(at, "the severity %q of %s is none of %s", cfg.Severity[rule], rule, strings.Join(severities, ", "))
+				p.report(at(rule), "the severity %q of %s is none of %s", cfg.Severity[rule], rule, strings.Join(severities, ", "))
 			}
 		}
 		for _, pattern := range cfg.Ignore {
-			if !doublestar.ValidatePattern(pattern) {
-				p.report(at, "%q under ignore is not a glob", pattern)
+			if !doublestar.ValidatePattern(pattern) || path.IsAbs(pattern) {
+				p.report(at(pattern), "%q under ignore is not a glob that starts at the folder of ceconv.toml", pattern)
 			}
 		}
 		for _, pattern := range cfg.RemovedTools {
 			if _, err := regexp.Compile(pattern); err != nil {
-				p.report(at, "%q under removed-tools is not a regular expression: %v", pattern, err)
+				p.report(at(pattern), "%q under removed-tools is not a regular expression: %v", pattern, err)
 			}
 		}
 		for _, policy := range cfg.Agents {
 			if policy.Name == "" || len(policy.Never) == 0 {
-				p.report(at, "a [[validate.agent]] needs a name and a list under never")
+				p.report(at(policy.Name), "a [[validate.agent]] needs a name and a list under never")
 			}
 			for _, tool := range policy.Never {
 				if !isTool(tool) || tool == "*" {
-					p.report(at, "%q under never is not a tool%s", tool, nearest.Hint(tool, toolNames()))
+					p.report(at(tool), "%q under never is not a tool%s", tool, nearest.Hint(tool, toolNames()))
 				}
 			}
 		}
-		for _, a := range cfg.Assertions {
+		for i, a := range cfg.Assertions {
 			if problem := assertionProblem(a); problem != "" {
-				p.report(at, "a [[validate.assert]] on %q %s", a.File, problem)
+				p.report(at(""), "[[validate.assert]] number %d, on %q, %s", i+1, a.File, problem)
 			}
 		}
 	},
@@ -120,7 +133,7 @@ var removedTool = Rule{
 	check: func(p *pass) {
 		for _, expr := range p.removed {
 			for _, t := range p.texts() {
-				for _, m := range expr.FindAllStringIndex(t.Content, maxRepeats) {
+				for _, m := range expr.FindAllStringIndex(t.Content, max(0, maxFindings+1-p.reported)) {
 					at := t.At
 					at.Line += strings.Count(t.Content[:m[0]], "\n")
 					p.report(at, "%.80q matches the removed tool %s", t.Content[m[0]:m[1]], expr)
@@ -160,7 +173,7 @@ var agentPolicy = Rule{
 				covered = covered || slices.ContainsFunc(plugin.Agents, func(a *model.Agent) bool { return covers(policy, plugin, a) })
 			}
 			if !covered && policy.Name != "" {
-				f := p.report(p.configPos(), "the policy for %q covers no agent%s", policy.Name, nearest.Hint(policy.Name, names))
+				f := p.report(p.configPos(policy.Name), "the policy for %q covers no agent%s", policy.Name, nearest.Hint(policy.Name, names))
 				f.Severity, f.Why, f.Fix = model.Note, "A policy on a name that no agent has checks nothing.", "Correct the name, or remove the policy."
 				if p.ConfigFile != "" && p.configDir() == p.Options.Dir {
 					f.Severity = model.Warning

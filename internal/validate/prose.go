@@ -122,7 +122,7 @@ func commands(t *model.Text, offset int) bool {
 func (p *pass) unshipped(t *model.Text, kind model.SpanKind, yield func(name string, at model.Pos)) {
 	isName := func(r rune) bool { return r == '-' || r == '_' || 'a' <= r && r <= 'z' || '0' <= r && r <= '9' }
 	if kind == model.SpanSkill {
-		for i, at := range occurrences(t, "` skill") {
+		for i, at := range p.occurrences(t, "` skill") {
 			start := len(strings.TrimRightFunc(t.Content[:i], isName))
 			if start < i && strings.HasSuffix(t.Content[:start], "`") && commands(t, start) && !p.isLesson(t) {
 				yield(t.Content[start:i], at)
@@ -130,7 +130,7 @@ func (p *pass) unshipped(t *model.Text, kind model.SpanKind, yield func(name str
 		}
 		return
 	}
-	for i, at := range matches(t, "/", func(i int) bool { return followsRun(t.Content[:i]) }) {
+	for i, at := range p.matches(t, "/", func(i int) bool { return followsRun(t.Content[:i]) }) {
 		start := i + 1
 		rest := strings.TrimLeftFunc(t.Content[start:], isName)
 		name := t.Content[start : len(t.Content)-len(rest)]

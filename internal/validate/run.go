@@ -182,19 +182,34 @@ func spans(t *model.Text, kinds ...model.SpanKind) iter.Seq[model.Span] {
 
 func spanPos(t *model.Text, s model.Span) model.Pos { return model.Pos{File: t.At.File, Line: s.Line} }
 
-// maxRepeats bounds how often one text is reported for one string.
-const maxRepeats = 100
+// maxRepeats bounds how many of one thing a rule looks at in one text or list.
+const maxRepeats = 1000
+
+// unchecked says that the current rule has met [maxRepeats].
+func (p *pass) unchecked(at model.Pos, things string) {
+	if !p.spent() {
+		p.findings = append(p.findings, &Finding{Diagnostic: model.Diagnostic{
+			Rule: overLimit.Name, Severity: overLimit.Severity, Pos: at, Why: overLimit.Why, Fix: overLimit.Fix,
+			What: fmt.Sprintf("only the first %d %s are checked", maxRepeats, things),
+		}})
+	}
+}
+
+// ahead returns as much of a text from offset on as a path or a token can take up.
+func ahead(t *model.Text, offset int) string {
+	return t.Content[offset:min(len(t.Content), offset+1000)]
+}
 
 // occurrences yields the offset and place of each sub in t.
-func occurrences(t *model.Text, sub string) iter.Seq2[int, model.Pos] {
-	return matches(t, sub, func(int) bool { return true })
+func (p *pass) occurrences(t *model.Text, sub string) iter.Seq2[int, model.Pos] {
+	return p.matches(t, sub, func(int) bool { return true })
 }
 
 // matches is [occurrences] for those offsets that are wanted.
-func matches(t *model.Text, sub string, wanted func(offset int) bool) iter.Seq2[int, model.Pos] {
+func (p *pass) matches(t *model.Text, sub string, wanted func(offset int) bool) iter.Seq2[int, model.Pos] {
 	return func(yield func(int, model.Pos) bool) {
 		at, counted := t.At, 0
-		for from, n := 0, 0; n < maxRepeats; from += len(sub) {
+		for from, n := 0, 0; !p.spent(); from += len(sub) {
 			i := strings.Index(t.Content[from:], sub)
 			if i < 0 {
 				return
@@ -203,7 +218,11 @@ func matches(t *model.Text, sub string, wanted func(offset int) bool) iter.Seq2[
 				continue
 			}
 			at.Line += strings.Count(t.Content[counted:from], "\n")
-			if counted, n = from, n+1; !yield(from, at) {
+			if counted, n = from, n+1; n > maxRepeats {
+				p.unchecked(at, fmt.Sprintf("uses of %q in a file", sub))
+				return
+			}
+			if !yield(from, at) {
 				return
 			}
 		}

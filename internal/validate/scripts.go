@@ -2,9 +2,11 @@ package validate
 
 import (
 	"path"
+	"regexp"
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/ceconv/ceconv/internal/shell"
 	"github.com/ceconv/ceconv/model"
@@ -19,7 +21,7 @@ type script struct {
 	at       model.Pos
 	relative bool // it is looked for in the user's project
 	direct   bool // it is the program, and needs its run bit
-	optional bool // the line tests for it, or goes on without it
+	optional bool // the line tests for a file first
 	server   bool
 }
 
@@ -67,7 +69,7 @@ func scriptsOf(command string, base script) []script {
 	if err != nil {
 		return nil
 	}
-	base.optional = containsAny(command, "[ -", "test -")
+	base.optional = fileTest().MatchString(command)
 	var all []script
 	for c := range line.All() {
 		if slices.ContainsFunc(c.Args(), func(w shell.Word) bool { return slices.Contains([]string{"--directory", "--cwd", "--prefix"}, w.Text) }) {
@@ -91,29 +93,46 @@ func scriptsOf(command string, base script) []script {
 	return all
 }
 
-var interpreters = []string{"sh", "bash", "zsh", "dash", "python", "python3", "node", "bun", "deno", "tsx", "ruby", "perl", "php", "uv", "source", "."}
+// fileTest matches a shell's test for a file.
+var fileTest = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(\[|test) +(! +)?-[defrsx] `) })
+
+// scriptless returns the flags after which an interpreter takes no script from
+// the current folder. It returns nil for any other program.
+func scriptless(program string) []string {
+	switch strings.TrimRight(program, "0123456789.") {
+	case "sh", "bash", "zsh", "dash", "source", "": // "" is the dot command
+		return []string{"-c"}
+	case "python", "node", "bun", "deno", "tsx", "ruby", "perl", "php", "uv":
+		return []string{"-c", "-e", "-m", "-p", "--eval", "--project"}
+	}
+	return nil
+}
 
 // scriptWord returns the file that a command runs, as its program or through an interpreter.
 func scriptWord(c shell.Command) (word shell.Word, direct bool) {
-	if len(c.Words) == 0 {
+	if c.Name() == "" {
 		return word, false
 	}
-	if !slices.Contains(interpreters, c.Name()) {
+	stops := scriptless(c.Name())
+	if stops == nil {
 		if strings.Contains(c.Words[0].Text, "/") {
 			return c.Words[0], true
 		}
 		return word, false
 	}
+	afterFlag := false
 	for _, w := range c.Args() {
+		isFlag := strings.HasPrefix(w.Text, "-")
 		switch {
-		case slices.Contains([]string{"-c", "-e", "-m", "-p", "--eval", "--project", "--with"}, w.Text):
+		case slices.Contains(stops, w.Text):
 			return word, false
-		case w.Text != "run" && !strings.HasPrefix(w.Text, "-"):
-			if path.Ext(w.Text) == "" && !strings.Contains(w.Text, "/") {
-				return word, false
-			}
+		case isFlag || w.Text == "run" || scriptless(w.Text) != nil: // "uv run python"
+		case path.Ext(w.Text) != "" || strings.Contains(w.Text, "/"):
 			return w, false
+		case !afterFlag: // a subcommand, and not a value as in "-o pipefail"
+			return word, false
 		}
+		afterFlag = isFlag
 	}
 	return word, false
 }
@@ -156,7 +175,9 @@ var scriptRelative = Rule{
 	Fix: `Start the path with ${CLAUDE_PLUGIN_ROOT}/.`,
 	check: func(p *pass) {
 		for _, s := range p.scripts() {
-			if s.relative && !s.optional && (pluginFile(p.Plugin, s.name) != nil || pluginFile(p.Plugin, path.Join("hooks", s.name)) != nil) {
+			beside := path.Dir(strings.TrimPrefix(s.at.File, p.Dir+"/"))
+			holds := func(dir string) bool { return pluginFile(p.Plugin, path.Join(dir, s.name)) != nil }
+			if s.relative && !s.optional && slices.ContainsFunc([]string{".", "hooks", beside}, holds) {
 				p.report(s.at, "%s is looked for in the project, not in the plugin", s.name)
 			}
 		}

@@ -33,7 +33,10 @@ func (p *pass) listedTools() []listed {
 		for _, key := range keys {
 			field, _ := c.Header.Get(key)
 			list := header.List(field.Value)
-			for _, text := range list[:min(len(list), maxFindings)] {
+			if len(list) > maxRepeats {
+				p.unchecked(field.At, "tools of a list")
+			}
+			for _, text := range list[:min(len(list), maxRepeats)] {
 				all = append(all, listed{c, field, text, toolOf(text)})
 			}
 		}
@@ -241,7 +244,11 @@ var inlinePermission = Rule{
 		for _, c := range p.prompts() {
 			rules, n := perm.ParseAll(c.AllowedTools), 0
 			for s := range spans(&c.Body, model.SpanInline) {
-				if n++; n <= maxRepeats && !permitted(rules, s.Name) {
+				if n++; n > maxRepeats {
+					p.unchecked(spanPos(&c.Body, s), "inline commands of a file")
+					break
+				}
+				if !permitted(rules, s.Name) {
 					p.report(spanPos(&c.Body, s), "the inline command %.80q is not granted", s.Name)
 				}
 			}

@@ -7,14 +7,12 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/ceconv/ceconv/emit"
 	"github.com/ceconv/ceconv/internal/config"
+	"github.com/ceconv/ceconv/internal/parallel"
 	"github.com/ceconv/ceconv/model"
 	"github.com/ceconv/ceconv/parser"
 )
@@ -53,12 +51,7 @@ func Run(fsys fs.FS, src *model.Source, opts Options) []Finding {
 	for _, p := range src.Plugins {
 		passes = append(passes, r.newPass(p))
 	}
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for _, p := range passes {
-		group.Go(func() error { p.check(); return nil })
-	}
-	_ = group.Wait() // none fails
+	parallel.Each(len(passes), func(i int) { passes[i].check() })
 
 	var all []Finding
 	seen := map[model.Diagnostic]bool{} // plugins may share a folder
@@ -119,8 +112,8 @@ func (r *run) filter(all []Finding) []Finding {
 			continue
 		}
 		f.Severity = cmp.Or(model.Severity(setting), f.Severity)
-		if !secret[f.Pos] && findToken(r.line(f.Pos)) == "" {
-			f.Excerpt = strings.TrimSpace(r.line(f.Pos))
+		if line := r.line(f.Pos); !secret[f.Pos] && findToken(line) == "" && !strings.Contains(line, "\x00") {
+			f.Excerpt = strings.TrimSpace(line)
 		}
 		kept = append(kept, f)
 	}

@@ -140,6 +140,30 @@ func TestRepairs(t *testing.T) {
 	}
 }
 
+func TestRepairsLeaveWhatTheyWouldBreak(t *testing.T) {
+	const rest = "name: c\ndescription: D\n"
+	for _, fields := range []string{
+		"{name: c, description: D}\n",
+		"  name: c\n  description: D\n",
+		rest + "...\n",
+		rest + "argument-hint: x\n" + userOnlyKey + ":\n  \"true\"\n",
+		rest + "\"argument_hint\": x\n" + userOnlyKey + ": true\n",
+	} {
+		fsys := mapFS(map[string]string{"commands/c.md": "---\n" + fields + "---\nBody.\n"})
+		findings := check(t, fsys, "kit", strict)
+		if changes, err := Repairs(fsys, findings); len(findings) == 0 || len(changes) > 0 || err != nil {
+			t.Errorf("%q: %d findings, and the changes %q, %v", fields, len(findings), changes, err)
+		}
+	}
+}
+
+func TestAMisplacedHeaderIsOneFinding(t *testing.T) {
+	fsys := mapFS(map[string]string{"commands/c.md": "\n---\ndescription: D\n---\n"})
+	if got := list(check(t, fsys, "kit", strict)); got != "commands/c.md:2 header-misplaced error\n" {
+		t.Errorf("got\n%s", got)
+	}
+}
+
 func TestRepairsKeepChains(t *testing.T) {
 	fsys := mapFS(map[string]string{
 		"commands/all.md":  "# Do it all\n\nRun /kit:step on $ARGUMENTS, then run /kit:typo.\n",
@@ -209,6 +233,32 @@ func TestFindingsAreBounded(t *testing.T) {
 	findings := check(t, fsys, "kit", config.Validate{})
 	if len(findings) != maxFindings+1 || !strings.Contains(findings[0].What, "there are more") {
 		t.Errorf("%d findings, the first %v", len(findings), findings[0].Diagnostic)
+	}
+}
+
+func TestNothingIsSkippedInSilence(t *testing.T) {
+	const head, root = "---\ndescription: D\n---\n", "${CLAUDE_PLUGIN_ROOT}\n"
+	for text, want := range map[string]string{
+		head + strings.Repeat(root, 200) + "${CLAUDE_PLUGIN_DIR}":                  ":204 placeholder-kept",
+		head + strings.Repeat(root, maxRepeats) + "${CLAUDE_PLUGIN_DIR}":           ":1004 limit",
+		head + strings.Repeat("!`ls`\n", maxRepeats+1):                             ":1004 limit",
+		head + strings.Repeat("$5 each\n", maxRepeats+2):                           ":4 limit",
+		head + strings.Repeat("$5 each\n", maxRepeats+2) + "$ARGUMENTS":            ":1006 argument-hint",
+		"---\nallowed-tools: " + strings.Repeat("Read ", maxRepeats+1) + "\n---\n": ":2 limit",
+		head + strings.Repeat("[", maxBrackets) + "\n\n[a](gone.md)":               ":6 link-broken",
+		head + strings.Repeat("[1]\n", maxBrackets) + "\n[x][y]\n\n[z]: gone.md\n": ":50007 link-broken",
+	} {
+		if got := list(check(t, mapFS(map[string]string{"commands/a.md": text}), "kit", config.Validate{})); !strings.Contains(got, want) {
+			t.Errorf("%.60q: want %s, got\n%s", text, want, got)
+		}
+	}
+}
+
+func TestLinksAroundDataAreFound(t *testing.T) {
+	data := strings.Repeat("[1](in-code.md)\n", maxBrackets)
+	got := LocalLinks("[a](a.md)\n```\n" + data + "```\n" + strings.Repeat("[x] ", 500) + "`[b](b.md)` [c](c.md)\n")
+	if want := []Link{{"a.md", "a.md", 1}, {"c.md", "c.md", maxBrackets + 4}}; !slices.Equal(got, want) {
+		t.Errorf("got %d links, first %v", len(got), got[:min(3, len(got))])
 	}
 }
 

@@ -27,6 +27,7 @@ var valueCut = Rule{
 			for _, key := range []string{"description", "when_to_use", "argument-hint"} {
 				if field, ok := c.Header.Get(key); ok {
 					p.checkCut(field)
+					p.checkWrapped(field)
 				}
 			}
 		}
@@ -50,6 +51,17 @@ func (p *pass) headerHas(c *model.Component, buffer *bufio.Reader, chars string)
 	return false
 }
 
+// checkWrapped looks at the further lines of a value that is wrapped without quotes.
+func (p *pass) checkWrapped(field model.Field) {
+	value := header.Hint(field.Value)
+	for at := (model.Pos{File: field.At.File, Line: field.At.Line + 1}); strings.HasPrefix(p.line(at), " "); at.Line++ {
+		kept, lost, cut := strings.Cut(strings.TrimSpace(p.line(at)), " #")
+		if cut && !strings.HasPrefix(lost, " ") && strings.HasSuffix(value, strings.TrimSpace(kept)) {
+			p.report(at, "the %s loses %q", field.Key, "#"+lost)
+		}
+	}
+}
+
 func (p *pass) checkCut(field model.Field) {
 	raw, ok := strings.CutPrefix(p.line(field.At), field.Key+":")
 	raw, value := strings.TrimSpace(raw), header.Hint(field.Value)
@@ -70,9 +82,7 @@ func (p *pass) checkCut(field model.Field) {
 		f.Severity = model.Note
 		return
 	}
-	p.offer(f, func(text string) string {
-		return header.EditKey(text, field.Key, func(string) string { return field.Key + ": " + header.Scalar(raw) })
-	})
+	p.offer(f, func(text string) string { return setField(text, field.Key, raw, false) })
 }
 
 // choices returns the words that a key takes, or nil if it takes any.
@@ -160,7 +170,7 @@ var descriptionMissing = Rule{
 	Name: "description-missing", Severity: model.Warning,
 	Doc: "An agent, or a command or skill that the model may use, has no description.",
 	Why: "The model chooses by the description. It is not told of a command or skill that has none.",
-	Fix: "Add a description that says what it does and when to use it.",
+	Fix: "Add a description: its job, and the requests that call for it.",
 	check: func(p *pass) {
 		check := func(c *model.Component) {
 			field, _ := c.Header.Get("description")
