@@ -17,10 +17,11 @@ import (
 // than in other hosts, which have no language servers or monitors.
 func (s selection) effects() []emit.Effect {
 	var effects []emit.Effect
+	seen := map[emit.Effect]bool{}
 	add := func(kind, name string, words ...string) {
 		e := emit.Effect{Kind: kind, Name: name, Detail: strings.Join(words, " ")}
-		if e.Detail != "" && !slices.Contains(effects, e) {
-			effects = append(effects, e)
+		if e.Detail != "" && !seen[e] {
+			seen[e], effects = true, append(effects, e)
 		}
 	}
 	addHooks := func(hooks []*model.Hook) {

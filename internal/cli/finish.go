@@ -74,10 +74,10 @@ func newEffects(run *pipeline.Run) []emit.Effect {
 	var effects []emit.Effect
 	for _, c := range run.Changes {
 		for _, p := range c.Plugins {
-			effects = appendNew(effects, attributed(p.NewEffects, p.Name, c)...)
+			effects = append(effects, attributed(p.NewEffects, p.Name, c)...)
 		}
 	}
-	return effects
+	return distinct(effects)
 }
 
 // consent lists the effects in full, and asks if there is someone to answer.
@@ -115,14 +115,14 @@ func withSeverity(all []model.Diagnostic, severity model.Severity) []model.Diagn
 	return slices.DeleteFunc(slices.Clone(all), func(d model.Diagnostic) bool { return d.Severity != severity })
 }
 
-// appendNew appends the items that list lacks.
-func appendNew[T comparable](list []T, items ...T) []T {
-	for _, item := range items {
-		if !slices.Contains(list, item) {
-			list = append(list, item)
-		}
-	}
-	return list
+// distinct drops each item of list that repeats an earlier one.
+func distinct[T comparable](list []T) []T {
+	seen := make(map[T]bool, len(list))
+	return slices.DeleteFunc(list, func(item T) bool {
+		again := seen[item]
+		seen[item] = true
+		return again
+	})
 }
 
 // A fileChange is a file that a run changes, or would.

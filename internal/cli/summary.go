@@ -50,11 +50,12 @@ func (s *summary) run(run *pipeline.Run, notFetched []string) {
 		}
 		for _, p := range c.Converted {
 			if c.PlanOf(p.Name).Changed {
-				effects = appendNew(effects, attributed(p.Bundle.Effects, p.Name, c)...)
+				effects = append(effects, attributed(p.Bundle.Effects, p.Name, c)...)
 			}
 		}
-		next = appendNew(next, nextSteps(c)...)
+		next = append(next, nextSteps(c)...)
 	}
+	effects, next = distinct(effects), distinct(next)
 	s.notFetched(notFetched)
 	s.findings(run.All())
 	switch {
@@ -122,11 +123,11 @@ func (s *summary) renames(c *pipeline.Change) {
 	var renamed []string
 	for _, d := range c.All() {
 		if isRename(d) {
-			renamed = appendNew(renamed, d.Subject)
+			renamed = append(renamed, d.Subject)
 		}
 	}
 	if len(renamed) > 0 {
-		s.wrap("  Renamed: ", "    ", renamed, ", ")
+		s.wrap("  Renamed: ", "    ", distinct(renamed), ", ")
 	}
 }
 
@@ -241,13 +242,13 @@ func nextSteps(c *pipeline.Change) []string {
 	var steps []string
 	for _, p := range c.Converted {
 		if c.PlanOf(p.Name).Changed {
-			steps = appendNew(steps, p.Bundle.Next...)
+			steps = append(steps, p.Bundle.Next...)
 		}
 	}
 	if len(steps) > 0 && c.Elsewhere() {
 		steps = slices.Insert(steps, 0, "Start "+c.Host.Title+" with "+c.Host.Variable+"="+c.Root+": it does not look there by itself.")
 	}
-	return steps
+	return distinct(steps)
 }
 
 // attributed adds the plugin's name to its effects, if the change has others.

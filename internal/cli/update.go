@@ -84,9 +84,9 @@ func completeInstalled(where *placeFlags) cobra.CompletionFunc {
 		var names []string
 		for _, installed := range all {
 			for _, p := range installed.Plugins {
-				names = appendNew(names, p.Record.Plugin)
+				names = append(names, p.Record.Plugin)
 			}
 		}
-		return names, cobra.ShellCompDirectiveNoFileComp
+		return distinct(names), cobra.ShellCompDirectiveNoFileComp
 	}
 }

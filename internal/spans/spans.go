@@ -12,13 +12,18 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/ceconv/ceconv/internal/parallel"
 	"github.com/ceconv/ceconv/model"
 )
 
-// Find sets the spans of every text in a plugin.
-func Find(p *model.Plugin) {
+// limit bounds the memory that one plugin's spans take, to about 30 MB.
+const limit = 200_000
+
+// Find sets the spans of every text in a plugin. It gives up, and reports false,
+// if there are more than 200,000.
+func Find(p *model.Plugin) bool {
 	names := indexNames(p)
 	var scanners []scanner
 	scan := func(text *model.Text, s scanner) {
@@ -37,14 +42,20 @@ func Find(p *model.Plugin) {
 		}
 	}
 	var spare sync.Pool
+	var total atomic.Int64
 	parallel.Each(len(scanners), func(i int) {
+		if total.Load() > limit {
+			return
+		}
 		s := &scanners[i]
 		if s.lists, _ = spare.Get().(*lists); s.lists == nil {
 			s.lists = new(lists)
 		}
 		s.out.Spans = s.scan(max(s.out.At.Line, 1))
+		total.Add(int64(len(s.found)))
 		spare.Put(s.lists)
 	})
+	return total.Load() <= limit
 }
 
 // A scanner finds the spans of one text.
@@ -102,7 +113,7 @@ func isPlaceholder(kind model.SpanKind) bool {
 }
 
 func (s *scanner) add(kind model.SpanKind, start, end int, name string) *model.Span {
-	s.found = append(s.found, model.Span{Kind: kind, Start: start, End: end, Name: name})
+	s.found = append(s.found[:min(len(s.found), limit)], model.Span{Kind: kind, Start: start, End: end, Name: name})
 	return &s.found[len(s.found)-1]
 }
 

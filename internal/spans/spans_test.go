@@ -132,6 +132,21 @@ func TestAgentsTakeNoArguments(t *testing.T) {
 	}
 }
 
+func TestTooManySpansAreRefused(t *testing.T) {
+	for _, c := range []struct {
+		texts, each int
+		want        bool
+	}{{1, limit, true}, {1, limit + 1, false}, {3, limit / 2, false}} {
+		p := &model.Plugin{Name: "kit"}
+		for range c.texts {
+			p.Commands = append(p.Commands, &model.Prompt{Component: model.Component{Body: model.Text{Content: strings.Repeat("$1 ", c.each)}}})
+		}
+		if got := Find(p); got != c.want {
+			t.Errorf("%d texts of %d spans: got %v", c.texts, c.each, got)
+		}
+	}
+}
+
 func FuzzSpans(f *testing.F) {
 	for _, c := range cases {
 		f.Add(c.body)

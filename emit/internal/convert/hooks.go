@@ -69,15 +69,18 @@ func (j *Job) Hooks(tools []host.HookTool) []Hook {
 		}
 	}
 	var hooks []Hook
+	seen := map[string]bool{}
 	for _, source := range j.Plugin.Hooks {
 		matcher, ok := j.carries(source)
 		if !ok {
 			continue
 		}
 		h := Hook{Handler: j.handler(source), Source: source, AllTools: true}
-		if slices.ContainsFunc(hooks, func(other Hook) bool { return slices.Equal(other.Words(), h.Words()) }) {
+		words := string(JSON(h.Words(), ""))
+		if seen[words] {
 			continue // Claude Code runs it once too
 		}
+		seen[words] = true
 		if hook.IsToolEvent(h.Event) {
 			j.selectTools(&h, matcher, tools)
 		}
@@ -231,10 +234,11 @@ func (j *Job) HookData(hooks []Hook) bridge.Data {
 			j.UseRoot()
 		}
 	}
+	seen := map[bridge.Name]bool{}
 	for _, item := range j.Bundle.Items {
 		name := bridge.NameOf(item, j.Plugin.Loose)
-		if !slices.Contains(data.Names, name) && (len(hooks) > 0 || name.Kind != model.KindSkill) {
-			data.Names = append(data.Names, name)
+		if !seen[name] && (len(hooks) > 0 || name.Kind != model.KindSkill) {
+			seen[name], data.Names = true, append(data.Names, name)
 		}
 	}
 	if len(hooks) > 0 {

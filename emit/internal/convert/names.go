@@ -32,6 +32,8 @@ type namer struct {
 	options emit.Options
 	claims  []*claim
 	used    map[model.Ref]bool
+
+	numbered map[model.Ref]int // how many numbers were tried after each name
 }
 
 // Items names a plugin's items without converting them.
@@ -41,7 +43,7 @@ func Items(h *Host, p *model.Plugin, o emit.Options) []emit.Item { return name(h
 // no item loses its own name to another's second choice. It names even what
 // Options.Only leaves out, so that adding it later moves nothing.
 func name(h *Host, p *model.Plugin, o emit.Options) *namer {
-	n := &namer{host: h, plugin: p, options: o, used: map[model.Ref]bool{}}
+	n := &namer{host: h, plugin: p, options: o, used: map[model.Ref]bool{}, numbered: map[model.Ref]int{}}
 	n.listClaims()
 	installed := map[slot]string{}
 	for _, item := range o.Names.Of(p.Name) {
@@ -113,6 +115,9 @@ func (n *namer) firstChoice(c *claim) string {
 }
 
 func (n *namer) settle(c *claim) {
+	if c.Name != "" {
+		return
+	}
 	if first := n.legal(c, n.firstChoice(c)); n.used[key(c.Kind, first)] {
 		// The clash is within the plugin, so its name would tell nothing apart.
 		if c.Source.Kind == model.KindAgent && !n.options.Prefix {
@@ -126,8 +131,10 @@ func (n *namer) settle(c *claim) {
 	if c.Kind != c.Source.Kind {
 		n.try(c, n.qualify(c, c.short+"-"+string(c.Source.Kind)))
 	}
-	for i := 2; c.Name == ""; i++ {
-		n.try(c, n.qualify(c, c.short+"-"+strconv.Itoa(i)))
+	for c.Name == "" {
+		stem := key(c.Kind, n.legal(c, c.short))
+		n.numbered[stem]++
+		n.try(c, n.qualify(c, c.short+"-"+strconv.Itoa(1+n.numbered[stem])))
 	}
 }
 

@@ -107,8 +107,8 @@ func (r *rendering) agent(s model.Span) string {
 
 // quoted sets a name in backticks, unless it already stands inside some.
 func quoted(before, name string) string {
-	line := before[max(strings.LastIndexByte(before, '\n')+1, len(before)-500):]
-	if strings.Count(line, "`")%2 == 1 {
+	before = before[max(0, len(before)-500):]
+	if strings.Count(before[strings.LastIndexByte(before, '\n')+1:], "`")%2 == 1 {
 		return name
 	}
 	return Code(name)
