@@ -73,12 +73,12 @@ func ProjectFile(dir string) string {
 // that key, and a file that cannot be read costs that file.
 func Load(dir string) (Config, []model.Diagnostic) {
 	userFile := UserFile()
-	user := read(userFile)
+	user := read(userFile, true)
 	projectFile := ProjectFile(dir)
 	if projectFile == "" || projectFile == userFile {
 		return user.Config, user.faults
 	}
-	project := read(projectFile)
+	project := read(projectFile, false)
 	project.addTo(&user.Config)
 	return user.Config, append(user.faults, project.faults...)
 }

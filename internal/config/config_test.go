@@ -96,3 +96,13 @@ func TestADeviceIsNotRead(t *testing.T) {
 		t.Errorf("got %+v", faults)
 	}
 }
+
+func TestOnlyAProjectsFileMustBeSmall(t *testing.T) {
+	user := "[bash-guard]\ndeny = [\n" + strings.Repeat("'a long line of a long list',\n", 3000) + "]"
+	for _, project := range []string{strings.Repeat("[[a]]\n", 1000), strings.Repeat("#", 40000)} {
+		got, faults := load(t, user, project)
+		if len(got.BashGuard.Deny) != 3000 || len(faults) != 1 || !strings.Contains(faults[0].What, "limit for a project") {
+			t.Errorf("got %d rules and %d faults", len(got.BashGuard.Deny), len(faults))
+		}
+	}
+}

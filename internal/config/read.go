@@ -20,6 +20,13 @@ import (
 
 const maxSize = 4 << 20
 
+// Guards read a cloned repository's file, and a host lets a call pass if a guard
+// is late. The decoder copies the whole file for each unknown key.
+const (
+	maxProjectSize  = 32 << 10
+	maxProjectParts = 2000
+)
+
 // A file is one ceconv.toml.
 type file struct {
 	Config
@@ -28,7 +35,7 @@ type file struct {
 	faults []model.Diagnostic
 }
 
-func read(path string) *file {
+func read(path string, trusted bool) *file {
 	f := &file{path: path}
 	info, err := os.Stat(path)
 	switch {
@@ -43,9 +50,23 @@ func read(path string) *file {
 		f.reject(0, "cannot read the file: "+err.Error(), "Make it a readable text file, or remove it.")
 		return f
 	}
+	if !trusted && (len(f.data) > maxProjectSize || countParts(f.data) > maxProjectParts) {
+		f.reject(0, "the file is past the limit for a project: 32 KiB, or 2,000 lines, keys and lists together",
+			"Shorten it, or move the settings to your own "+Name+".")
+		return f
+	}
 	f.data = bytes.TrimPrefix(f.data, []byte("\uFEFF"))
 	f.decode()
 	return f
+}
+
+func countParts(data []byte) (n int) {
+	for _, c := range data {
+		if c == '\n' || c == '=' || c == '[' {
+			n++
+		}
+	}
+	return n
 }
 
 func (f *file) decode() {
