@@ -8,6 +8,7 @@ import (
 
 	"github.com/tailscale/hujson"
 
+	"github.com/ceconv/ceconv/internal/excess"
 	"github.com/ceconv/ceconv/model"
 )
 
@@ -87,8 +88,8 @@ func (s *source) readJSON(name string, f *model.File, out *findings) (node, erro
 	if strings.Contains(text, "\x00") {
 		return node{}, notText.fatal().at(at, "the file is not UTF-8 text; it may be UTF-16")
 	}
-	if excess := jsonExcess(text); excess != "" {
-		return node{}, overLimit.at(at, "the JSON %s", excess)
+	if over := excess.JSON(text); over != "" {
+		return node{}, overLimit.at(at, "the JSON %s", over)
 	}
 	value, err := hujson.Parse([]byte(text))
 	if err != nil {
@@ -115,49 +116,6 @@ func firstLooseLine(text string, value hujson.Value) int {
 		i++
 	}
 	return 1 + strings.Count(text[:i], "\n")
-}
-
-// jsonExcess names the limit that text exceeds, before a parser spends stack
-// and memory on it.
-func jsonExcess(text string) string {
-	depth, values := 0, 0
-	for i := 0; i < len(text); i++ {
-		switch text[i] {
-		case '"':
-			for i++; i < len(text) && text[i] != '"'; i++ {
-				if text[i] == '\\' {
-					i++
-				}
-			}
-		case '/':
-			i += commentLength(text[i:])
-		case '[', '{':
-			if depth++; depth > maxDepth {
-				return "is nested deeper than the limit of 64 levels"
-			}
-			values++
-		case ']', '}':
-			depth--
-		case ',':
-			values++
-		}
-	}
-	if values > maxJSONValues {
-		return "has more than the limit of 200,000 values"
-	}
-	return ""
-}
-
-// commentLength returns how many bytes follow the first in the comment that starts s.
-func commentLength(s string) int {
-	end := "\n"
-	if strings.HasPrefix(s, "/*") {
-		end = "*/"
-	}
-	if i := strings.Index(s[min(2, len(s)):], end); i >= 0 {
-		return i + 1 + len(end)
-	}
-	return len(s)
 }
 
 // A builder turns parsed JSON into nodes, counting lines as it goes.

@@ -7,7 +7,6 @@ const (
 	maxComponents = 5000
 	maxFiles      = 50000
 	maxPluginSize = 512 << 20
-	maxJSONValues = 200000
 	maxGroupKeys  = 64
 	maxParsed     = 64 << 20 // of Markdown in a plugin, all of which is held in memory
 

@@ -48,7 +48,7 @@ func (s *site) killWhen(now func() bool, args ...string) bool {
 		runtime.Gosched()
 	}
 	_ = cmd.Process.Kill() // it may have ended
-	_ = <-done // the error of the kill
+	_ = <-done             // the error of the kill
 	return exists(s.open().journalPath())
 }
 

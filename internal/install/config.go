@@ -121,6 +121,12 @@ func (p *Plan) finishConfig(c *config) (err error) {
 	if c.after, err = c.Bytes(); err != nil {
 		return badMerge(c.path, err)
 	}
+	// The next run could not read such a file, not even to uninstall.
+	if len(c.after) > maxParsed {
+		return outgrown(c.path, "is larger than the limit of 4 MiB")
+	} else if over := configedit.Excess(c.name, c.after); over != "" {
+		return outgrown(c.path, over)
+	}
 	switch {
 	case c.exists && ours && isBare(c):
 		c.action, c.after = Remove, nil

@@ -93,6 +93,12 @@ func badMerge(file string, err error) error {
 		"Write the table with an ordinary header or on lines of its own, then run the same command again.")
 }
 
+func outgrown(file, over string) error {
+	return failure("limit", file, "with the plugin's entries, this config file "+over,
+		"ceconv could not read the file again to update or remove them, so nothing was written.",
+		"Leave out the plugin's largest servers or hooks, or choose components with --only.")
+}
+
 func linkRefused(file string) diagnostic {
 	target, _ := os.Readlink(file)
 	return failure("link-refused", file, fmt.Sprintf("%s is a link to %s, and ceconv does not write through it", filepath.Base(file), target),

@@ -161,6 +161,13 @@ func TestABrokenConfigStopsTheRun(t *testing.T) {
 	}
 }
 
+func TestAConfigNeverOutgrowsWhatCanBeRead(t *testing.T) {
+	for url, want := range map[string]string{strings.Repeat("x", maxParsed): "4 MiB", strings.Repeat(".", 200000): "100,000 keys"} {
+		text := newSite(t, "codex", nil).refuses("limit", installing(plugin("p", nil, server("codex", "docs", url))))
+		equal(t, strings.Contains(text, want), true)
+	}
+}
+
 func TestAConfigChangedDuringTheRunIsNotOverwritten(t *testing.T) {
 	s := newSite(t, "codex", files{codexConfig: "a = 1\n"})
 	s.fault = func() error { return os.WriteFile(s.path(codexConfig), []byte("a = 2\n"), 0o644) }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
+	"github.com/ceconv/ceconv/internal/excess"
 	"github.com/ceconv/ceconv/internal/header"
 	"github.com/ceconv/ceconv/model"
 )
@@ -181,7 +182,9 @@ func declaredName(file string) string {
 	data, _ := readFile(file, maxParsed)
 	if filepath.Ext(file) == ".toml" {
 		var agent struct{ Name string }
-		_ = toml.Unmarshal(bytes.TrimPrefix(data, []byte("\uFEFF")), &agent) // Codex drops one that does not parse
+		if excess.TOML(string(data)) == "" {
+			_ = toml.Unmarshal(bytes.TrimPrefix(data, []byte("\uFEFF")), &agent) // Codex drops one that does not parse
+		}
 		return agent.Name
 	}
 	h, _ := header.Read(file, string(data))

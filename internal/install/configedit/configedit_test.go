@@ -187,7 +187,9 @@ func TestSyntaxErrorsNameTheLineAndCause(t *testing.T) {
 		{"c.json", "{\n\"a\": 1\n\"b\": 2}", "3: invalid character"},
 		{"c.json", "[]", "1: it does not hold a JSON object"},
 		{"c.json", "\xff\xfe{\x00}\x00", "0: it is not saved as UTF-8"},
-		{"c.json", strings.Repeat("[", 1<<20), "0: it has more than"},
+		{"c.json", strings.Repeat("[", 1<<20), "0: it is nested deeper than the limit of 64 levels"},
+		{"c.json", `{"a": [` + strings.Repeat("1,", 1<<20) + "]}", "0: it has more than the limit of 200,000 values"},
+		{"c.toml", strings.Repeat("a.", 1<<20) + "a = 1", "0: it has more than the limit of 100,000 keys"},
 		{"c.toml", "a = 1\nb =\u00a02\n", "2: the line has a no-break space"},
 		{"c.toml", "[a]\n[a]\n", "2: table a already exists"},
 	} {

@@ -10,6 +10,8 @@ import (
 	"path"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/ceconv/ceconv/internal/excess"
 )
 
 // A Document is a parsed config file. A key is a path of names from its top.
@@ -61,6 +63,9 @@ func Parse(name string, data []byte) (Document, error) {
 	if !utf8.Valid(data) || bytes.IndexByte(data, 0) >= 0 {
 		return nil, &SyntaxError{Reason: "it is not saved as UTF-8 text"}
 	}
+	if over := Excess(name, data); over != "" {
+		return nil, &SyntaxError{Reason: "it " + over}
+	}
 	text, hasBOM := strings.CutPrefix(string(data), bom)
 	s := style{newline: "\n"}
 	if hasBOM {
@@ -76,6 +81,18 @@ func Parse(name string, data []byte) (Document, error) {
 		return parseTOML(text, s)
 	}
 	return parseLines(text, s)
+}
+
+// Excess names the limit for which [Parse] refuses a file, if any, in words that
+// complete "it ...".
+func Excess(name string, data []byte) string {
+	switch path.Ext(name) {
+	case ".json", ".jsonc":
+		return excess.JSON(string(data))
+	case ".toml":
+		return excess.TOML(string(data))
+	}
+	return ""
 }
 
 const bom = "\uFEFF"

@@ -18,17 +18,11 @@ type JSON struct {
 	indent string       // one level
 }
 
-// maxContainers bounds the depth of the parser's recursion.
-const maxContainers = 100_000
-
 func parseJSON(text string, s style) (Document, error) {
 	d := &JSON{style: s, indent: "  "}
 	if hujson.Extra(text + "\n").IsValid() {
 		d.root.AfterExtra = hujson.Extra(text)
 		return d, nil
-	}
-	if strings.Count(text, "[")+strings.Count(text, "{") > maxContainers {
-		return nil, &SyntaxError{Reason: fmt.Sprintf("it has more than %d lists and objects", maxContainers)}
 	}
 	// hujson wants a line break after a last comment.
 	root, err := hujson.Parse([]byte(text + "\n"))
