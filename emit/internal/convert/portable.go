@@ -18,11 +18,11 @@ const nestedEnding = "\x00.txt"
 // that none takes for another's.
 type portable struct {
 	placed map[string]string
-	taken  map[string]bool
+	taken  map[string]int // by folded path: how many wanted it
 }
 
 func newPortable(files []model.File) *portable {
-	p := &portable{placed: make(map[string]string, 2*len(files)), taken: make(map[string]bool, 2*len(files))}
+	p := &portable{placed: make(map[string]string, 2*len(files)), taken: make(map[string]int, 2*len(files))}
 	p.placed["."] = "."
 	for _, f := range files {
 		p.place(f.Path)
@@ -46,9 +46,10 @@ func (p *portable) place(name string) string {
 	}
 	dir, base := p.place(path.Dir(name)), filename.Valid(strings.ReplaceAll(path.Base(name), "\x00", ""))
 	out, ext := path.Join(dir, base), path.Ext(base)
-	for i := 2; p.taken[filename.Fold(out)]; i++ {
-		out = path.Join(dir, strings.TrimSuffix(base, ext)+"-"+strconv.Itoa(i)+ext)
+	for wanted := filename.Fold(out); p.taken[filename.Fold(out)] > 0; {
+		p.taken[wanted]++
+		out = path.Join(dir, strings.TrimSuffix(base, ext)+"-"+strconv.Itoa(p.taken[wanted])+ext)
 	}
-	p.placed[name], p.taken[filename.Fold(out)] = out, true
+	p.placed[name], p.taken[filename.Fold(out)] = out, 1
 	return out
 }
