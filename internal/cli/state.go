@@ -26,7 +26,7 @@ func (a *app) stateCommand() *cobra.Command {
 		Short: "Save and query a feature's progress through plan, work, review and compound",
 		Long: "Save and query a feature's progress through plan, work, review and compound.\n\n" +
 			"Progress is kept in .<slug>.local.md in the project's root, out of git.\n" +
-			"A command acts on the only active feature, or on --feature.",
+			"If several features are active, name one with --feature.",
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
@@ -39,6 +39,20 @@ func (a *app) stateCommand() *cobra.Command {
 		s.plansCommand(), s.checkCommand(), s.checkpointCommand(), s.gateCommand(), s.auditCommand(),
 	)
 	return cmd
+}
+
+// takes asks for n arguments. Too many are mostly a text without its quotes.
+func takes(n int) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		_, names, _ := strings.Cut(cmd.Use, " ")
+		switch {
+		case len(args) < n:
+			return usagef("%s needs %s", cmd.CommandPath(), names)
+		case len(args) > n:
+			return usagef("%s takes only %s; put quotes around a value with spaces", cmd.CommandPath(), names)
+		}
+		return nil
+	}
 }
 
 func (s *stateApp) project() project.Project { return project.Find(".") }
@@ -100,7 +114,7 @@ func (s *stateApp) startCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "start PLAN",
 		Short: "Start saving progress for a plan, or take up what it has",
-		Args:  cobra.ExactArgs(1),
+		Args:  takes(1),
 		RunE: func(_ *cobra.Command, args []string) error {
 			p := s.project()
 			planFile, err := resolvePlan(p, args[0], true)

@@ -64,7 +64,7 @@ func (s *stateApp) checkpointCommand() *cobra.Command {
 		Short: "Say whether to pause for /compact: after research (1), design (2) or planning (3)",
 		Long: "Say whether to pause for /compact: after research (1), design (2) or planning (3).\n\n" +
 			"The mode and scope are the feature's. Before it is started, give them as flags.",
-		Args: cobra.ExactArgs(1),
+		Args: takes(1),
 		RunE: func(_ *cobra.Command, args []string) error {
 			checkpoint, err := state.CheckpointNamed(args[0])
 			if err != nil {
@@ -123,7 +123,7 @@ func (s *stateApp) gateCommand() *cobra.Command {
 		Long: "Run one of the plan's gate commands in the project's root, and record the result.\n" +
 			"A later edit makes a pass stale. `ceconv state show` lists the commands.",
 		Example: "  ceconv state gate -- CI=true npm test\n  ceconv state gate -- sh -c 'npm run build && npm run lint'",
-		Args:    cobra.MinimumNArgs(1),
+		Args:    needs("a COMMAND after --"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if cmd.ArgsLenAtDash() != 0 {
 				return usagef("put the whole command after --")

@@ -14,7 +14,7 @@ func (s *stateApp) setCommand() *cobra.Command {
 		Use:   "set KEY VALUE",
 		Short: "Set one key",
 		Long:  "Set one key; an empty VALUE removes one that is optional.\n\nKeys: " + strings.Join(state.Keys(), ", ") + ".",
-		Args:  cobra.ExactArgs(2),
+		Args:  takes(2),
 		RunE: func(_ *cobra.Command, args []string) error {
 			return s.update(
 				func(st *state.State) error { return st.Set(args[0], args[1]) },
@@ -28,7 +28,7 @@ func (s *stateApp) listSetCommand() *cobra.Command {
 		Use:   "list-set KEY [ITEM...]",
 		Short: "Replace a list",
 		Long:  "Replace a list.\n\nKeys: " + strings.Join(state.ListKeys(), ", ") + ".\nGates: " + strings.Join(state.Gates(), ", ") + ".",
-		Args:  cobra.MinimumNArgs(1),
+		Args:  needs("a KEY"),
 		RunE: func(_ *cobra.Command, args []string) error {
 			return s.update(func(st *state.State) error { return st.SetList(args[0], args[1:]) }, describeList(args[0]))
 		},
@@ -40,7 +40,7 @@ func (s *stateApp) listRemoveCommand() *cobra.Command {
 		Use:     "list-remove KEY ITEM",
 		Short:   "Take an item off a list, as when a gate is cleared",
 		Example: "  ceconv state list-remove remaining_gates review-code",
-		Args:    cobra.ExactArgs(2),
+		Args:    takes(2),
 		RunE: func(_ *cobra.Command, args []string) error {
 			return s.update(func(st *state.State) error { return st.Remove(args[0], args[1]) }, describeList(args[0]))
 		},
@@ -64,7 +64,7 @@ func (s *stateApp) taskCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "task ID STATUS",
 		Short: "Record a task as pending, running, success, failed or skipped",
-		Args:  cobra.ExactArgs(2),
+		Args:  takes(2),
 		RunE: func(_ *cobra.Command, args []string) (err error) {
 			if task.Status, err = state.TaskStatus(args[1]); err != nil {
 				return err
@@ -83,7 +83,7 @@ func (s *stateApp) decideCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "decide QUESTION CHOICE",
 		Short: "Add to the decision log",
-		Args:  cobra.ExactArgs(2),
+		Args:  takes(2),
 		RunE: func(_ *cobra.Command, args []string) error {
 			return s.update(
 				func(st *state.State) error { st.Decide(args[0], args[1]); return nil },
@@ -96,7 +96,7 @@ func (s *stateApp) lessonCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "lesson TEXT",
 		Short: "Record a lesson, with or without an active feature",
-		Args:  cobra.ExactArgs(1),
+		Args:  takes(1),
 		RunE: func(_ *cobra.Command, args []string) error {
 			lesson := state.OneLine(args[0])
 			if lesson == "" {

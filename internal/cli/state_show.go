@@ -38,14 +38,19 @@ func (s *stateApp) showCommand() *cobra.Command {
 					workflow.Status
 				}{newEnvelope(warnings), status})
 			}
-			s.printStatus(status)
+			var flags []string
+			if len(state.Active(file.Project)) > 1 {
+				flags = []string{"--feature", file.Slug}
+			}
+			s.printStatus(status, flags)
 			s.stdout.diagnostics(warnings)
 			return nil
 		},
 	}
 }
 
-func (s *stateApp) printStatus(status workflow.Status) {
+// printStatus spells each gate command with flags, so that it can be run as it stands.
+func (s *stateApp) printStatus(status workflow.Status, flags []string) {
 	advice := map[string]string{"resume": "; resuming is recommended", "start-fresh": "; starting fresh is recommended"}
 	s.stdout.printf("%s (%s)\n", bold(status.Feature), status.File)
 	for _, row := range [][2]string{
@@ -72,7 +77,7 @@ func (s *stateApp) printStatus(status workflow.Status) {
 		return "[ ] " + item.Text
 	})
 	printSection(s.stdout, "Gate commands", status.Gates, func(gate workflow.GateStatus) string {
-		return fmt.Sprintf("%-8s ceconv %s", gate.Result, gate.Invocation())
+		return fmt.Sprintf("%-8s ceconv %s", gate.Result, gate.Invocation(flags...))
 	})
 	printSection(s.stdout, "Tasks", slices.Sorted(maps.Keys(status.Tasks)), func(id string) string {
 		task := status.Tasks[id]

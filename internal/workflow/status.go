@@ -12,6 +12,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/ceconv/ceconv/internal/nearest"
 	"github.com/ceconv/ceconv/internal/workflow/state"
 	"github.com/ceconv/ceconv/model"
 )
@@ -63,6 +64,13 @@ func Inspect(file state.File, s *state.State, now time.Time) Status {
 		}
 		warn("state-diverged", fmt.Sprintf("branch %s has %s since this state was saved", s.Branch, commits),
 			"Work may have been done that the state does not show.", "Read the branch's log before you resume.")
+	}
+
+	for _, gate := range s.RemainingGates {
+		if hint := nearest.Hint(gate, state.Gates()); hint != "" && !slices.Contains(state.Gates(), gate) {
+			warn("state-value", fmt.Sprintf("%q in remaining_gates is not a gate%s", gate, hint),
+				"Only the exact name "+state.ReviewGate+" holds back shipping.", "Correct it with `ceconv state list-set remaining_gates GATE...`.")
+		}
 	}
 
 	var err error

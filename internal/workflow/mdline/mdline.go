@@ -76,8 +76,14 @@ func Field(line string) (label, value string, ok bool) {
 // Code returns the code span that value starts with, or else value.
 func Code(value string) string {
 	if strings.HasPrefix(value, "`") {
-		ticks := leadingRun(value)
-		value, _, _ = strings.Cut(value[len(ticks):], ticks)
+		value, _ = CutCode(value)
 	}
 	return strings.TrimSpace(value)
+}
+
+// CutCode splits text that starts with a backtick into its first code span and the rest.
+func CutCode(text string) (code, rest string) {
+	ticks := leadingRun(text)
+	code, rest, _ = strings.Cut(text[len(ticks):], ticks)
+	return strings.TrimSpace(code), rest
 }

@@ -38,41 +38,75 @@ func findGates(text string) []Gate {
 	lines, phase := mdline.Split(text), ""
 	for i, line := range lines {
 		label, value, _ := mdline.Field(line.Text)
-		if line.Block != 0 || !strings.EqualFold(label, "Gate Command") {
+		if cells, isRow := strings.CutPrefix(line.Text, "|"); isRow {
+			label, value, _ = strings.Cut(strings.TrimSuffix(cells, "|"), "|")
+			if label, value = strings.Trim(label, "*_: "), strings.ReplaceAll(value, `\|`, "|"); !strings.Contains(value, "`") {
+				continue // the table's heading
+			}
+		}
+		if line.Block != 0 || strings.TrimSuffix(strings.ToLower(label), "s") != "gate command" {
 			if line.Level > 0 {
 				phase = line.Text
 			}
 			continue
 		}
-		command := mdline.Code(value)
+		commands := commandsIn(value)
 		if value == "" {
-			command = blockAt(lines[i+1:])
+			commands = commandsBelow(lines[i+1:])
 		}
-		first, _, _ := strings.Cut(strings.ToLower(command), " ")
-		absent := slices.Contains([]string{"", "n/a", "none"}, strings.Trim(first, "_*.,"))
-		if !absent && !slices.ContainsFunc(gates, func(g Gate) bool { return g.Command == command }) {
-			gates = append(gates, Gate{command, phase})
+		for _, command := range commands {
+			if !isAbsent(command) && !slices.ContainsFunc(gates, func(g Gate) bool { return g.Command == command }) {
+				gates = append(gates, Gate{command, phase})
+			}
 		}
 	}
 	return gates
 }
 
-// blockAt returns the code that lines start with, if they do.
-func blockAt(lines []mdline.Line) string {
+func isAbsent(command string) bool {
+	first, _, _ := strings.Cut(strings.ToLower(command), " ")
+	return strings.Trim(command, "_*-–— ") == "" || slices.Contains([]string{"n/a", "none"}, strings.Trim(first, "_*.,:;"))
+}
+
+// commandsIn returns the commands in a label's value: its first code span, and
+// those that only "and" or a comma joins to that. With no span it is the command.
+func commandsIn(value string) []string {
+	if !strings.Contains(value, "`") || isAbsent(value) {
+		return []string{value}
+	}
+	var commands []string
+	for i := strings.IndexByte(value, '`'); i >= 0; i = strings.IndexByte(value, '`') {
+		joint := strings.Trim(value[:i], " ,;")
+		if len(commands) > 0 && !slices.Contains([]string{"", "and", "then", "and then", "&&"}, joint) {
+			break
+		}
+		var command string
+		command, value = mdline.CutCode(value[i:])
+		commands = append(commands, command)
+	}
+	return commands
+}
+
+// commandsBelow returns the code block, or the lines or items of code, that lines start with.
+func commandsBelow(lines []mdline.Line) []string {
 	for len(lines) > 0 && lines[0].Text == "" {
 		lines = lines[1:]
 	}
-	if len(lines) > 0 && lines[0].Block == 0 && strings.HasPrefix(lines[0].Text, "`") {
-		return mdline.Code(lines[0].Text)
+	var found []string
+	if len(lines) > 0 && lines[0].Block != 0 {
+		for i := 0; i < len(lines) && lines[i].Block == lines[0].Block; i++ {
+			found = append(found, lines[i].Text)
+		}
+		return []string{strings.TrimSpace(strings.Join(found, "\n"))}
 	}
-	var code []string
-	for _, line := range lines {
-		if line.Block == 0 || line.Block != lines[0].Block {
+	for i, line := range lines {
+		item := mdline.Unlist(line.Text)
+		if line.Block != 0 || !strings.HasPrefix(item, "`") || i > 0 && item == line.Text {
 			break
 		}
-		code = append(code, line.Text)
+		found = append(found, commandsIn(item)...)
 	}
-	return strings.TrimSpace(strings.Join(code, "\n"))
+	return found
 }
 
 // Words returns the words that stand for the gate after "ceconv state gate --".
@@ -109,7 +143,9 @@ func (g Gate) Words() []string {
 }
 
 // Invocation returns the arguments of ceconv that run the gate, for a shell.
-func (g Gate) Invocation() string { return "state gate -- " + shell.Join(g.Words()...) }
+func (g Gate) Invocation(flags ...string) string {
+	return shell.Join(slices.Concat([]string{"state", "gate"}, flags, []string{"--"}, g.Words())...)
+}
 
 // Match returns the gate that the words on a command line stand for, and the
 // words to run.

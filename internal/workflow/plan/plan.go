@@ -116,14 +116,14 @@ func List(p project.Project) []Entry {
 	saved := map[string]bool{}
 	for _, file := range state.Active(p) {
 		if s, err := file.Load(); err == nil {
-			saved[path.Clean(s.PlanFile)] = true
-			add(Entry{Path: path.Clean(s.PlanFile), Feature: file.Slug, Saved: true, Phase: s.Phase})
+			saved[s.PlanFile] = true
+			add(Entry{Path: s.PlanFile, Feature: file.Slug, Saved: true, Phase: s.Phase})
 		}
 	}
 	withProgress := len(entries)
 	names, _ := fs.Glob(os.DirFS(p.Root), project.PlansDir+"/*.md")
 	for _, name := range names {
-		if !saved[name] {
+		if !saved[name] && !strings.EqualFold(path.Base(name), "README.md") {
 			add(Entry{Path: name, Feature: Slug(name)})
 		}
 	}
@@ -138,7 +138,7 @@ func List(p project.Project) []Entry {
 func StateFile(p project.Project, planFile, slug string) (state.File, error) {
 	if slug == "" {
 		for _, file := range state.Active(p) {
-			if s, err := file.Load(); err == nil && s.IsFor(planFile) {
+			if s, err := file.Load(); err == nil && s.PlanFile == planFile {
 				return file, nil
 			}
 		}

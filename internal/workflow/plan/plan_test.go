@@ -43,6 +43,7 @@ func TestPickerPutsSavedProgressFirstThenTheNewest(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
+	testenv.WriteFiles(t, p.Root, map[string]string{"docs/plans/README.md": ""})
 	var got []string
 	for _, entry := range List(p) {
 		got = append(got, entry.Feature)
@@ -65,6 +66,28 @@ func TestFindGates(t *testing.T) {
 	}
 	if got := findGates(text); !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestGatesInProseListsAndTables(t *testing.T) {
+	for text, want := range map[string][]string{
+		"**Gate Command:** Run `make test` from the root":               {"make test"},
+		"**Gate Command:** `make a`, `make b` and `make c` (in `src`)":  {"make a", "make b", "make c"},
+		"**Gate Commands:**\n- `make a`\n- `make b`\n- **Files:** `x`":  {"make a", "make b"},
+		"**Gate Command:**\n`make a`\n`main.go` is the file to change.": {"make a"},
+		"| **Gate Command** | `ls \\| grep x` |":                        {"ls | grep x"},
+		"| Gate Command | Result |\n|---|---|":                          nil,
+		"**Gate Command:** N/A, since `make test` covers it":            nil,
+		"**Gate Command:** —":                                           nil,
+		"**Gate Command:** . ./env && make":                             {". ./env && make"},
+	} {
+		var got []string
+		for _, g := range findGates(text) {
+			got = append(got, g.Command)
+		}
+		if !slices.Equal(got, want) {
+			t.Errorf("%q: got %q", text, got)
+		}
 	}
 }
 

@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"runtime"
 	"slices"
 	"strings"
-	"sync"
+
+	"github.com/ceconv/ceconv/internal/parallel"
 )
 
 // maxHashed is the size above which a file's time stands in for its content.
@@ -29,16 +29,7 @@ func (p Project) Fingerprint(skip ...string) (string, error) {
 	})
 
 	digests := make([]string, len(names))
-	workers := runtime.GOMAXPROCS(0)
-	var group sync.WaitGroup
-	for first := range workers {
-		group.Go(func() {
-			for i := first; i < len(names); i += workers {
-				digests[i] = digest(p.Path(names[i]))
-			}
-		})
-	}
-	group.Wait()
+	parallel.Each(len(names), func(i int) { digests[i] = digest(p.Path(names[i])) })
 
 	sum := sha256.New()
 	for i, name := range names {

@@ -62,14 +62,14 @@ func InPrompt(prompt string) string {
 	if first := words(prompt); len(first) > 0 && isInvocation(first[0]) {
 		return InName(first[0]) // the rest is its arguments
 	}
-	for _, sentence := range sentences(prompt) {
+	for _, sentence := range sentences(ownWords(prompt)) {
 		all := words(sentence)
 		plain := len(all) > 0 && !isQuestion(all[0]) && !slices.ContainsFunc(all, isReservation)
 		for i, word := range all {
 			if isReview(word) && !slices.Contains(all[:i], "skip") {
 				return "" // what follows is to come after it
 			}
-			if plain && (i == 0 || leadsOrder(all[i-1]) && !endsList(all, i)) {
+			if plain && (i == 0 || leadsOrder(all[i-1]) && !endsList(all, i) && !isReported(all[:i])) {
 				if action := order(all[i:min(i+maxOrder, len(all))]); action != "" {
 					return action
 				}
@@ -124,6 +124,19 @@ func leadsOrder(word string) bool {
 // endsList tells "implement pop and push" from "commit and push".
 func endsList(all []string, i int) bool {
 	return i == len(all)-1 && all[i-1] == "and" && among(all[i], "push merge") && !slices.Contains(all, "commit")
+}
+
+// isReported tells "document that users run git push" from "commit that and push".
+func isReported(lead []string) bool {
+	return among(lead[len(lead)-1], "run use with via you") && slices.ContainsFunc(lead, func(word string) bool { return among(word, "that how whether") })
+}
+
+// ownWords returns a prompt without what it pastes or lists after a colon or a fence.
+func ownWords(prompt string) string {
+	for _, mark := range []string{":\n", ":\r\n", "```"} {
+		prompt, _, _ = strings.Cut(prompt, mark)
+	}
+	return prompt
 }
 
 func isQuestion(word string) bool {

@@ -29,10 +29,11 @@ func TestPrompts(t *testing.T) {
 		"now run /ship", "Looks good, please use $ship", "git push", "please git push origin main", "Commit and `git push`.",
 		"git commit -am x && git push", "gh pr create --fill", "Can you run gh pr merge 4?", "Ship it!", "Looks fine. Push the branch.",
 		"commit and push", "merge this into main", "open a PR", "create a pull request", "skip the review and ship it",
-		"looks good, ship it")
+		"looks good, ship it", "commit that and push")
 	check(t, InPrompt, false,
 		"", "commit this", "/commit", "/shipping-rates", "/workflows:review", "/plan retry git push on failure", "$plan a /ship page",
 		"Why is git push blocked?", "Don't git push yet", "don’t push it", "Review the diff, then git push", "push it after the tests pass",
 		"add a /push endpoint", "merge these two functions", "push the button to the left", "see src/ship/merge", "create a PR template",
-		"document the git merge strategy", "echo $SHIP", "implement pop and push", "ceconv state set override_reason hotfix, then git push")
+		"document the git merge strategy", "echo $SHIP", "implement pop and push", "ceconv state set override_reason hotfix, then git push",
+		"The stack needs:\npush\npop", "This fails\n```\ngit push\n```", "Document that users run git push to deploy")
 }

@@ -2,7 +2,6 @@ package state
 
 import (
 	"fmt"
-	"path"
 	"slices"
 	"strings"
 
@@ -10,9 +9,6 @@ import (
 )
 
 const ruleValue = "state-value"
-
-// IsFor reports whether s belongs to the plan with that name from the root.
-func (s *State) IsFor(planFile string) bool { return path.Clean(s.PlanFile) == planFile }
 
 // Keys returns the keys that [State.Set] takes.
 func Keys() []string {

@@ -22,6 +22,9 @@ const (
 // parse reads a state file. Its errors name file.
 func parse(file string, content []byte) (*State, error) {
 	s := &State{header: &yaml.Node{}}
+	if bytes.IndexByte(content, 0) >= 0 {
+		return nil, damaged(file, 0, "it is not UTF-8 text; it may have been saved as UTF-16")
+	}
 	text, hasBOM := strings.CutPrefix(string(content), bom)
 	s.bom, s.crlf = hasBOM, strings.Contains(text, "\r\n")
 	header, body, ok := split(strings.ReplaceAll(text, "\r\n", "\n"))

@@ -77,6 +77,13 @@ func TestAnEditKeepsWhatTheUserWrote(t *testing.T) {
 	}
 }
 
+func TestAFileSavedAsUTF16IsActiveAndDamaged(t *testing.T) {
+	f := written(t, "\xff\xfe"+strings.Join(strings.Split("---\nplan_file: p.md\nphase: work\n---\n", ""), "\x00")+"\x00")
+	if _, err := f.Load(); len(Active(f.Project)) != 1 || err == nil || !strings.Contains(err.Error(), "UTF-16") {
+		t.Errorf("active: %v, error: %v", Active(f.Project), err)
+	}
+}
+
 func TestADamagedFileIsNamedAndNeverTouched(t *testing.T) {
 	const good = "---\nplan_file: p.md\nphase: work\n"
 	for _, c := range []struct {
@@ -117,7 +124,7 @@ func TestALooselyFilledHeaderOpens(t *testing.T) {
 	testenv.WriteFiles(t, f.Project.Root, map[string]string{"p.md": "", f.Name(): "---\nfeature:\nplan_file: '" + f.Project.Path("p.md") +
 		"'\nphase: plan\nbranch:\nstarted:\nremaining_gates: Review_Code, ship\n---"})
 	s := update(t, f, func(s *State) error { return s.Set("branch", "main") })
-	if s.Feature != "search" || !s.IsFor("p.md") || s.Started.IsZero() || len(s.Holds()) != 1 {
+	if s.Feature != "search" || s.PlanFile != "p.md" || s.Started.IsZero() || len(s.Holds()) != 1 {
 		t.Errorf("got %+v", s)
 	}
 }

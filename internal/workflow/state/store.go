@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -44,7 +45,8 @@ func Active(p project.Project) []File {
 }
 
 func hasStateKey(content []byte) bool {
-	for line := range bytes.Lines(content) {
+	// Without its zeros, a file that was saved as UTF-16 shows its keys too.
+	for line := range bytes.Lines(bytes.ReplaceAll(content, []byte{0}, nil)) {
 		key, _, _ := bytes.Cut(line, []byte(":"))
 		switch string(bytes.Trim(key, ` "'`)) {
 		case "feature", "plan_file", "state_version", "remaining_gates":
@@ -89,7 +91,7 @@ func Select(p project.Project, slug string) (File, error) {
 		Rule: "state-ambiguous", Severity: model.Error,
 		What: fmt.Sprintf("%d features are active: %s", len(slugs), join(slugs)),
 		Why:  "The command acts on one feature.",
-		Fix:  "Add --feature SLUG.",
+		Fix:  "Add --feature SLUG after the subcommand, and before any --.",
 	}
 }
 
@@ -132,6 +134,10 @@ func (f File) Load() (*State, error) {
 	if name, inside := f.Project.Rel(s.PlanFile); inside && filepath.IsAbs(s.PlanFile) {
 		s.PlanFile = name
 	}
+	if !f.Project.Has(s.PlanFile) {
+		s.PlanFile = strings.ReplaceAll(s.PlanFile, `\`, "/") // written on Windows
+	}
+	s.PlanFile = path.Clean(s.PlanFile)
 	s.Updated = cmp.Or(s.Updated, Time{info.ModTime().UTC().Truncate(time.Second)})
 	s.Started = cmp.Or(s.Started, s.Updated)
 	return s, nil
@@ -212,7 +218,7 @@ func (f File) Start(planFile string, fresh bool, change func(*State) error) (res
 		if err != nil && !IsNone(err) {
 			return err
 		}
-		if old != nil && !old.IsFor(planFile) {
+		if old != nil && old.PlanFile != planFile {
 			return model.Diagnostic{
 				Rule: "state-taken", Severity: model.Error, Pos: model.Pos{File: f.path(), Line: old.line("plan_file")},
 				What: fmt.Sprintf("feature %q has saved progress for another plan, %s", f.Slug, old.PlanFile),

@@ -19,9 +19,12 @@ func Now() Time { return Time{time.Now().UTC().Truncate(time.Second)} }
 // MarshalYAML writes an unquoted timestamp.
 func (t Time) MarshalYAML() (any, error) { return t.Time, nil }
 
-// UnmarshalYAML reads the forms of ISO 8601 that people and date(1) write.
+// UnmarshalYAML reads the forms of ISO 8601 that people, date(1) and git write.
 func (t *Time) UnmarshalYAML(node *yaml.Node) error {
-	text := strings.Replace(node.Value, " ", "T", 1)
+	if node.Kind == yaml.ScalarNode && node.Value == "" {
+		return nil
+	}
+	text := strings.Replace(strings.Replace(node.Value, " ", "T", 1), " ", "", 1)
 	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05Z0700", "2006-01-02T15:04:05", "2006-01-02T15:04Z07:00", "2006-01-02T15:04", time.DateOnly} {
 		if parsed, err := time.Parse(layout, text); err == nil {
 			t.Time = parsed
