@@ -39,24 +39,25 @@ func run(c hook.Call) hook.Result {
 	if !filepath.IsAbs(file) {
 		file = filepath.Join(c.Cwd, file)
 	}
+	var result hook.Result
 	for _, dir := range settings.Format.Projects {
-		if p, name, ok := within(dir, file); ok {
+		if rest, tilde := strings.CutPrefix(dir, "~/"); tilde {
+			home, _ := os.UserHomeDir()
+			dir = filepath.Join(home, rest)
+		}
+		if !filepath.IsAbs(dir) {
+			result.Message = fmt.Sprintf("format ignores the project %q, which would be another folder in each session. "+
+				"In %s, give its absolute path or start it with ~/.", dir, config.UserFile())
+		} else if p, name, ok := within(dir, file); ok {
 			return format(p, name)
 		}
 	}
-	return hook.Result{}
+	return result
 }
 
 // within returns the project and the file's name in it, if the file is under
 // dir. A repository cloned below dir is another project, with its own code.
 func within(dir, file string) (p project.Project, name string, ok bool) {
-	if rest, tilde := strings.CutPrefix(dir, "~/"); tilde {
-		home, _ := os.UserHomeDir()
-		dir = filepath.Join(home, rest)
-	}
-	if !filepath.IsAbs(dir) { // it would name another project in each session
-		return p, "", false
-	}
 	if _, ok := (project.Project{Root: dir}).Rel(file); !ok {
 		return p, "", false
 	}

@@ -67,8 +67,12 @@ func TestTheProjectsUsualFormatterRuns(t *testing.T) {
 
 func TestOnlyAProjectThatTheUserNamesIsFormatted(t *testing.T) {
 	for _, projects := range []string{"", `"~/ap"`, `"~/"`, `"."`, `"~/app/sub"`} {
-		if got, _ := edit(t, projects, "a.go", nil); got != "as written" {
+		got, result := edit(t, projects, "a.go", nil)
+		if got != "as written" {
 			t.Errorf("[%s] turned it on", projects)
+		}
+		if strings.Contains(result.Message, "absolute path") != (projects == `"."`) {
+			t.Errorf("[%s] gets the message %q", projects, result.Message)
 		}
 	}
 }

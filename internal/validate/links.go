@@ -57,6 +57,10 @@ func (p *pass) skillDir(dir string) string {
 
 // linkedFile returns the relative path in a link, or "" if it has none or is a placeholder.
 func linkedFile(destination string) string {
+	// Most of what a text full of brackets offers ends here, unparsed.
+	if i := strings.IndexAny(destination, "[?#"); destination == "" || i >= 0 && destination[i] == '[' {
+		return ""
+	}
 	u, err := url.Parse(destination)
 	if err != nil || u.Scheme != "" || u.Host != "" || path.IsAbs(u.Path) || isPlaceholder(u.Path) {
 		return ""
@@ -110,7 +114,7 @@ type Link struct {
 
 // Parsing costs too much for a text with more brackets than maxBrackets, so
 // that is read in pieces.
-const maxBrackets, pieceBrackets = 50000, 200
+const maxBrackets, pieceBrackets = 50000, 40
 
 // LocalLinks returns the links outside code, less those that are placeholders.
 func LocalLinks(markdown string) []Link {

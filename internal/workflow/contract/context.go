@@ -65,16 +65,25 @@ func isName(word string) bool {
 }
 
 // Missing returns the fields to which a delegation's prompt gives no value. A
-// value follows its "NAME:" on the same line or the next, or a heading "NAME".
+// value follows its "NAME:" on the same line or the next. After a blank line it
+// must be a list or code, unless the name is a heading or is in bold.
 func Missing(fields []string, prompt string) []string {
 	missing := slices.Clone(fields)
-	open, underHeading := "", false
+	open, isTitle, parted := "", false, false
 	for _, line := range mdline.Split(prompt) {
-		value := line.Text
-		if label, rest, ok := mdline.Field(line.Text); ok && (slices.Contains(fields, label) || isName(label) && mdline.Unlist(line.Text) == line.Text) {
+		value, isItem := line.Text, mdline.Unlist(line.Text) != line.Text
+		label, rest, ok := mdline.Field(line.Text)
+		label, _, _ = strings.Cut(label, " (") // "SCOPE (files): ..."
+		switch label = strings.Trim(label, "*`"); {
+		case line.Text == "":
+			parted = true
+			continue
+		case ok && (slices.Contains(fields, label) || isName(label) && !isItem):
 			open, value = label, rest
-		} else if line.Level > 0 || line.Text == "" && !underHeading {
+		case line.Level > 0:
 			open, value = strings.Trim(line.Text, "*`"), ""
+		case parted && !isTitle && !isItem && line.Block == 0:
+			open = ""
 		}
 		if value != "" && !isPlaceholder(value) {
 			missing = slices.DeleteFunc(missing, func(field string) bool { return field == open })
@@ -82,7 +91,7 @@ func Missing(fields []string, prompt string) []string {
 		if value != "" {
 			open = ""
 		}
-		underHeading = line.Level > 0
+		isTitle, parted = line.Level > 0 || strings.HasPrefix(line.Text, "**"), false
 	}
 	return missing
 }

@@ -58,3 +58,18 @@ func TestRead(t *testing.T) {
 		t.Error("prose was taken for a contract")
 	}
 }
+
+func TestAValueMayFollowABlankLine(t *testing.T) {
+	for prompt, given := range map[string]bool{
+		"CHANGE:\n\n```diff\n+a\n```": true,
+		"CHANGE:\n\n- a.go":           true,
+		"**CHANGE:**\n\nAdds a flag.": true,
+		"**CHANGE** (the diff): +a":   true,
+		"CHANGE:\n\nPlease review.":   false,
+		"**CHANGE:**\n\nSCOPE: a.go":  false,
+	} {
+		if missing := Missing([]string{"CHANGE"}, prompt); (len(missing) == 0) != given {
+			t.Errorf("%q lacks %q", prompt, missing)
+		}
+	}
+}
