@@ -93,9 +93,10 @@ func destination(s string) string {
 	}
 	depth := 0
 	for i, r := range s {
-		if r == '(' {
+		switch r {
+		case '(':
 			depth++
-		} else if r == ')' {
+		case ')':
 			depth--
 		}
 		if depth < 0 || r <= ' ' {
