@@ -23,6 +23,7 @@ func samples() map[string][]string {
 			"{\n    \"mcp\": {\n        \"x\": 1 // why \n        // \"y\": 2\n\n    }\n}\n",
 			"// top\n{\n  \"mcp\": {\n    \"x\": {\"url\": \"https://a//b\"} , /* c */\n  },\n  \"z\": [1,],// last\n}\n",
 			"{\n  \"mcp\": {\"old\": 1},\n  \"m\\u0063p\": {\"new\": 1}\n}\n",
+			"{ \"mcp\": {\n}}\n",
 		},
 		"c.toml": {
 			"", "\n", "# nothing yet\n", "a = 1\n", "a = 1 # why\n\n\n", "[mcp]\n", "mcp = {}\n", "mcp = { } # none\n",

@@ -146,7 +146,7 @@ func (n node) remove(i int) {
 		before = lead // what follows must not join a line comment
 	default:
 		before, _ = cutFinalNewline(before)
-		if n.len() == 1 && before == "" && hujson.Extra(after).IsStandard() {
+		if n.len() == 1 && !n.inline && before == "" && hujson.Extra(after).IsStandard() {
 			after = strings.TrimPrefix(trimFirstNewline(after), n.indent)
 		}
 	}
