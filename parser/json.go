@@ -88,6 +88,11 @@ func (s *source) readJSON(name string, f *model.File, out *findings) (node, erro
 	if strings.Contains(text, "\x00") {
 		return node{}, notText.fatal().at(at, "the file is not UTF-8 text; it may be UTF-16")
 	}
+	if strings.TrimSpace(text) == "" {
+		d := badJSON.at(at, "the file is empty")
+		d.Fix = "Write a JSON object in it, or remove it."
+		return node{}, d
+	}
 	if over := excess.JSON(text); over != "" {
 		return node{}, overLimit.at(at, "the JSON %s", over)
 	}

@@ -224,6 +224,7 @@ func TestFailures(t *testing.T) {
 		{files: files{"README.md": ""}, want: "holds no plugin"},
 		{files: files{"commands/main.go": ""}, want: "holds no plugin"},
 		{files: files{manifest: "{\n\"name\": p}"}, want: manifest + ":2: the file is not valid JSON"},
+		{files: files{manifest: "\n"}, want: "the file is empty"},
 		{files: files{marketplace: "{}"}, want: "no list of plugins"},
 		{files{marketplace: `{"plugins": [{"name": "review", "source": "./"}]}`}, parser.Options{Plugins: []string{"revieww"}}, `did you mean "review"?`},
 		{files: files{manifest: `/* " */` + strings.Repeat("[", 1<<20)}, want: "64 levels"},
