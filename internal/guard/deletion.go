@@ -26,6 +26,7 @@ type removal struct {
 	name      string // from the project's root
 	isPattern bool
 	recursive bool
+	loose     bool // the pattern may take in files that stay
 }
 
 func (m removal) takes(file string) bool {
@@ -95,7 +96,11 @@ func (r *request) removals(change shell.Change) ([]removal, bool) {
 		if !inside || r.ignored(rel) {
 			return nil, true
 		}
-		return []removal{{path.Join(rel, "**", name), true, change.Recursive}}, true
+		found := []removal{{name: path.Join(rel, "**", name), isPattern: true, recursive: change.Recursive, loose: target.Guess}}
+		if rel != "." && matches(name, path.Base(rel)) { // find tries its start too
+			found = append(found, removal{name: rel, isPattern: true, recursive: change.Recursive, loose: target.Guess})
+		}
+		return found, true
 	}
 	names, ok := expand(target, change.Dir)
 	if !ok {
@@ -129,7 +134,7 @@ func (r *request) ignored(rel string) bool {
 // it in a temporary or ignored folder, or outside the project.
 func (r *request) surelyIgnored(change shell.Change) bool {
 	text := change.Target.Text
-	if strings.HasPrefix(text, "${TMPDIR") || strings.HasPrefix(text, "$(mktemp") {
+	if change.Target.Temporary || strings.HasPrefix(text, "${TMPDIR") || strings.HasPrefix(text, "$(mktemp") {
 		return true
 	}
 	for c := range r.line.All() {
@@ -140,6 +145,9 @@ func (r *request) surelyIgnored(change shell.Change) bool {
 		}
 	}
 	known, _, _ := strings.Cut(change.Target.Pattern, "*")
+	if change.Dir == "" && !change.Target.Gaps && r.ignored(path.Clean(text)) {
+		return true
+	}
 	folder, ok := shell.Literal(path.Dir(known)).Path(change.Dir)
 	if !ok || known == "" {
 		return false

@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/ceconv/ceconv/internal/config"
@@ -37,8 +38,8 @@ func Explain(command, dir string, getenv func(string) string) Explanation {
 	_, e.Faults = config.Load(r.project)
 	if r.read() == nil {
 		for c := range r.line.All() {
-			if len(c.Words) > 0 {
-				e.Parts = append(e.Parts, Part{strings.Trim(quoted(c), "`"), c.Dir})
+			if part := (Part{strings.Trim(quoted(c), "`"), c.Dir}); len(c.Words) > 0 && !slices.Contains(e.Parts, part) {
+				e.Parts = append(e.Parts, part)
 			}
 		}
 	}

@@ -91,7 +91,13 @@ func (r *request) read() error {
 	case r.command == "" && !bytes.Contains(r.ToolInput, []byte(`"command"`)):
 		return errors.New("tool_input has no command")
 	}
-	r.line, err = shell.Parse(r.command, shell.Env{Dir: r.dir, Vars: map[string]string{"HOME": r.home, hook.EnvProjectDir: r.project}})
+	env := shell.Env{Dir: r.dir, Vars: map[string]string{"HOME": r.home, hook.EnvProjectDir: r.project}}
+	if r.line, err = shell.Parse(r.command, env); err != nil || !r.line.Defaults {
+		return err
+	}
+	env.Defaults = true // ${FILE:-.env} is judged both as unknown and as .env
+	supposed, err := shell.Parse(r.command, env)
+	r.line.Commands = append(r.line.Commands, supposed.Commands...)
 	return err
 }
 
@@ -117,6 +123,7 @@ const maxListed = 6
 // strictest combines results, keeping the reasons few enough to read.
 func strictest(results []hook.Result) hook.Result {
 	slices.SortStableFunc(results, func(a, b hook.Result) int { return cmp.Compare(b.Decision, a.Decision) })
+	results = slices.CompactFunc(results, func(a, b hook.Result) bool { return a.Reason == b.Reason })
 	return hook.Combine(results[:min(len(results), maxListed)]...)
 }
 

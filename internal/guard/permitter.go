@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/ceconv/ceconv/internal/hook"
 	"github.com/ceconv/ceconv/internal/perm"
@@ -92,7 +93,13 @@ func (r *request) calls() []perm.Call {
 	}
 	for c := range r.line.All() {
 		for _, arg := range c.Args() {
+			if name, _, valued := strings.Cut(arg.Text, "="); valued && strings.HasPrefix(name, "-") {
+				arg = arg.From(len(name) + 1)
+			}
 			add("Read", candidates(arg, c.Dir))
+			if c.Fallback != "" {
+				add("Read", candidates(arg, c.Fallback))
+			}
 		}
 	}
 	for _, change := range r.changes() {

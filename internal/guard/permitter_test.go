@@ -23,7 +23,7 @@ func TestPermitterApprovesOtherSpellings(t *testing.T) {
 	withRules(t, nil).expect(t, Permitter(), hook.Allow,
 		"npm test", "API_KEY=x npm test", "CI=1 NODE_ENV=test npm test -- --watch=false", "timeout 30 npm test", "env FOO=bar nice -n 5 make",
 		"time make", "make && npm test || git status; git log | cat -n", "(cd web && npm test)", "npm test 2>&1", "make >/dev/null",
-		"bash -c 'make && npm test'", "export DEBUG=1 && npm test", `"npm"  'test'`, "cat ~/notes *.md")
+		"bash -c 'make && npm test'", "export DEBUG=1 && npm test", `"npm"  'test'`, "cat ~/notes *.md", `make; cat "status-$?"`)
 }
 
 func TestPermitterHasNoOpinionOtherwise(t *testing.T) {
@@ -34,7 +34,9 @@ func TestPermitterHasNoOpinionOtherwise(t *testing.T) {
 		"sudo make", "env sudo make", "PATH=. make", "LD_PRELOAD=x.so make", "env NODE_OPTIONS=--require=x npm test", "export PATH=.; make",
 		"PATH=.; make", "GIT_SSH_COMMAND=x git fetch", "npm_config_script_shell=x npm test", "for PATH in .; do make; done", "env -C / make",
 		"git $SUB", "./make", "./timeout 5 make", `"npm test"`, "make() { id; }; make", `find . -exec id \;`, "npm test 'unclosed",
-		"make; ((x++))", "[[ -f x ]] && make", "eval make", "bash -c 'make; id'", "time -o out make")
+		"make; ((x++))", "[[ -f x ]] && make", "eval make", "bash -c 'make; id'", "time -o out make",
+		"cat a #\\\nid", "cat a \\\r\nid", "git grep x private", "git log --output=private/a", "cd none; cat private/key", "x=${PATH:=.}; make",
+		"make {PATH}>&1; make", "RANDOM='a[$(id)]'; make", "cat *(e:id:)", "for http_proxy in x; do make; done", "GIT_TRACE=/log git status")
 }
 
 func TestPermitterReadsEverySettingsFile(t *testing.T) {

@@ -31,7 +31,7 @@ var (
 		"{ OTHER\n} &\nLINE", "( LINE\n)", "if OTHER\nthen LINE\nfi", "for i in 1 2; do LINE\ndone", "time { LINE\n}",
 		"bash -c WORD", "A=1 timeout 5 sh -ec WORD", "env B=2 nice -n 1 bash -c WORD"}
 	disguises = []string{"sudo -u root sh -c WORD", "eval WORD", "echo \"$( LINE\n)\"", "x=$( LINE\n)", "cat <( LINE\n)", "f() { LINE\n}",
-		"while true; do LINE\ndone", "case x in x) LINE\n;; esac", "ls | xargs -n1 sh -c WORD", "trap WORD EXIT", "bash <<< WORD"}
+		"while true; do LINE\ndone", "case x in x) LINE\n;; esac", "ls | xargs -n1 sh -c WORD", "trap WORD EXIT", "g() { \"$@\"; }; g sh -c WORD", "bash <<< WORD"}
 )
 
 func frame(t *rapid.T, line string, frames, others []string) string {

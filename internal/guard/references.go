@@ -48,6 +48,9 @@ func family(file string) string {
 type references struct {
 	byWord map[string][]spelling // doomed, by one word that every mention has
 	rivals map[string][]string   // the paths of kept files, by base name
+
+	names   [][]byte    // the last element of each spelling
+	lengths [256]uint64 // of the keys of byWord, by first byte: it spares most look-ups
 }
 
 func newReferences(doomed, kept []string) *references {
@@ -59,6 +62,8 @@ func newReferences(doomed, kept []string) *references {
 			if len(words) > 0 {
 				refs.byWord[words[0]] = append(refs.byWord[words[0]], s)
 				refs.rivals[base] = nil
+				refs.names = append(refs.names, []byte(base))
+				refs.lengths[words[0][0]] |= lengthBit(len(words[0]))
 			}
 		}
 	}
@@ -78,29 +83,27 @@ func isWordByte(c byte) bool {
 
 // mayHold rules out most files far faster than reading their words would.
 func (refs *references) mayHold(text []byte) bool {
-	const fewWords = 16
-	for word := range refs.byWord {
-		if len(refs.byWord) > fewWords || bytes.Contains(text, []byte(word)) {
-			return true
-		}
-	}
-	return false
+	const few = 16
+	return len(refs.names) > few || slices.ContainsFunc(refs.names, func(name []byte) bool { return bytes.Contains(text, name) })
 }
 
-// firstIn returns the first line of a file that refers to a doomed one.
-func (refs *references) firstIn(file string, data []byte) (caller, bool) {
-	if !refs.mayHold(data) {
+// firstIn returns the first line of a file that refers to another, doomed one.
+func (refs *references) firstIn(file string, text []byte) (caller, bool) {
+	if !refs.mayHold(text) {
 		return caller{}, false
 	}
 	number := 0
-	for line := range strings.Lines(string(data)) {
+	for line := range strings.Lines(string(text)) {
 		number++
 		for start, end := 0, 0; start < len(line); start = end + 1 {
 			for end = start; end < len(line) && isWordByte(line[end]); {
 				end++
 			}
+			if refs.lengths[line[start]]&lengthBit(end-start) == 0 {
+				continue
+			}
 			for _, s := range refs.byWord[line[start:end]] {
-				if written, ok := mention(file, line, start, s); ok && refs.leadsTo(file, written, s.path) {
+				if written, ok := mention(file, line, start, s); ok && s.file != file && refs.leadsTo(file, written, s.path) {
 					return caller{file, number, line, s.file}, true
 				}
 			}
@@ -108,6 +111,8 @@ func (refs *references) firstIn(file string, data []byte) (caller, bool) {
 	}
 	return caller{}, false
 }
+
+func lengthBit(length int) uint64 { return 1 << min(length, 63) }
 
 // mention returns the path that line spells, if the word at the given offset
 // belongs to the name of s.

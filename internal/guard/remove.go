@@ -21,7 +21,7 @@ func (r *request) judgeRemove(c shell.Command) hook.Result {
 	resolved := written.physical()
 	var results []hook.Result
 	for _, target := range a.Operands {
-		if target.Text == "" {
+		if target.Text == "" || target.Temporary || resolved.sweeps(target, c.Dir) {
 			continue
 		}
 		fate := unknown
@@ -44,6 +44,14 @@ func (r *request) judgeRemove(c shell.Command) hook.Result {
 	return strictest(results)
 }
 
+// sweeps reports whether target is what find finds under a disposable name in the project.
+func (p places) sweeps(target shell.Word, dir string) bool {
+	pattern, ok := target.PathPattern(dir)
+	start, name, _ := strings.Cut(pattern, "/**/")
+	_, inside := within(p.project, physical(start))
+	return ok && target.Found && !target.Splits && inside && len(p.protected) == 0 && slices.Contains(p.disposable, name)
+}
+
 // strays reports whether a cd before c is bound to fail unchecked, and the target
 // then names something of value.
 func (r *request) strays(c shell.Command, target shell.Word, p places) bool {
@@ -53,7 +61,8 @@ func (r *request) strays(c shell.Command, target shell.Word, p places) bool {
 	}
 	for other := range r.line.All() {
 		for _, arg := range other.Args() {
-			if made, _ := arg.Path(other.Dir); made == c.Dir && other.Name() != "cd" && other.Name() != "pushd" && other.Name() != "rm" {
+			made, _ := arg.Path(other.Dir)
+			if _, below := within(c.Dir, made); below && !slices.Contains([]string{"cd", "pushd", "rm", "ls", "test", "[", "echo"}, other.Name()) {
 				return false // mkdir or its like may make the folder first
 			}
 		}

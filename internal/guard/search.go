@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"os/exec"
@@ -44,8 +45,11 @@ func (r *request) callersOf(ctx context.Context, removals []removal) ([]caller, 
 	if err != nil {
 		return nil, err
 	}
-	var doomed, kept []string
+	var doomed, kept, searched []string
 	for _, file := range files {
+		if !slices.ContainsFunc(removals, func(m removal) bool { return !m.loose && m.takes(file) }) {
+			searched = append(searched, file)
+		}
 		if !slices.ContainsFunc(removals, func(m removal) bool { return m.takes(file) }) {
 			kept = append(kept, file)
 		} else if _, err := os.Lstat(path.Join(r.project, file)); err == nil {
@@ -55,25 +59,30 @@ func (r *request) callersOf(ctx context.Context, removals []removal) ([]caller, 
 	if len(doomed) == 0 {
 		return nil, nil
 	}
-	refs := newReferences(doomed, kept)
+	return r.search(ctx, searched, newReferences(doomed, kept))
+}
+
+// search reads the files, several at a time.
+func (r *request) search(ctx context.Context, files []string, refs *references) ([]caller, error) {
 	workers := runtime.GOMAXPROCS(0)
 	found := make([][]caller, workers)
 	group, ctx := errgroup.WithContext(ctx)
 	for worker := range workers {
 		group.Go(func() error {
-			for i := worker; i < len(kept) && ctx.Err() == nil; i += workers {
-				text, err := r.callerText(kept[i])
+			var buffer bytes.Buffer
+			for i := worker; i < len(files) && ctx.Err() == nil; i += workers {
+				text, err := r.callerText(files[i], &buffer)
 				if err != nil {
 					return err
 				}
-				if c, ok := refs.firstIn(kept[i], text); ok {
+				if c, ok := refs.firstIn(files[i], text); ok {
 					found[worker] = append(found[worker], c)
 				}
 			}
 			return ctx.Err()
 		})
 	}
-	err = group.Wait()
+	err := group.Wait()
 	return slices.SortedFunc(slices.Values(slices.Concat(found...)), codeFirst), err
 }
 
@@ -88,22 +97,38 @@ func codeFirst(a, b caller) int {
 }
 
 // callerText returns the text in which a file may call another: none if it is
-// binary or only a record of names, and its target if it is a link.
-func (r *request) callerText(file string) ([]byte, error) {
+// binary or only a record of names, and its target if it is a link. The text
+// lasts until the buffer is used again.
+func (r *request) callerText(file string, buffer *bytes.Buffer) ([]byte, error) {
 	base := strings.ToLower(path.Base(file))
 	if strings.HasPrefix(base, "changelog") && (isDoc(base) || base == "changelog") ||
 		strings.HasPrefix(base, ".") && strings.HasSuffix(base, "ignore") || path.Ext(base) == ".log" {
 		return nil, nil
 	}
 	name := path.Join(r.project, file)
-	if target, err := os.Readlink(name); err == nil {
-		return []byte("./" + filepath.ToSlash(target)), nil
-	}
-	data, err := readFile(name)
-	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, errNotText) || bytes.IndexByte(data[:min(len(data), 8000)], 0) >= 0 {
+	info, err := os.Lstat(name)
+	switch {
+	case errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR):
+		return nil, nil
+	case err != nil:
+		return nil, err
+	case info.Mode()&fs.ModeSymlink != 0:
+		target, err := os.Readlink(name)
+		return []byte("./" + filepath.ToSlash(target)), err
+	case !info.Mode().IsRegular() || info.Size() > maxFile:
 		return nil, nil
 	}
-	return data, err
+	f, err := os.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0) // which spares four system calls
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	buffer.Reset()
+	_, err = buffer.ReadFrom(io.LimitReader(f, info.Size()))
+	if data := buffer.Bytes(); bytes.IndexByte(data[:min(len(data), 8000)], 0) < 0 {
+		return data, err
+	}
+	return nil, err
 }
 
 // projectFiles lists the files that are not ignored, from the project's root.

@@ -77,7 +77,7 @@ func grantsLine(rules []Rule, command string) bool {
 		}
 	}
 	line, err := shell.Parse(command, shell.Env{})
-	return err == nil && !line.Defines && len(patterns) > 0 && slices.ContainsFunc(line.Commands, runsProgram) &&
+	return err == nil && !line.Defines && !line.Evaluates && len(patterns) > 0 && slices.ContainsFunc(line.Commands, runsProgram) &&
 		grantsAll(patterns, line.Commands)
 }
 

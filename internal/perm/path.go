@@ -34,6 +34,6 @@ func (r Rule) matchesPath(c Call) bool {
 		return false
 	}
 	// A pattern that names a folder covers what is in it.
-	ok, _ := doublestar.Match(path.Join(strings.TrimLeft(pattern, "/"), "**"), filepath.ToSlash(inside))
+	ok, _ := doublestar.Match(path.Join(strings.TrimSuffix(strings.TrimLeft(pattern, "/"), "/**"), "**"), filepath.ToSlash(inside))
 	return ok
 }

@@ -1,23 +1,24 @@
 package shell
 
 import (
+	"cmp"
+	"path"
+	"path/filepath"
 	"slices"
 	"strings"
+	"unicode"
 )
 
 // findExec follows find into each of its -exec actions.
 func (w *walker) findExec(c Command, s *scope) []Command {
 	var runs []Command
-	found := findResult(c.Args())
+	found := readFind(c.Args()).result
 	for args := c.Args(); len(args) > 1; args = args[1:] {
 		action := args[0].Text
 		if !among(action, "-exec -execdir -ok -okdir") {
 			continue
 		}
-		end := 1
-		for end < len(args) && args[end].Text != ";" && (args[end].Text != "+" || args[end-1].Text != "{}") {
-			end++
-		}
+		end := actionLength(args)
 		inner := Command{Dir: c.Dir, Words: w.fill(args[1:end], "{}", found)}
 		if strings.HasSuffix(action, "dir") {
 			inner.Dir = ""
@@ -28,26 +29,139 @@ func (w *walker) findExec(c Command, s *scope) []Command {
 	return runs
 }
 
-// findResult returns the word that stands for what find finds.
-func findResult(args []Word) Word {
-	found := gap("${found}", false)
-	tests := slices.IndexFunc(args, func(w Word) bool { return strings.HasPrefix(w.Text, "-") || among(w.Text, "( !") })
-	start := Literal(".")
-	if tests == 1 {
-		start = args[0]
+// A search is what the arguments of find say.
+type search struct {
+	result  Word // stands for what it finds
+	acts    bool // it does something other than print the paths
+	deletes bool // files, by -delete
+}
+
+func readFind(args []Word) search {
+	n := slices.IndexFunc(args, func(w Word) bool { return strings.HasPrefix(w.Text, "-") || among(w.Text, "( !") })
+	if n < 0 {
+		n = len(args)
 	}
-	name := "*"
-	for i := max(tests, 1); i+1 < len(args) && !among(args[i].Text, "-exec -execdir -ok -okdir -delete"); i++ {
-		if args[i].Text == "-name" && !among(args[i-1].Text, "! -not") && !args[i+1].Gaps {
-			name = args[i+1].Text
+	start, known := findStart(args[:n])
+	var e expression
+	for i := n; i < len(args); i++ {
+		i += e.read(args[max(i-1, 0)].Text, args[i:])
+	}
+	names := append(e.names, cmp.Or(e.name, "*"))
+	if e.folders && len(names) == 1 && !e.negatedGroup {
+		e.deletes = false // a folder goes only if it is empty
+	}
+	if e.negatedGroup || slices.Contains(names, "*") {
+		e.inexact, names = e.inexact || len(names) > 1, []string{"*"}
+	}
+	e.result = Word{Text: "${found}", Pattern: start + "/**/" + anyOf(names), Gaps: true, Guess: e.inexact, Found: known && !e.unknown}
+	return e.search
+}
+
+// An expression is what has been read of find's tests and actions. Each "-o"
+// starts an alternative.
+type expression struct {
+	search
+	names []string // for each earlier alternative, a glob for the names that it selects
+	name  string   // the same for this one
+	acted bool     // this one has had its action, which later tests do not hold back
+
+	unknown, inexact, negatedGroup, folders bool
+}
+
+// read takes in the first of args, and returns how many more belong to it.
+func (e *expression) read(previous string, args []Word) int {
+	switch text, negated := args[0].Text, among(previous, "! -not"); {
+	case among(text, "-H -L -P -E -follow -files0-from") || args[0].Splits:
+		e.unknown = true
+	case among(text, "-o -or ,"):
+		if e.names = append(e.names, cmp.Or(e.name, "*")); previous == "-prune" && !e.acts && !e.acted {
+			e.names = nil // all so far only says where not to look
+		}
+		e.name, e.acted = "", false
+	case among(text, "-name -iname -path -ipath") && len(args) > 1:
+		usable := !negated && !e.acted && !args[1].Gaps && e.name == ""
+		if e.inexact = e.inexact || !usable || text != "-name"; usable {
+			e.name = lastElement(text, args[1].Text)
+		}
+		return 1
+	case text == "-type" && len(args) > 1:
+		e.folders = e.folders || args[1].Text == "d" && !negated
+		return 1
+	case text == "(":
+		e.negatedGroup = e.negatedGroup || negated
+	case among(text, "-exec -execdir -ok -okdir"):
+		e.acted, e.acts = true, true
+		return actionLength(args)
+	case text == "-delete":
+		e.acted, e.acts, e.deletes = true, true, true
+	case among(text, "-print -print0"):
+		e.acted = true
+	case !among(text, ") -a -and -depth"):
+		e.acts, e.inexact = e.acts || among(text, "-printf -ls"), true
+	}
+	return 0
+}
+
+// findStart returns a glob for the folders that find starts from, if they can be told.
+func findStart(starts []Word) (string, bool) {
+	if len(starts) == 0 {
+		return ".", true
+	}
+	if len(starts) == 1 {
+		return starts[0].Pattern, !starts[0].Gaps
+	}
+	var names []string
+	for _, start := range starts {
+		name := path.Clean(start.Pattern)
+		if start.Gaps || name == "." || !filepath.IsLocal(name) {
+			return "*", false
+		}
+		names = append(names, name)
+	}
+	return anyOf(names), true
+}
+
+// lastElement returns a glob for the last element of what a test such as -iname matches.
+func lastElement(test, pattern string) string {
+	if strings.ContainsAny(pattern, "[]{}") && test != "-name" {
+		return "*"
+	}
+	if strings.HasSuffix(test, "path") { // where a wildcard spans folders
+		if pattern = path.Base(pattern); strings.ContainsAny(pattern, "*?") {
+			pattern = "*" + pattern[strings.LastIndexAny(pattern, "*?")+1:]
 		}
 	}
-	if slices.ContainsFunc(args, func(w Word) bool { return among(w.Text, "-o -or ( ,") }) {
-		name = "*"
+	if !strings.HasPrefix(test, "-i") {
+		return pattern
 	}
-	found.Pattern = start.Pattern + "/**/" + name
-	found.Found = !start.Gaps && (tests == 1 || tests == 0 && !among(args[0].Text, "-H -L -P -E"))
-	return found
+	var either strings.Builder
+	for _, r := range pattern {
+		if lower, upper := unicode.ToLower(r), unicode.ToUpper(r); lower != upper {
+			either.WriteString("[" + string(lower) + string(upper) + "]")
+		} else {
+			either.WriteRune(r)
+		}
+	}
+	return either.String()
+}
+
+func anyOf(patterns []string) string {
+	if len(patterns) == 1 {
+		return patterns[0]
+	}
+	for i, pattern := range patterns {
+		patterns[i] = strings.ReplaceAll(pattern, ",", `\,`)
+	}
+	return "{" + strings.Join(patterns, ",") + "}"
+}
+
+// actionLength returns the position of the word that ends the -exec in args[0].
+func actionLength(args []Word) int {
+	end := 1
+	for end < len(args) && args[end].Text != ";" && (args[end].Text != "+" || args[end-1].Text != "{}") {
+		end++
+	}
+	return end
 }
 
 func (w *walker) fdExec(c Command, s *scope) []Command {

@@ -7,12 +7,14 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
-// HarmlessVariable reports whether setting the variable is unlikely to change
+// harmlessVariable reports whether setting the variable is unlikely to change
 // which code a program runs. No list of the others is complete, so this one
 // goes by whole families of names.
-func HarmlessVariable(name string) bool {
+func harmlessVariable(name string) bool {
 	const (
-		exact    = "ENV IFS PS0 PS1 PS2 PS3 PS4 CC CXX CPP LD AR AS FC MAKE GOENV GOWORK GOBIN GLOBIGNORE ZDOTDIR TMPDIR PWD OLDPWD PYTHON NODE RUBY"
+		exact = "ENV IFS PS0 PS1 PS2 PS3 PS4 CC CXX CPP LD AR AS FC MAKE GOENV GOWORK GOBIN GLOBIGNORE ZDOTDIR TMPDIR PWD OLDPWD PYTHON NODE RUBY " +
+			"RANDOM SRANDOM SECONDS HISTCMD" // Bash evaluates what these are given
+
 		prefixes = "LD_ DYLD_ GIT_ BASH SSH SUDO_ XDG_ PYTHON PERL RUBY LUA_ GEM_ BUNDLE_ CARGO_ RUSTC RUSTDOC RUSTUP CGO_ NPM_ YARN_ " +
 			"PNPM_ BUN_ COREPACK_ PIP_ UV_ DOCKER_ COMPOSE_ LESS MAKEFILE CMAKE_ DOTNET_ CORECLR_ JAVA JDK_ PHP GLIBC_ MALLOC_ OPENSSL_ SSL_ TF_CLI"
 		parts = "PATH HOME ROOT OPT FLAGS ARGS CONF SHELL PAGER EDITOR VISUAL BROWSER COMMAND CMD EXEC PROG BINARY PRELOAD " +
@@ -20,7 +22,7 @@ func HarmlessVariable(name string) bool {
 	)
 	name = strings.ToUpper(name)
 	if among(name, "PYTHONUNBUFFERED PYTHONDONTWRITEBYTECODE PYTHONHASHSEED PYTHONIOENCODING PYTHONUTF8 "+
-		"CGO_ENABLED GIT_TRACE GIT_TERMINAL_PROMPT GIT_OPTIONAL_LOCKS CARGO_TERM_COLOR DOCKER_BUILDKIT") {
+		"CGO_ENABLED GIT_TERMINAL_PROMPT GIT_OPTIONAL_LOCKS CARGO_TERM_COLOR DOCKER_BUILDKIT") {
 		return true
 	}
 	return !among(name, exact) && !strings.HasSuffix(name, "RC") && !strings.HasSuffix(name, "_BIN") &&
@@ -28,12 +30,21 @@ func HarmlessVariable(name string) bool {
 		!slices.ContainsFunc(strings.Fields(parts), func(p string) bool { return strings.Contains(name, p) })
 }
 
+// shellVariable reports whether programs do not see a variable unless it is
+// exported. By custom, those are the ones in lower case.
+func shellVariable(name string) bool {
+	return name == strings.ToLower(name) && !strings.Contains(name, "proxy") && !strings.HasPrefix(name, "npm_")
+}
+
 // Harmless reports whether a can be ignored in judging what a command does.
 func (a Assign) Harmless() bool {
 	if among(a.Name, "PAGER GIT_PAGER") {
 		return a.Value.Known() && (a.Value.Text == "cat" || a.Value.Text == "")
 	}
-	return HarmlessVariable(a.Name)
+	if a.Name == "GIT_TRACE" { // a path would be written to
+		return a.Value.Known() && among(a.Value.Text, "0 1 2 true false")
+	}
+	return harmlessVariable(a.Name)
 }
 
 // Exports returns the variables that c sets if it is export, declare or their like.

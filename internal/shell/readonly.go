@@ -34,9 +34,8 @@ func readsOnly(c Command) error {
 			return fmt.Errorf("%s opens a connection", r.Target.Text)
 		}
 	}
-	for _, a := range c.Assigns {
-		// Shell variables are in lower case by custom, and programs do not see them.
-		local := len(c.Words) == 0 && a.Name == strings.ToLower(a.Name) && !strings.Contains(a.Name, "proxy")
+	for _, a := range slices.Concat(c.Assigns, c.Exports()) {
+		local := len(c.Words) == 0 && shellVariable(a.Name)
 		if !a.Harmless() && !local && (a.Name != "IFS" || c.Name() != "read") {
 			return fmt.Errorf("%s can change what a program runs", a.Name)
 		}
@@ -62,7 +61,10 @@ func programReads(c Command) bool {
 		return true
 	}
 	if name == "printf" {
-		return len(args) > 0 && !mayBeOption(args[0]) && !strings.HasPrefix(args[0].Text, "-v")
+		return len(args) > 0 && !mayBeOption(args[0]) && !strings.HasPrefix(args[0].Text, "-v") && !strings.Contains(args[0].Text, "%n")
+	}
+	if name == "export" {
+		return len(c.Exports()) == len(args)
 	}
 	if name == "test" || name == "[" { // -v evaluates an array's index
 		return !slices.ContainsFunc(args, func(w Word) bool { return w.Text == "-v" || w.Splits })
@@ -88,8 +90,12 @@ func mayBeOption(w Word) bool {
 	if !w.Gaps || strings.HasPrefix(w.Text, "~") && !w.Splits {
 		return false
 	}
-	return w.Splits || strings.HasPrefix(w.Pattern, "*") || strings.HasPrefix(w.Pattern, "-")
+	pattern := strings.ReplaceAll(w.Pattern, commitOrNothing, "")
+	return w.Splits || strings.HasPrefix(pattern, "*") || strings.HasPrefix(pattern, "-")
 }
+
+// isOption reports whether w is an option, or may be.
+func isOption(w Word) bool { return strings.HasPrefix(w.Text, "-") || mayBeOption(w) }
 
 // anyOption parses args without trusting that a word is a value or follows "--",
 // since either may itself be the value of an option that is not known here.
@@ -128,15 +134,10 @@ func optionsRead(c Command) bool {
 		a := Flags{Valued: "dfr", Attached: "I", Long: "date file reference"}.Parse(args)
 		return !a.Has("-s", "--set") && !slices.ContainsFunc(a.Operands, func(w Word) bool { return !strings.HasPrefix(w.Text, "+") })
 	case "uniq", "xxd": // a second operand is the output
-		valued := "fsw"
-		if c.Name() == "xxd" {
-			valued = "cglos"
-		}
-		operands := Flags{Valued: valued}.Parse(args).Operands
-		return len(operands) == 0 || len(operands) == 1 && !operands[0].Glob
+		return hasOneFile(c)
 	case "read":
 		return !slices.ContainsFunc(args, func(w Word) bool {
-			return strings.Contains(w.Text, "[") || !HarmlessVariable(w.Text) && w.Text != strings.ToLower(w.Text)
+			return strings.Contains(w.Text, "[") || !harmlessVariable(w.Text) && !shellVariable(w.Text) && !strings.HasPrefix(w.Text, "-")
 		})
 	case "command":
 		return Flags{InOrder: true}.Parse(args).Has("-v", "-V")
@@ -146,6 +147,22 @@ func optionsRead(c Command) bool {
 		return len(args) == 0
 	}
 	return false
+}
+
+// hasOneFile reports whether uniq or xxd gets no more than one operand.
+func hasOneFile(c Command) bool {
+	args := c.Args()
+	valued := "-f -s -w"
+	if c.Name() == "xxd" {
+		valued = "-c -g -l -o -s"
+	}
+	for len(args) > 1 && len(args[0].Text) > 1 && args[0].Text[0] == '-' && args[0].Text != "--" {
+		if among(args[0].Text, valued) {
+			args = args[1:]
+		}
+		args = args[1:]
+	}
+	return len(args) == 0 || len(args) == 1 && !args[0].Glob && !args[0].Found
 }
 
 func gitReads(g Git) bool {
@@ -169,7 +186,8 @@ func gitReads(g Git) bool {
 		return gitLists(g)
 	case "config":
 		return among(verb, "get list") || Flags{Valued: "f", Long: "file", InOrder: true}.Parse(g.Args).Has("--get", "--get-all", "--get-regexp", "--list", "-l") ||
-			len(g.Args) == 1 && strings.Contains(verb, ".")
+			strings.Contains(verb, ".") && len(g.Args) == 1 ||
+			among(verb, "--global --local --system") && len(g.Args) == 2 && !isOption(g.Args[1]) && strings.Contains(g.Args[1].Text, ".")
 	case "remote":
 		return len(a.Operands) == 0 || verb == "get-url"
 	case "stash":

@@ -14,6 +14,8 @@ var reading = []string{
 	"bash -lc 'cat a | head'", "timeout 5 /bin/cat a", "LC_ALL=C sort -k2 a", "GIT_PAGER=cat git log", "command -v go", "date +%F", "tree -L 2",
 	`for f in a.go b.go; do echo "== $f"; sed -n 1,5p "$f"; done`, `for path in src/*.go; do nl "$path"; done`, `while IFS= read -r f; do cat "$f"; done < list`,
 	"[ -f a ] && cat a", "[[ -d a ]] || echo no", `printf '%s\n' a`, "set -euo pipefail; ls", "cat <<E\nx\nE", "ceconv state show",
+	"git diff $(git merge-base HEAD main)", "find . -name '*.go' -print0 | xargs -0 rg x", "awk '/a|b/ {print}' a", "awk '/@param|filesystem/' a",
+	"export LC_ALL=C; ls", "git config --global user.name", "uniq -c -f 1 a", "xxd -l 16 a", "read -r -N 1 x",
 }
 
 var notReading = []string{
@@ -29,6 +31,10 @@ var notReading = []string{
 	"git --exec-path=. log", "git branch new", "git branch -D a", "git branch -v new", "git tag v1", "git stash", "git config a.b c", "git config a.b --get", "git remote add a b", "git reflog expire",
 	"git diff -S -- --output=b", "rg --glob -e --pre=sh x", "sed --expr 'w b' a", "sort -T -- -o b", "PATH=. ls", "PATH=.; ls", "export PATH=.", "GIT_EXTERNAL_DIFF=sh git diff", "env LD_PRELOAD=x ls", "read PATH", "printf -v PATH .",
 	"ls() { cat a; }; ls", "x=$(cat a); echo $((x))", "[[ $x -eq 1 ]]", "echo ${x@P}", "test -v 'a[$(id)]'", "time -o b ls", "/usr/bin/time -o b ls", "ceconv state gate -- ls",
+	"ls #\\\ntouch a", "ls \\\r\ntouch a", "xxd -ps a b", "uniq a -c", "find . -exec uniq {} +", "GIT_TRACE=/b git status", ": ${GIT_EXTERNAL_DIFF:=sh}; git diff",
+	"ls {PATH}>/dev/null; ls", "coproc PATH { ls; }; ls", "printf %n PATH; ls", "RANDOM='a[$(id)]'", "ls *(e:id:)", "awk 'BEGIN{sys\\\ntem(1)}'",
+	"awk '{x=1system(1)}'", "awk '{f=1; @f(1)}'", "awk 1 /inet/tcp/0/localhost/1", "git config --global a.b c", "git diff $(git rev-parse --output=b)",
+	`x=a; y=b; while true; do sed p $x; x=$y; y=-i; done`, `sed p a "$(git merge-base a b)"-i`, "sed p a $(git merge-base -h)",
 }
 
 func TestReadOnly(t *testing.T) {

@@ -3,6 +3,7 @@ package shell
 import (
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -30,11 +31,18 @@ func (s *scope) set(name string, value Word) {
 
 func (s *scope) forget(name string) { s.set(name, gap("${"+name+"}", false)) }
 
-// forgetAll is for a loop, whose later rounds see what earlier ones set.
-func (s *scope) forgetAll() {
-	for name := range s.vars {
-		s.forget(name)
+// setArgs sets $1 and so on, and "$@", from a command's words. With nil they are unknown.
+func (s *scope) setArgs(words *[]Word) {
+	maps.DeleteFunc(s.vars, func(name string, _ Word) bool { return strings.Trim(name, "@0123456789") == "" })
+	if words == nil || len(*words) == 0 {
+		return
 	}
+	for i, word := range (*words)[:min(len(*words), 10)] {
+		s.set(strconv.Itoa(i), word)
+	}
+	all := gap("${@}", true)
+	all.items = new((*words)[1:])
+	s.set("@", all)
 }
 
 // merge keeps what is still known if a branch that ended as other may have run.
@@ -66,8 +74,11 @@ func (w *walker) lookup(name string, s *scope) (Word, bool) {
 	if !set && name == "PWD" {
 		return Literal(s.dir), s.dir != ""
 	}
+	if name == "$" || name == "?" { // a number, whichever it is
+		return Word{Text: "${" + name + "}", Pattern: "[0-9]*", Glob: true}, true
+	}
 	value.Guess = true
-	return value, set && value.Pattern != "*" || value.Glob
+	return value, set && value.Pattern != "*" || value.Glob || value.Temporary
 }
 
 // builtin applies what c does to the shell that runs it.
@@ -78,6 +89,12 @@ func (w *walker) builtin(c Command, s *scope) {
 		fallthrough
 	case "cd":
 		s.dir, s.oldDir, s.fallback = w.destination(c, s), s.dir, ""
+	case "shift":
+		var rest *[]Word
+		if len(c.Args()) == 0 {
+			rest = s.vars["@"].items // whose first takes the place of $0
+		}
+		s.setArgs(rest)
 	case "popd":
 		s.dir, s.oldDir = "", s.dir
 		if last := len(s.pushed) - 1; last >= 0 && len(c.Args()) == 0 {
@@ -89,6 +106,7 @@ func (w *walker) builtin(c Command, s *scope) {
 		}
 	case "printf":
 		if name, ok := (Flags{Valued: "v", InOrder: true}).Parse(c.Args()).Value("-v"); ok {
+			w.line.Evaluates = w.line.Evaluates || !harmlessVariable(name.Text) || strings.Contains(name.Text, "[")
 			s.forget(name.Text)
 		}
 	}

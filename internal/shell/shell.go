@@ -4,10 +4,8 @@ package shell
 
 import (
 	"errors"
-	"fmt"
 	"iter"
 	"path"
-	"runtime"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -26,6 +24,9 @@ var errTooComplex = errors.New("the command is too long or too deeply nested to 
 type Env struct {
 	Dir  string            // the working folder: absolute, with forward slashes
 	Vars map[string]string // variables with a known value; HOME also gives "~"
+
+	// Defaults supposes that ${X:-word} and ${X:+word} give the word where X is unknown.
+	Defaults bool
 }
 
 // A Line is a parsed command line.
@@ -35,8 +36,9 @@ type Line struct {
 	Commands []Command
 
 	Substitutes bool // it has $(...), `...` or <(...)
-	Evaluates   bool // it has arithmetic or the like, which runs what a variable's text says
+	Evaluates   bool // it has arithmetic or the like, which may run or set what no command shows
 	Defines     bool // it defines a function, which changes what a name means
+	Defaults    bool // it reads differently with [Env.Defaults]
 }
 
 // A Command is one simple command.
@@ -46,10 +48,10 @@ type Command struct {
 	Redirects []Redirect
 	Dir       string // the working folder, supposing that each cd succeeds; "" if unknown
 	Fallback  string // the working folder if a cd fails and nothing checks it; "" if there is no such cd
-	Stdin     *Word  // the input, if the line spells it out: a heredoc, or a pipe from echo
+	Stdin     *Word  // the input, if the line spells it out: a heredoc, or a pipe from echo or find
 
 	// Runs holds what a wrapper runs in turn: the command after sudo, timeout,
-	// xargs or find -exec, or the script of bash -c or eval.
+	// xargs or find -exec, the script of bash -c or eval, or a function's body.
 	Runs []Command
 }
 
@@ -87,7 +89,7 @@ func (r Redirect) WritesFile() bool {
 
 // Parse reads line as Bash would.
 func Parse(line string, env Env) (Line, error) {
-	w := walker{env: env}
+	w := walker{env: env, functions: map[string]function{}}
 	commands := w.script(line, &scope{dir: env.Dir})
 	if w.err != nil {
 		return Line{}, w.err
@@ -154,38 +156,4 @@ func Join(words ...string) string {
 		quoted[i] = Quote(w)
 	}
 	return strings.Join(quoted, " ")
-}
-
-// script parses and walks source: the line itself, or a script within it.
-func (w *walker) script(source string, s *scope) []Command {
-	if w.bytes += len(source); w.bytes > maxBytes {
-		w.fail(errTooComplex)
-	}
-	if w.err != nil {
-		return nil
-	}
-	file, err := syntax.NewParser().Parse(shallowReader{strings.NewReader(source)}, "")
-	if err != nil {
-		w.fail(fmt.Errorf("not valid shell: %w", err))
-		return nil
-	}
-	outerSource, outer := w.source, w.out
-	w.source, w.out = source, nil
-	w.stmts(file.Stmts, s)
-	commands := w.out
-	w.source, w.out = outerSource, outer
-	return commands
-}
-
-// A shallowReader stops the parser, which has no limit of its own, before
-// nesting exhausts the stack. The parser reads from the depth it has reached.
-type shallowReader struct{ text *strings.Reader }
-
-func (r shallowReader) Read(p []byte) (int, error) {
-	const maxFrames = 2000
-	var frame [1]uintptr
-	if runtime.Callers(maxFrames, frame[:]) > 0 {
-		return 0, errTooComplex
-	}
-	return r.text.Read(p)
 }

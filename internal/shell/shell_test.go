@@ -67,6 +67,8 @@ func TestRunawayLinesAreRefused(t *testing.T) {
 		"braces":    "echo " + strings.Repeat("{a,b}", 40),
 		"loops":     strings.Repeat("for i in 1 2 3 4; do ", 30) + "a" + strings.Repeat("; done", 30),
 		"doubling":  "x=ab" + strings.Repeat("; x=$x$x", 60),
+		"arrays":    "a=(x)" + strings.Repeat(`; a=("${a[@]}" "${a[@]}")`, 60),
+		"comments":  strings.Repeat("a #\\\n", 10_000),
 		"recursion": `x='eval "$x"'; eval "$x"`,
 		"marks":     strings.Repeat("xargs -I i ", 60) + strings.Repeat("i", 1<<20),
 		"length":    strings.Repeat("a", maxBytes+1),
@@ -101,6 +103,7 @@ func FuzzParse(f *testing.F) {
 		f.Add(source)
 	}
 	f.Add(`cp -t a b; git -C x rm -r '*.c'; dd of=x; curl -Oo a b; ceconv state gate -- A=1 b; env -S'a b' c; find -delete`)
+	f.Add(`f() { shift; "$@" ${1%.a} ${X:-b}; }; a=(1 "$(mktemp)"); f "${a[@]}"; find a b ! \( -ipath 'x*' -o -type d \) | xargs -0 $S uv run c`)
 	f.Fuzz(func(t *testing.T, source string) {
 		line, _ := Parse(source, testEnv)
 		readOnly := ReadOnly(source) == nil

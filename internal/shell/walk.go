@@ -7,9 +7,6 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
-// maxRounds is the longest list over which a loop is followed item by item.
-const maxRounds = 16
-
 // A walker collects the commands of a syntax tree.
 type walker struct {
 	env    Env
@@ -17,6 +14,9 @@ type walker struct {
 	source string    // of the script being walked
 	out    []Command // found in it so far
 	err    error
+
+	unsure    []string            // a word that holds one of these is a [Word.Guess]
+	functions map[string]function // that the line has defined so far
 
 	depth, steps, bytes, expanded int
 }
@@ -45,7 +45,7 @@ func (w *walker) stmts(list []*syntax.Stmt, s *scope) {
 	for _, st := range list {
 		before := s.dir
 		w.stmt(st, s)
-		if binary, ok := st.Cmd.(*syntax.BinaryCmd); s.dir != before && (!ok || binary.Op != syntax.OrStmt) {
+		if s.dir != before && !leavesOnFailure(st) {
 			s.fallback = before
 		}
 	}
@@ -105,6 +105,10 @@ func printed(c Command) *Word {
 		if len(args) == 0 {
 			return c.Stdin
 		}
+	case "find":
+		if f := readFind(args); !f.acts {
+			return &f.result
+		}
 	case "echo", "printf":
 		text := concat(Flags{InOrder: true}.Parse(args).Operands, " ")
 		if len(args) > 1 && strings.HasPrefix(args[0].Text, "%s") {
@@ -117,15 +121,32 @@ func printed(c Command) *Word {
 }
 
 func (w *walker) assign(a *syntax.Assign, s *scope) Assign {
-	if a.Append || a.Array != nil || a.Index != nil {
-		w.nested(a, s)
-		w.line.Evaluates = w.line.Evaluates || a.Index != nil || a.Array != nil
-		return Assign{a.Name.Value, gap("${"+a.Name.Value+"}", false)}
+	if !a.Append && a.Array == nil && a.Index == nil {
+		return Assign{a.Name.Value, w.value(a.Value, s)}
 	}
-	return Assign{a.Name.Value, w.value(a.Value, s)}
+	w.line.Evaluates = w.line.Evaluates || a.Index != nil || a.Array != nil
+	value, old := gap("${"+a.Name.Value+"}", false), s.vars[a.Name.Value].items
+	if a.Array == nil || a.Append && old == nil ||
+		slices.ContainsFunc(a.Array.Elems, func(e *syntax.ArrayElem) bool { return e.Index != nil || e.Value == nil }) {
+		w.nested(a, s)
+		return Assign{a.Name.Value, value}
+	}
+	var items []Word
+	if a.Append {
+		items = slices.Clone(*old)
+		w.steps += len(items)
+	}
+	for _, e := range a.Array.Elems {
+		items = append(items, w.fields([]*syntax.Word{e.Value}, s)...)
+	}
+	value.items = &items
+	return Assign{a.Name.Value, value}
 }
 
 func (w *walker) redirect(r *syntax.Redirect, s *scope) Redirect {
+	if r.N != nil && strings.HasPrefix(r.N.Value, "{") { // {NAME}>file sets NAME
+		w.line.Evaluates = true
+	}
 	if r.Op == syntax.Hdoc || r.Op == syntax.DashHdoc {
 		return Redirect{Heredoc, w.heredoc(r, s)}
 	}
@@ -159,121 +180,6 @@ func (w *walker) heredoc(r *syntax.Redirect, s *scope) Word {
 		}
 	}
 	return w.sized(concat(pieces, ""))
-}
-
-func (w *walker) compound(cmd syntax.Command, s *scope) *Word {
-	switch c := cmd.(type) {
-	case nil:
-	case *syntax.BinaryCmd:
-		return w.binary(c, s)
-	case *syntax.Block:
-		w.stmts(c.Stmts, s)
-	case *syntax.Subshell:
-		w.stmts(c.Stmts, s.fork())
-	case *syntax.IfClause:
-		w.ifClause(c, s)
-	case *syntax.WhileClause:
-		s.forgetAll()
-		w.maybe(slices.Concat(c.Cond, c.Do), s)
-	case *syntax.ForClause:
-		w.forClause(c, s)
-	case *syntax.CaseClause:
-		w.nested(c.Word, s)
-		for _, item := range c.Items {
-			w.fields(item.Patterns, s)
-			w.maybe(item.Stmts, s)
-		}
-	case *syntax.FuncDecl:
-		w.line.Defines = true
-		w.maybe([]*syntax.Stmt{c.Body}, s)
-	case *syntax.TimeClause:
-		if c.Stmt != nil {
-			w.stmts([]*syntax.Stmt{c.Stmt}, s)
-		}
-	case *syntax.DeclClause:
-		w.declare(c, s)
-	case *syntax.TestClause:
-		w.nested(c, s)
-		w.out = append(w.out, Command{Dir: s.dir, Words: []Word{Literal("[["), Literal(w.text(c.X)), Literal("]]")}})
-	default:
-		w.nested(c, s)
-	}
-	return nil
-}
-
-// maybe walks statements that may or may not run.
-func (w *walker) maybe(list []*syntax.Stmt, s *scope) {
-	branch := s.fork()
-	w.stmts(list, branch)
-	s.merge(branch)
-}
-
-func (w *walker) binary(c *syntax.BinaryCmd, s *scope) *Word {
-	switch c.Op {
-	case syntax.AndStmt:
-		w.stmt(c.X, s)
-		before := s.fork()
-		printed := w.stmt(c.Y, s)
-		for name, old := range before.vars {
-			if s.vars[name] != old { // the right side may be skipped
-				s.forget(name)
-			}
-		}
-		return printed
-	case syntax.OrStmt:
-		failed := s.fork()
-		w.stmt(c.X, s)
-		dir := failed.dir
-		failed.merge(s)
-		if _, simple := c.X.Cmd.(*syntax.CallExpr); simple {
-			failed.dir = dir // a cd that fails goes nowhere
-		}
-		dir = failed.dir
-		w.stmt(c.Y, failed)
-		if failed.dir == dir {
-			failed.dir, failed.oldDir, failed.pushed = s.dir, s.oldDir, s.pushed // as in "cd x || exit"
-		}
-		s.merge(failed)
-		return nil
-	}
-	reader := s.fork()
-	reader.stdin = w.stmt(c.X, s.fork())
-	return w.stmt(c.Y, reader)
-}
-
-func (w *walker) ifClause(c *syntax.IfClause, s *scope) {
-	w.stmts(c.Cond, s)
-	then := s.fork()
-	w.stmts(c.Then, then)
-	if c.Else != nil {
-		w.ifClause(c.Else, s)
-	}
-	then.merge(s)
-	s.merge(then)
-}
-
-func (w *walker) forClause(c *syntax.ForClause, s *scope) {
-	loop, ok := c.Loop.(*syntax.WordIter)
-	if !ok {
-		w.nested(c.Loop, s)
-		s.forgetAll()
-		w.maybe(c.Do, s)
-		return
-	}
-	items := w.fields(loop.Items, s)
-	if len(items) == 0 || len(items) > maxRounds {
-		items = []Word{gap("${"+loop.Name.Value+"}", true)}
-	}
-	for _, item := range items {
-		if item.Glob || item.Gaps {
-			s.forgetAll()
-		}
-		s.set(loop.Name.Value, item)
-		if name := loop.Name.Value; !HarmlessVariable(name) && name == strings.ToUpper(name) { // such as PATH
-			w.out = append(w.out, Command{Dir: s.dir, Assigns: []Assign{{name, item}}})
-		}
-		w.maybe(c.Do, s)
-	}
 }
 
 // declare walks export, local and their like.
@@ -332,6 +238,7 @@ func (w *walker) sideEffects(p *syntax.ParamExp, s *scope) {
 		w.line.Evaluates = true
 	}
 	if p.Param != nil && p.Exp != nil && (p.Exp.Op == syntax.AssignUnset || p.Exp.Op == syntax.AssignUnsetOrNull) {
+		w.line.Evaluates = w.line.Evaluates || !harmlessVariable(p.Param.Value)
 		s.forget(p.Param.Value)
 	}
 }

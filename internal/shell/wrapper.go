@@ -1,8 +1,8 @@
 package shell
 
 import (
+	"cmp"
 	"slices"
-	"strconv"
 	"strings"
 )
 
@@ -10,6 +10,7 @@ import (
 type wrapper struct {
 	Flags
 	skip  int    // operands before the command
+	verbs string // subcommands, one of which must come first
 	chdir string // options that set the working folder
 	idle  string // options with which it runs nothing
 }
@@ -28,7 +29,7 @@ func wrapperNamed(name string) (wrapper, bool) {
 		w.idle = "-v -V"
 	case "exec":
 		w.Valued = "a"
-	case "time":
+	case "time", "gtime":
 		w.Flags = Flags{Valued: "fo", Long: "format output"}
 	case "nice":
 		w.Flags = Flags{Valued: "n", Long: "adjustment"}
@@ -52,6 +53,18 @@ func wrapperNamed(name string) (wrapper, bool) {
 		w.Flags = Flags{Valued: "ajnNIPS", Long: "arg-file jobs max-args"}
 	case "npx", "bunx":
 		w.Flags = Flags{Valued: "p", Long: "package"}
+	case "uv", "poetry", "pipenv":
+		w = wrapper{verbs: "run", chdir: "--directory", Flags: Flags{Valued: "pw", Long: "with python project directory extra group package env-file"}}
+	case "npm", "pnpm", "yarn", "bundle":
+		w = wrapper{verbs: "exec", chdir: "-C --dir", Flags: Flags{Valued: "CF", Long: "filter dir workspace package"}}
+	case "conda", "mamba", "micromamba":
+		w = wrapper{verbs: "run", chdir: "--cwd", Flags: Flags{Valued: "np", Long: "name prefix cwd"}}
+	case "mise", "asdf", "rbenv", "pyenv", "op", "doppler":
+		w.verbs = "exec run"
+	case "direnv":
+		w = wrapper{verbs: "exec", skip: 1}
+	case "dotenv":
+		w.Valued = "ev"
 	case "builtin", "nohup", "setsid", "busybox", "chronic", "unbuffer", "noglob", "cross-env", "shx",
 		"pkexec", "fakeroot", "xvfb-run", "unshare":
 	default:
@@ -61,60 +74,15 @@ func wrapperNamed(name string) (wrapper, bool) {
 	return w, true
 }
 
-// follow fills in what c runs in turn, and applies its effect on s.
-func (w *walker) follow(c Command, s *scope) Command {
-	if w.steps += len(c.Words) / 8; !w.step() {
-		return c
-	}
-	w.depth++
-	switch name := c.Name(); name {
-	case "sh", "bash", "zsh", "dash", "ksh", "ash":
-		c.Runs = w.shell(c, s)
-	case "su", "runuser", "script":
-		if text, ok := (Flags{Valued: "cgGsu", Long: "command"}).Parse(c.Args()).Value("-c", "--command"); ok {
-			c.Runs = w.script(text.Text, child(c, s))
-		}
-	case "eval":
-		c.Runs = w.script(concat(c.Args(), " ").Text, s)
-	case "trap":
-		if operands := (Flags{InOrder: true}).Parse(c.Args()).Operands; len(operands) > 1 {
-			c.Runs = w.script(operands[0].Text, s.fork())
-		}
-	case "find", "gfind":
-		c.Runs = w.findExec(c, s)
-	case "fd", "fdfind":
-		c.Runs = w.fdExec(c, s)
-	case "git":
-		c.Runs = w.gitRuns(c, s)
-	case "ceconv":
-		c.Runs = w.gateRuns(c, s)
-	case "uv", "poetry", "pipenv", "bundle", "pnpm", "npm", "yarn":
-		if args := c.Args(); len(args) > 1 && (args[0].Text == "exec" || args[0].Text == "run" && among(name, "uv poetry pipenv")) {
-			words := Flags{InOrder: true}.Parse(args[1:]).Operands
-			c.Runs = []Command{w.follow(Command{Words: words, Dir: c.Dir, Stdin: c.Stdin}, child(c, s))}
-		}
-	default:
-		if spec, ok := wrapperNamed(name); ok {
-			c.Runs = w.unwrap(c, spec, s)
-		}
-		w.builtin(c, s)
-	}
-	w.depth--
-	return c
-}
-
-// child returns the scope of a process that c starts.
-func child(c Command, s *scope) *scope {
-	s = s.fork()
-	s.dir, s.stdin = c.Dir, c.Stdin
-	for _, a := range c.Assigns {
-		s.set(a.Name, a.Value)
-	}
-	return s
-}
-
 func (w *walker) unwrap(c Command, spec wrapper, s *scope) []Command {
 	name, a := c.Name(), spec.Parse(c.Args())
+	if spec.verbs != "" {
+		if len(a.Operands) == 0 || !among(a.Operands[0].Text, spec.verbs) {
+			return nil
+		}
+		rest := spec.Parse(a.Operands[1:])
+		a = Args{append(a.Options, rest.Options...), rest.Operands}
+	}
 	if a.Has(strings.Fields(spec.idle)...) {
 		return nil
 	}
@@ -132,31 +100,35 @@ func (w *walker) unwrap(c Command, spec wrapper, s *scope) []Command {
 		inner.takeAssigns()
 	}
 	if text, ok := a.Value("-S", "--split-string"); ok && name == "env" {
-		return w.script(text.Text+" "+concat(inner.Words, " ").Text, child(inner, s))
+		return w.inner(concat(append([]Word{text}, inner.Words...), " "), child(inner, s))
 	}
 	switch {
 	case len(inner.Words) == 0:
 		return nil
 	case name == "flock" && len(inner.Words) > 1 && among(inner.Words[0].Text, "-c --command"):
-		return w.script(inner.Words[1].Text, s)
+		return w.inner(inner.Words[1], s)
 	case name == "watch" && !a.Has("-x", "--exec"):
-		return w.script(concat(inner.Words, " ").Text, s)
+		return w.inner(concat(inner.Words, " "), s)
+	case name == "parallel" && strings.Contains(inner.Words[0].Text, " "):
+		return w.inner(w.fill(inner.Words[:1], "{}", gap("${input}", false))[0], s)
 	case among(name, "xargs gxargs parallel"):
-		inner.Words, inner.Stdin = w.withInput(inner.Words, a), nil
+		inner.Words, inner.Stdin = w.withInput(inner, a), nil
 	}
 	return []Command{w.follow(inner, s)}
 }
 
-// withInput adds to words the arguments that xargs reads.
-func (w *walker) withInput(words []Word, a Args) []Word {
+// withInput returns c's words with the arguments that xargs reads.
+func (w *walker) withInput(c Command, a Args) []Word {
+	input := gap("${input}", false)
+	if c.Stdin != nil && c.Stdin.Found && !a.Has("-a", "--arg-file", "-d", "--delimiter") {
+		input = *c.Stdin
+	}
 	mark, replaces := a.Value("-I", "-i", "-J", "--replace")
 	if !replaces {
-		return append(slices.Clone(words), gap("${input}", true))
+		input.Splits = !input.Found || !a.Has("-0", "--null")
+		return append(slices.Clone(c.Words), input)
 	}
-	if mark.Text == "" {
-		mark.Text = "{}"
-	}
-	return w.fill(words, mark.Text, gap("${input}", false))
+	return w.fill(c.Words, cmp.Or(mark.Text, "{}"), input)
 }
 
 // fill puts value in the place of each mark in words.
@@ -167,88 +139,9 @@ func (w *walker) fill(words []Word, mark string, value Word) []Word {
 			word.Text = strings.ReplaceAll(word.Text, mark, value.Text)
 			word.Pattern = strings.ReplaceAll(word.Pattern, escapeGlob(mark), value.Pattern)
 			word.Gaps, word.Found = true, value.Found && word.Text == value.Text
+			word.Guess, word.Temporary = word.Guess || value.Guess, false
 			words[i] = w.sized(word)
 		}
 	}
 	return words
-}
-
-// shell follows a shell into the script that it gets by -c or as its input.
-func (w *walker) shell(c Command, s *scope) []Command {
-	args := slices.Clone(c.Args())
-	for i := 0; i < len(args) && args[i].Text != "-c"; i++ {
-		if strings.HasPrefix(args[i].Text, "+") {
-			args[i] = Literal("-" + args[i].Text[1:])
-		}
-	}
-	a := Flags{Valued: "oO", Long: "rcfile init-file", InOrder: true}.Parse(args)
-	s = child(c, s)
-	switch {
-	case a.Has("-n"): // only checks the syntax
-	case a.Has("-c") && len(a.Operands) > 0:
-		for i, arg := range a.Operands[1:] {
-			s.set(strconv.Itoa(i), arg)
-		}
-		return w.script(a.Operands[0].Text, s)
-	case c.Stdin != nil && (len(a.Operands) == 0 || a.Has("-s") || a.Operands[0].Text == "-"):
-		s.stdin = nil
-		return w.script(c.Stdin.Text, s)
-	}
-	return nil
-}
-
-// gitRuns follows the subcommands of git that take a command to run.
-func (w *walker) gitRuns(c Command, s *scope) []Command {
-	g := c.AsGit()
-	inner := Command{Dir: g.Dir}
-	switch g.Sub {
-	case "submodule":
-		if operands := (Flags{InOrder: true}).Parse(g.Args).Operands; len(operands) > 1 && operands[0].Text == "foreach" {
-			inner.Dir, inner.Words = "", Flags{InOrder: true}.Parse(operands[1:]).Operands
-		}
-	case "rebase":
-		if text, ok := (Flags{Valued: "xsX", Long: "exec"}).Parse(g.Args).Value("-x", "--exec"); ok {
-			inner.Words = []Word{text}
-		}
-	case "bisect":
-		if len(g.Args) > 1 && g.Args[0].Text == "run" {
-			inner.Words = g.Args[1:]
-		}
-	}
-	return w.lineOrWords(inner, s)
-}
-
-// gateRuns follows "ceconv state gate -- COMMAND", which takes what env takes.
-func (w *walker) gateRuns(c Command, s *scope) []Command {
-	end := slices.IndexFunc(c.Words, func(word Word) bool { return word.Text == "--" })
-	if end < 0 || !slices.ContainsFunc(c.Words[:end], func(word Word) bool { return word.Text == "gate" }) {
-		return nil
-	}
-	inner := Command{Dir: c.Dir, Words: c.Words[end+1:]}
-	if len(inner.Words) > 1 {
-		inner.takeAssigns()
-	}
-	return w.lineOrWords(inner, s)
-}
-
-// takeAssigns moves the leading NAME=VALUE words to c.Assigns.
-func (c *Command) takeAssigns() {
-	for len(c.Words) > 0 {
-		assign, ok := asAssign(c.Words[0])
-		if !ok {
-			return
-		}
-		c.Assigns, c.Words = append(c.Assigns, assign), c.Words[1:]
-	}
-}
-
-// lineOrWords follows a command that is given as words, or as one that is a whole line.
-func (w *walker) lineOrWords(inner Command, s *scope) []Command {
-	switch len(inner.Words) {
-	case 0:
-		return nil
-	case 1:
-		return w.script(inner.Words[0].Text, child(inner, s))
-	}
-	return []Command{w.follow(inner, child(inner, s))}
 }

@@ -38,16 +38,20 @@ func (c Command) Writes() []Change {
 	}
 	name, args := c.Name(), c.Args()
 	switch name {
-	case "rm", "unlink", "shred", "trash":
+	case "rm", "grm", "rimraf", "unlink", "shred", "trash":
 		a := Flags{Valued: "ns"}.Parse(args)
-		return append(changes, changed(Change{Kind: Removed, Dir: c.Dir, Recursive: name == "trash" || a.Has("-r", "-R", "--recursive")}, a.Operands)...)
+		return append(changes, changed(Change{Kind: Removed, Dir: c.Dir, Recursive: among(name, "trash rimraf") || a.Has("-r", "-R", "--recursive")}, a.Operands)...)
 	case "find":
-		if slices.ContainsFunc(args, func(w Word) bool { return w.Text == "-delete" }) {
-			changes = append(changes, Change{Kind: Removed, Dir: c.Dir, Target: findResult(args)})
+		if f := readFind(args); f.deletes {
+			changes = append(changes, Change{Kind: Removed, Dir: c.Dir, Target: f.result})
 		}
 		return changes
 	case "cp", "mv", "install", "ln", "rsync", "scp":
 		return append(changes, copied(name, args, c.Dir)...)
+	case "docker", "podman", "kubectl", "aws", "gsutil", "gcloud":
+		if i := slices.IndexFunc(args, func(w Word) bool { return w.Text == "cp" }); i == 0 || i == 1 {
+			return append(changes, copied("cp", args[i+1:], c.Dir)...)
+		}
 	case "git":
 		return append(changes, gitChanges(c.AsGit())...)
 	}
@@ -106,22 +110,38 @@ func gitChanges(g Git) []Change {
 			return nil
 		}
 		for i, w := range a.Operands {
-			if !w.Glob && !w.Gaps && strings.ContainsAny(w.Text, "*?") { // git expands it, in every folder below
-				folder, name := path.Split(w.Text)
-				a.Operands[i] = Word{Text: w.Text, Pattern: folder + "**/" + name, Gaps: true, Found: true}
-			}
+			a.Operands[i] = pathspec(w)
+		}
+		if a.Has("--pathspec-from-file") {
+			a.Operands = append(a.Operands, gap("${input}", true))
 		}
 		return changed(Change{Kind: Removed, Dir: g.Dir, Recursive: a.Has("-r")}, a.Operands)
 	case "restore":
 		if !a.Has("-S", "--staged") || a.Has("-W", "--worktree") {
 			return changed(Change{Dir: g.Dir}, a.Operands)
 		}
-	case "checkout": // before "--", an operand may be a branch
+	case "checkout":
 		if i := slices.IndexFunc(g.Args, func(w Word) bool { return w.Text == "--" }); i >= 0 {
 			return changed(Change{Dir: g.Dir}, g.Args[i+1:])
 		}
+		if len(a.Operands) > 0 && !strings.HasPrefix(a.Operands[0].Text, ".") { // it may be a branch
+			a.Operands = a.Operands[1:]
+		}
+		return changed(Change{Dir: g.Dir}, a.Operands)
 	}
 	return nil
+}
+
+// pathspec returns the files that git takes a word for.
+func pathspec(w Word) Word {
+	switch {
+	case strings.HasPrefix(w.Text, ":"):
+		return gap(w.Text, false)
+	case !w.Glob && !w.Gaps && strings.ContainsAny(w.Text, "*?"): // git expands it, in every folder below
+		folder, name := path.Split(w.Text)
+		return Word{Text: w.Text, Pattern: folder + "**/" + name, Gaps: true, Found: true}
+	}
+	return w
 }
 
 // outputs returns the files that a program writes.
@@ -187,19 +207,29 @@ func namedOutputs(name string, args []Word) []Word {
 	case "curl":
 		a := Flags{Valued: "oAbcdeEFHTuwxX", Long: "output"}.Parse(args)
 		if files = a.values("-o", "--output"); a.Has("-O", "--remote-name") {
-			for _, address := range a.Operands {
-				if strings.Contains(address.Text, "://") {
-					files = append(files, Literal(path.Base(address.Text)))
-				}
-			}
+			files = append(files, downloads(a.Operands)...)
 		}
 	case "wget":
-		return Flags{Valued: "OoP", Long: "output-document"}.Parse(args).values("-O", "--output-document")
+		a := Flags{Valued: "OoP", Long: "output-document"}.Parse(args)
+		if files = a.values("-O", "--output-document"); files == nil && !a.Has("--spider") {
+			return downloads(a.Operands)
+		}
 	case "sort", "gpg", "age", "age-keygen", "base64":
 		return Flags{Valued: "o", Long: "output"}.Parse(args).values("-o", "--output")
 	case "ssh-keygen":
 		if a := (Flags{Valued: "abCfmNPtFR"}).Parse(args); !a.Has("-y", "-l", "-e", "-F") {
 			return a.values("-f")
+		}
+	}
+	return files
+}
+
+// downloads returns the names under which the addresses among words are saved.
+func downloads(words []Word) []Word {
+	var files []Word
+	for _, address := range words {
+		if strings.Contains(address.Text, "://") {
+			files = append(files, Literal(path.Base(address.Text)))
 		}
 	}
 	return files

@@ -40,10 +40,10 @@ func sedReads(words []Word) bool {
 		!slices.ContainsFunc(scripts, func(s Word) bool { return s.Gaps || !printingSed().MatchString(s.Text) })
 }
 
-// awkEffects matches what may write or execute in an awk program. A ">" after
-// print counts as a redirection, even where it would be a comparison.
+// awkEffects matches what may write or execute in an awk program. A ">" or "|"
+// after print counts as a redirection, even where it would be something else.
 var awkEffects = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?s)system|getline|@|print.*>`)
+	return regexp.MustCompile(`(?s)(?:^|[^a-z_]|[0-9][a-z]+)system|getline|ARGV|@[\w:\s]*[("]|\\\r?\n|print.*[>|]`)
 })
 
 func awkReads(words []Word) bool {
@@ -52,6 +52,6 @@ func awkReads(words []Word) bool {
 		return false
 	}
 	program := a.Operands[0]
-	return !program.Gaps && !awkEffects().MatchString(program.Text) &&
-		!strings.Contains(strings.ReplaceAll(program.Text, "||", ""), "|")
+	connects := slices.ContainsFunc(a.Operands, func(w Word) bool { return strings.HasPrefix(w.Text, "/inet") })
+	return !program.Gaps && !connects && !awkEffects().MatchString(strings.ReplaceAll(program.Text, "||", " "))
 }
