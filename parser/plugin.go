@@ -117,7 +117,9 @@ func (r *reader) load() error {
 	if count+len(p.Extras)+len(r.diagnostics) == 0 && r.entry == nil && !p.Loose && r.manifest.value == nil {
 		return r.notAPlugin()
 	}
-	spans.Find(p)
+	if !spans.Find(p) {
+		return overLimit.at(r.pos("."), "the plugin's text has more than the limit of 200,000 references and placeholders")
+	}
 	return nil
 }
 

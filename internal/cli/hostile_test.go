@@ -73,6 +73,7 @@ func TestEachCommandRefusesALimitByName(t *testing.T) {
 		{"limit of 64 levels", ".mcp.json", text(deep)},
 		{"limit of 64 levels", strings.Repeat("d/", 65) + "f", text("")},
 		{"limit of 5,000 components", "hooks/hooks.json", text(`{"hooks": {"Stop": [{"hooks": [` + strings.Repeat(handler+",", 5000) + handler + `]}]}}`)},
+		{"limit of 200,000 references", "commands/c.md", text(strings.Repeat("$ARGUMENTS ", 200_001))},
 		{"alias bomb", agent, text(bomb + "---\n")},
 		{"link loop", agent, func(name string) error { return os.Symlink("a.md", name) }},
 		{"pipe, socket or device", agent, func(name string) error { return syscall.Mkfifo(name, 0o644) }},
