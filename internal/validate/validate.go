@@ -34,7 +34,7 @@ type Options struct {
 type Finding struct {
 	model.Diagnostic
 
-	// Excerpt is the line that it points to, unless that holds a secret.
+	// Excerpt is the start of the line that it points to, unless that holds a secret.
 	Excerpt string
 
 	repair *repair
@@ -99,10 +99,10 @@ func FileErrors(file string) []model.Diagnostic {
 
 // filter applies the config and the suppression comments, and adds the excerpts.
 func (r *run) filter(all []Finding) []Finding {
-	secret := map[model.Pos]bool{}
+	excerpts := map[model.Pos]string{} // minified JSON has all its findings on one long line
 	for _, f := range all {
 		if f.Rule == secretLiteral.Name {
-			secret[f.Pos] = true
+			excerpts[f.Pos] = ""
 		}
 	}
 	var kept []Finding
@@ -112,12 +112,22 @@ func (r *run) filter(all []Finding) []Finding {
 			continue
 		}
 		f.Severity = cmp.Or(model.Severity(setting), f.Severity)
-		if line := r.line(f.Pos); !secret[f.Pos] && findToken(line) == "" && !strings.Contains(line, "\x00") {
-			f.Excerpt = strings.TrimSpace(line)
+		if _, known := excerpts[f.Pos]; !known {
+			excerpts[f.Pos] = excerpt(r.line(f.Pos))
 		}
+		f.Excerpt = excerpts[f.Pos]
 		kept = append(kept, f)
 	}
 	return kept
+}
+
+// excerpt returns what may be shown of a line.
+func excerpt(line string) string {
+	if findToken(line) != "" || strings.Contains(line, "\x00") {
+		return ""
+	}
+	line = strings.TrimSpace(line)
+	return strings.ToValidUTF8(line[:min(len(line), 1000)], "")
 }
 
 // suppressed reports whether a comment waives the finding: "ceconv-ignore RULE"
