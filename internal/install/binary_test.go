@@ -41,14 +41,14 @@ func (s *site) succeeds(args ...string) {
 // killWhen kills a run once a condition holds, and reports whether that left
 // its work unfinished.
 func (s *site) killWhen(now func() bool, args ...string) bool {
-	cmd, done := s.ceconv(args...), make(chan error, 1)
+	cmd, done := s.ceconv(args...), make(chan bool, 1)
 	must(s.t, cmd.Start())
-	go func() { done <- cmd.Wait() }()
+	go func() { done <- cmd.Wait() == nil }()
 	for len(done) == 0 && !now() {
 		runtime.Gosched()
 	}
 	_ = cmd.Process.Kill() // it may have ended
-	_ = <-done             // the error of the kill
+	<-done
 	return exists(s.open().journalPath())
 }
 
