@@ -10,7 +10,7 @@ const (
 	Note    Severity = "note"    // worth knowing; nothing stops working
 )
 
-// A Diagnostic says what happened, why it matters and how to fix it.
+// A Diagnostic is one finding: the fault, its consequence and its remedy.
 //
 // What is about the one place. Why and Fix are the same for every place with
 // the same cause, so that a report can group them.

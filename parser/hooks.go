@@ -16,7 +16,7 @@ func (r *reader) readHooks() {
 			r.add(refused(`Put the events directly under the manifest's "hooks".`).at(events.at, `inline hooks have a second "hooks" wrapper`))
 		case events.value == nil:
 			if i := slices.IndexFunc(doc.members(), node.isList); i >= 0 {
-				r.add(badHook.at(doc.parts[i].at, `the events are not inside a "hooks" object, so none loads`))
+				r.add(badHook.at(doc.parts[i].at, `no hook loads, because the top-level "hooks" key around the events is missing`))
 			} else if !doc.isObject() {
 				r.add(badHook.at(doc.at, "the hooks file is not a JSON object"))
 			}

@@ -1,5 +1,5 @@
-// Package bridge runs a plugin's hooks inside another host, with Claude Code's
-// meaning. It turns the host's event into Claude Code's, selects and runs the
+// Package bridge lets hook scripts written for Claude Code work in other
+// hosts. It turns the host's event into Claude Code's, selects and runs the
 // handlers, and reduces their answers to what the host honours.
 package bridge
 

@@ -1,5 +1,5 @@
-// Package cli is ceconv's command line: flags, the lists of targets and hooks,
-// and all printing.
+// Package cli is ceconv's command line. It registers the targets and built-in
+// hooks, and no other package prints.
 package cli
 
 import (

@@ -14,7 +14,7 @@ import (
 	"github.com/ceconv/ceconv/internal/source"
 )
 
-const sourceHelp = `A SOURCE is a plugin folder, a marketplace, a .claude folder, a git URL,
+const sourceHelp = `SOURCE can be a folder (of a plugin, of a marketplace, or .claude), a git URL,
 owner/repo, NAME@MARKETPLACE, or the name of a plugin under ./plugins or in the
 repository $COMPOUND_PLUGIN_GITHUB_SOURCE.`
 

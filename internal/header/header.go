@@ -1,8 +1,8 @@
 // Package header reads the YAML header of an agent, command or skill.
 //
-// It gives the fields that Claude Code gives, loose YAML included. Where Claude
-// Code silently drops or cuts a header, it recovers what the author meant and
-// sets a [Fault].
+// It gives the fields that Claude Code gives, loose YAML included. A header
+// that Claude Code would lose, whole or in part, is read all the same and gets
+// a [Fault].
 package header
 
 import (

@@ -74,7 +74,7 @@ func (o *Opener) resolve(ctx context.Context, req Request) (Origin, []string, er
 func notFound(what string) error {
 	return model.Diagnostic{
 		Rule: "source-missing", Severity: model.Error, What: what,
-		Why: "A source is a plugin folder, a marketplace, a .claude folder, a git URL, owner/repo or a plugin's name.",
+		Why: "A source can be a folder (of a plugin, of a marketplace, or .claude), a git URL, owner/repo or a plugin's name.",
 		Fix: "Check the spelling. A path starts from the current folder.",
 	}
 }
