@@ -46,7 +46,7 @@ func readFind(args []Word) search {
 	for i := n; i < len(args); i++ {
 		i += e.read(args[max(i-1, 0)].Text, args[i:])
 	}
-	names := append(e.names, cmp.Or(e.name, "*"))
+	names := append(slices.Clone(e.names), cmp.Or(e.name, "*"))
 	if e.folders && len(names) == 1 && !e.negatedGroup {
 		e.deletes = false // a folder goes only if it is empty
 	}

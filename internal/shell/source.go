@@ -3,6 +3,7 @@ package shell
 import (
 	"fmt"
 	"runtime"
+	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -43,7 +44,7 @@ func (w *walker) inner(script Word, s *scope) []Command {
 		}
 	}
 	outer := w.unsure
-	w.unsure = append(unsure, outer...)
+	w.unsure = slices.Concat(unsure, outer)
 	commands := w.script(script.Text, s)
 	w.unsure = outer
 	return commands
