@@ -15,7 +15,7 @@ var reading = []string{
 	`for f in a.go b.go; do echo "== $f"; sed -n 1,5p "$f"; done`, `for path in src/*.go; do nl "$path"; done`, `while IFS= read -r f; do cat "$f"; done < list`,
 	"[ -f a ] && cat a", "[[ -d a ]] || echo no", `printf '%s\n' a`, "set -euo pipefail; ls", "cat <<E\nx\nE", "ceconv state show",
 	"git diff $(git merge-base HEAD main)", "find . -name '*.go' -print0 | xargs -0 rg x", "awk '/a|b/ {print}' a", "awk '/@param|filesystem/' a",
-	"export LC_ALL=C; ls", "git config --global user.name", "uniq -c -f 1 a", "xxd -l 16 a", "read -r -N 1 x",
+	"echo $((-(6*7) + 1))", "export LC_ALL=C; ls", "git config --global user.name", "uniq -c -f 1 a", "xxd -l 16 a", "read -r -N 1 x",
 }
 
 var notReading = []string{

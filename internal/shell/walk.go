@@ -214,7 +214,10 @@ func (w *walker) nested(node syntax.Node, s *scope) {
 		case *syntax.ParamExp:
 			w.sideEffects(n, s)
 			return w.step()
-		case *syntax.ArithmExp, *syntax.ArithmCmd, *syntax.LetClause, *syntax.CStyleLoop:
+		case *syntax.ArithmExp:
+			w.line.Evaluates = w.line.Evaluates || !onlyNumbers(n.X)
+			return w.step()
+		case *syntax.ArithmCmd, *syntax.LetClause, *syntax.CStyleLoop:
 			w.line.Evaluates = true
 			return w.step()
 		case *syntax.BinaryTest:
@@ -241,4 +244,20 @@ func (w *walker) sideEffects(p *syntax.ParamExp, s *scope) {
 		w.line.Evaluates = w.line.Evaluates || !harmlessVariable(p.Param.Value)
 		s.forget(p.Param.Value)
 	}
+}
+
+// onlyNumbers reports whether arithmetic names no variable, whose value Bash
+// would evaluate in turn.
+func onlyNumbers(x syntax.ArithmExpr) bool {
+	switch x := x.(type) {
+	case *syntax.BinaryArithm:
+		return onlyNumbers(x.Y) && onlyNumbers(x.X)
+	case *syntax.UnaryArithm:
+		return onlyNumbers(x.X)
+	case *syntax.ParenArithm:
+		return onlyNumbers(x.X)
+	case *syntax.Word:
+		return x.Lit() != "" && strings.Trim(x.Lit(), "0123456789") == ""
+	}
+	return false
 }
