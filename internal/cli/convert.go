@@ -148,6 +148,7 @@ func (a *app) convert(c *conversion, open func(context.Context, *source.Opener) 
 	opener := a.newOpener()
 	defer opener.Close()
 
+	run.Preview()
 	ctx, stop := interruptible()
 	loaded, err := open(ctx, opener)
 	stop()

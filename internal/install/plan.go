@@ -194,6 +194,10 @@ func (p *Plan) planRecords() error {
 		}
 		slices.Sort(r.Found)
 		r.Found = slices.Compact(r.Found)
+		if old != nil && old.surelyIs(r) {
+			f.action = Unchanged
+			return nil
+		}
 		text, err := r.encode()
 		if err != nil {
 			return fmt.Errorf("the record of %s: %w", name, err)

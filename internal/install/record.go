@@ -10,6 +10,7 @@ import (
 	"maps"
 	"os"
 	"path"
+	"reflect"
 	"strings"
 
 	"github.com/ceconv/ceconv/emit"
@@ -142,6 +143,16 @@ func (r *Record) encode() (string, error) {
 	return text.String(), err
 }
 
+// surelyIs reports whether a stored record says what next does. It is quicker
+// than encoding next, and errs only towards false.
+func (r *Record) surelyIs(next *Record) bool {
+	var options bytes.Buffer
+	_ = json.Compact(&options, r.Options) // a fault makes them differ
+	stored := *r
+	stored.Options, stored.read = options.Bytes(), nil
+	return reflect.DeepEqual(&stored, next)
+}
+
 // reads reports whether a stored record says what text does, however it is spaced.
 func (r *Record) reads(text string) bool {
 	if string(r.read) == text {
@@ -207,6 +218,9 @@ func (d *Dest) readRecord(name string) (*Record, error) {
 		return nil, nil
 	} else if err != nil {
 		return nil, readFailed(file, err)
+	}
+	if r := d.Preview.record(name, data); r != nil {
+		return r, nil
 	}
 	r := &Record{read: data}
 	err = json.Unmarshal(bytes.TrimPrefix(data, []byte("\uFEFF")), r)

@@ -66,7 +66,7 @@ func (o *Opener) load(ctx context.Context, from Origin, names []string) (*Loaded
 
 func (t *Tree) parse(opts parser.Options) (err error) {
 	opts.Root = t.Root
-	t.Source, err = parser.Load(os.DirFS(t.Root), opts)
+	t.Source, err = parser.Load(newDisk(t.Root), opts)
 	if d, ok := errors.AsType[model.Diagnostic](err); ok {
 		d.File = t.Locate(d.File)
 		return d
