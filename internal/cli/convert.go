@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/signal"
 	"slices"
+	"sync"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -149,7 +150,7 @@ func (a *app) convert(c *conversion, open func(context.Context, *source.Opener) 
 	defer opener.Close()
 
 	run.Preview()
-	ctx, stop := interruptible()
+	ctx, stop := interruptible(opener)
 	loaded, err := open(ctx, opener)
 	stop()
 	if err != nil {
@@ -162,9 +163,17 @@ func (a *app) convert(c *conversion, open func(context.Context, *source.Opener) 
 }
 
 // interruptible lets a fetch that the user interrupts end as an error, so that
-// its temporary folder is removed.
-func interruptible() (context.Context, context.CancelFunc) {
-	return signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+// its temporary folder is removed. Catching signals starts two threads, so it
+// waits for the first fetch.
+func interruptible(o *source.Opener) (ctx context.Context, stop func()) {
+	ctx, cancel := context.WithCancel(context.Background())
+	release := cancel
+	o.BeforeFetch = sync.OnceFunc(func() {
+		var signalled context.Context
+		signalled, release = signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+		context.AfterFunc(signalled, cancel)
+	})
+	return ctx, func() { release() }
 }
 
 func (a *app) newOpener() *source.Opener {

@@ -18,7 +18,7 @@ import (
 func (a *app) reading(flags *sourceFlags, sources []string, use func(*source.Loaded) error) error {
 	opener := a.newOpener()
 	defer opener.Close()
-	ctx, stop := interruptible()
+	ctx, stop := interruptible(opener)
 	loaded, err := flags.open(ctx, opener, sources)
 	stop()
 	if err != nil {

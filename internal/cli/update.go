@@ -25,7 +25,7 @@ remove what the plugin has dropped. A new hook, server or permission needs your 
 			opener := a.newOpener()
 			defer opener.Close()
 
-			ctx, stop := interruptible()
+			ctx, stop := interruptible(opener)
 			update, err := run.Fetch(ctx, opener, names)
 			stop()
 			if err != nil {

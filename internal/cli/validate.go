@@ -154,7 +154,7 @@ type checked struct {
 }
 
 func (v *validation) check(opener *source.Opener, name string) ([]checked, error) {
-	ctx, stop := interruptible()
+	ctx, stop := interruptible(opener)
 	loaded, err := opener.Open(ctx, source.Request{Source: name, Plugins: v.plugins})
 	stop()
 	if err != nil {

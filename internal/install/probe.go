@@ -62,6 +62,7 @@ const (
 // A prober hashes what is wanted and what is on disk, reading each file once.
 type prober struct {
 	*Dest
+	settled bool // see [tree.settled]
 	pool    pool
 	buffers sync.Pool
 	kept    atomic.Int64
@@ -69,7 +70,7 @@ type prober struct {
 
 // probe fills in the hashes of a tree, and what is on disk.
 func (d *Dest) probe(t *tree) error {
-	p := &prober{Dest: d, pool: newPool()}
+	p := &prober{Dest: d, settled: t.settled(), pool: newPool()}
 	p.buffers.New = func() any { return new([2][bufferSize]byte) }
 	root, err := os.OpenRoot(d.Root)
 	if err == nil {
@@ -83,17 +84,17 @@ func (d *Dest) probe(t *tree) error {
 // folder probes dir and all below it. The handle is nil if dir is not there.
 func (p *prober) folder(handle *os.Root, dir *folder) error {
 	dir.onDisk = handle != nil
-	names, err := list(handle)
+	mayHave, err := p.list(handle)
 	if err != nil {
 		return readFailed(p.abs(dir.path), err)
 	}
 	return p.pool.each(len(dir.subs)+len(dir.files), func(i int) error {
 		if i >= len(dir.subs) {
 			f := dir.files[i-len(dir.subs)]
-			return p.file(handle, f, names[path.Base(f.path)])
+			return p.file(handle, f, mayHave(path.Base(f.path)))
 		}
 		sub := dir.subs[i]
-		if !names[path.Base(sub.path)] {
+		if !mayHave(path.Base(sub.path)) {
 			return p.folder(nil, sub)
 		}
 		inner, err := p.enter(handle, sub)
@@ -106,11 +107,12 @@ func (p *prober) folder(handle *os.Root, dir *folder) error {
 	})
 }
 
-// list returns the names in a folder. Unlike a look-up it minds case on every
-// disk, so that a file whose name changes only in case is removed and made anew.
-func list(handle *os.Root) (map[string]bool, error) {
-	if handle == nil {
-		return nil, nil
+// list returns a test for the names that are worth a look-up in a folder. Unlike
+// a look-up it minds case on every disk, so that a file whose name changes only
+// in case is removed and made anew. In a settled tree no name changes.
+func (p *prober) list(handle *os.Root) (func(name string) bool, error) {
+	if handle == nil || p.settled {
+		return func(string) bool { return handle != nil }, nil
 	}
 	f, err := handle.OpenFile(".", os.O_RDONLY|noWait, 0)
 	if err != nil {
@@ -122,14 +124,21 @@ func list(handle *os.Root) (map[string]bool, error) {
 	for _, name := range names {
 		set[name] = true
 	}
-	return set, err
+	return func(name string) bool { return set[name] }, err
 }
 
-// enter opens a folder, or returns nil if something else has its name.
+func unlessMissing(err error) error {
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	return err
+}
+
+// enter opens a folder, or returns nil if there is none of that name.
 func (p *prober) enter(parent *os.Root, dir *folder) (*os.Root, error) {
 	info, err := parent.Lstat(path.Base(dir.path))
 	if err != nil {
-		return nil, err
+		return nil, unlessMissing(err)
 	}
 	dir.linked = p.followsLink(dir.path, info.Mode())
 	if dir.obstacle = !info.IsDir() && !dir.linked; dir.obstacle {
@@ -192,7 +201,7 @@ func (f *file) readDisk(handle *os.Root, buffer, wanted []byte) error {
 	name := path.Base(f.path)
 	info, err := handle.Lstat(name)
 	if err != nil {
-		return err
+		return unlessMissing(err)
 	}
 	f.disk = diskFile{exists: true, mode: info.Mode(), size: info.Size()}
 	if !info.Mode().IsRegular() {

@@ -28,6 +28,9 @@ func (o *Opener) fetch(ctx context.Context, address, ref string) (checkout, erro
 	if err := checkFetchable(address, ref); err != nil {
 		return checkout{}, err
 	}
+	if o.BeforeFetch != nil {
+		o.BeforeFetch()
+	}
 	dir, err := os.MkdirTemp("", "ceconv-")
 	if err != nil {
 		return checkout{}, err

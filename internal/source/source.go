@@ -111,6 +111,9 @@ type Opener struct {
 	// Without it nobody is watching, and git may not ask for a password.
 	Progress func(repository string)
 
+	// BeforeFetch, if not nil, is called before a temporary folder is made.
+	BeforeFetch func()
+
 	checkouts map[[2]string]checkout
 	temporary []string
 }

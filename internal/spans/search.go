@@ -32,39 +32,40 @@ const (
 	signCount
 )
 
-// A pattern says which bytes may stand at each place of a sign.
-type pattern []func(byte) bool
+// A pattern lists the bytes that may stand at each place of a sign.
+type pattern []string
 
-func anyOf(chars string) func(byte) bool {
-	return func(c byte) bool { return strings.IndexByte(chars, c) >= 0 }
-}
+func literal(text string, then ...string) pattern { return append(strings.Split(text, ""), then...) }
 
-func literal(text string, then ...func(byte) bool) pattern {
-	var p pattern
-	for i := range len(text) {
-		p = append(p, anyOf(text[i:i+1]))
+func class(accepts func(byte) bool) string {
+	members := make([]byte, 0, 256)
+	for c := range 256 {
+		if accepts(byte(c)) {
+			members = append(members, byte(c))
+		}
 	}
-	return append(p, then...)
+	return string(members)
 }
 
 // patterns may have 64 places in all.
 func patterns() [signCount]pattern {
-	startsName := func(c byte) bool { return isNameByte(c) || c >= 0x80 }
+	startsName := class(func(c byte) bool { return isNameByte(c) || c >= 0x80 })
+	lower, upper := class(isLower), class(isUpper)
 	return [signCount]pattern{
 		signDollar:      literal("$"),
 		signInline:      literal("!`"),
 		signInlineFence: literal("```!"),
 		signAt:          literal("@"),
-		signTask:        literal("Task", anyOf(" (")),
-		signAgent:       literal("Agent", anyOf(" (")),
+		signTask:        literal("Task", " ("),
+		signAgent:       literal("Agent", " ("),
 		signAgentWord:   literal("agent"),
-		signSkillWord:   append(pattern{anyOf("sS")}, literal("kill")...),
-		signSlash:       {func(c byte) bool { return !isWordByte(c) }, anyOf("/"), startsName},
+		signSkillWord:   append(pattern{"sS"}, literal("kill")...),
+		signSlash:       {class(func(c byte) bool { return !isWordByte(c) }), "/", startsName},
 		signColon:       literal(":", startsName),
-		signCode:        literal("`", isLower),
-		signBold:        literal("**", isLower),
+		signCode:        literal("`", lower),
+		signBold:        literal("**", lower),
 		signMCP:         literal("mcp__"),
-		signHump:        {isLower, isUpper}, // as in WebFetch
+		signHump:        {lower, upper}, // as in WebFetch
 		signToolWord:    literal(" tool"),
 		signLink:        literal("]("),
 		signParent:      literal("../"),
@@ -88,11 +89,9 @@ var signs = sync.OnceValue(func() *matcher {
 	m, bit := new(matcher), 0
 	for s, p := range patterns() {
 		m.first |= 1 << bit
-		for _, accepts := range p {
-			for c := range m.places {
-				if accepts(byte(c)) {
-					m.places[c] |= 1 << bit
-				}
+		for _, members := range p {
+			for i := range len(members) {
+				m.places[members[i]] |= 1 << bit
 			}
 			bit++
 		}

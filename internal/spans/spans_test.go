@@ -181,7 +181,7 @@ func TestOnePassFindsEverySign(t *testing.T) {
 			var want []int
 			for i := range len(text) - len(p) + 1 {
 				n := 0
-				for n < len(p) && p[n](text[i+n]) {
+				for n < len(p) && strings.IndexByte(p[n], text[i+n]) >= 0 {
 					n++
 				}
 				if n == len(p) {
