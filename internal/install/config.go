@@ -195,14 +195,11 @@ func (p *Plan) writeConfig(c *config) error {
 		mode = info.Mode().Perm()
 	}
 	return d.replaceFile(target, bytes.NewReader(c.after), mode, func(f *os.File) error {
-		if info != nil {
+		if info != nil { // a new file has nothing of the user's for a power cut to lose
 			keepOwner(f, info)
-			if err := f.Chmod(mode); err != nil {
+			if err := errors.Join(f.Chmod(mode), f.Sync()); err != nil {
 				return err
 			}
-		}
-		if err := f.Sync(); err != nil {
-			return err
 		}
 		return unchanged()
 	})
