@@ -25,7 +25,11 @@ func Stem(name string) string {
 // Valid returns one path element with what Windows refuses replaced.
 func Valid(element string) string {
 	element = strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) || strings.ContainsRune(`<>:"/\|?*`, r) {
+		switch r {
+		case '<', '>', ':', '"', '/', '\\', '|', '?', '*':
+			return '-'
+		}
+		if unicode.IsControl(r) {
 			return '-'
 		}
 		return r

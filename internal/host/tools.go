@@ -1,7 +1,6 @@
 package host
 
 import (
-	"slices"
 	"strings"
 )
 
@@ -51,11 +50,12 @@ var Tools = []Tool{
 
 // ClaudeTool returns the row for one of Claude Code's tools.
 func ClaudeTool(name string) (Tool, bool) {
-	i := slices.IndexFunc(Tools, func(t Tool) bool { return t.Claude == name })
-	if i < 0 {
-		return Tool{}, false
+	for i := range Tools { // by index: this is asked of every word in CamelCase, and rows are large
+		if Tools[i].Claude == name {
+			return Tools[i], true
+		}
 	}
-	return Tools[i], true
+	return Tool{}, false
 }
 
 // ClaudeServer returns what Claude Code calls a plugin's server in the names
