@@ -40,11 +40,11 @@ func (j *job) skill(p *model.Prompt) {
 		j.Report(modelOnlyLost, convert.At(&p.Component, "user-invocable"), p.Name, "%s %q is not hidden from the user", p.Kind, p.Name)
 	}
 
-	v := convert.View{Text: &p.Body, Prompt: p}
+	v := convert.View{Text: &p.Body, Prompt: p, Header: j.SkillHeader(p, item.Name)}
 	if p.Kind == model.KindSkill {
 		v.Dir = path.Dir(item.Path)
 	}
-	j.Write(item.Path, j.SkillHeader(p, item.Name).Markdown(j.Render(v)))
+	j.Write(item.Path, j.Render(v))
 
 	files := j.SideFiles(p)
 	if p.UserOnly {

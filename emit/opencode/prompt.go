@@ -43,14 +43,14 @@ func (j *job) prompt(p *model.Prompt) {
 	}
 	if skill, ok := j.Item(p.Ref(), model.KindSkill); ok {
 		v := j.view(&j.values.Skills, skill.Name)
-		v.Text, v.Prompt = &p.Body, p
+		v.Header, v.Text, v.Prompt = j.SkillHeader(p, skill.Name), &p.Body, p
 		if p.Kind == model.KindSkill {
 			v.Dir = path.Dir(skill.Path)
 		}
 		if command.Name != skill.Name { // "/name" would run the skill's text as a command
 			v.Guard = guard(v.Filled)
 		}
-		j.Write(skill.Path, j.SkillHeader(p, skill.Name).Markdown(j.Render(v)))
+		j.Write(skill.Path, j.Render(v))
 	}
 }
 
@@ -63,13 +63,13 @@ func (j *job) command(p *model.Prompt, item emit.Item, dir string) {
 
 	v := j.view(&j.values.Commands, item.Name)
 	t := template{job: j, prompt: p, name: item.Name, filled: v.Filled, counted: countsFromZero(p)}
-	v.Text, v.Prompt, v.Dir, v.Live, v.Guard = &p.Body, p, dir, t.live, guard(v.Filled)
-	body := j.Render(v)
+	v.Header, v.Text, v.Prompt, v.Dir, v.Live, v.Guard = header, &p.Body, p, dir, t.live, guard(v.Filled)
+	content := j.Render(v)
 	if t.numbered {
 		// The highest number takes all the remaining words; this one expands to nothing.
-		body = strings.TrimRight(body, "\n") + "\n$99\n"
+		content = strings.TrimRight(content, "\n") + "\n$99\n"
 	}
-	j.Write(item.Path, header.Markdown(body))
+	j.Write(item.Path, content)
 }
 
 // A template is a command's text in OpenCode's syntax.

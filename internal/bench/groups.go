@@ -18,7 +18,7 @@ func (b *bench) groups() []group {
 	return []group{
 		{"plugin", 41, b.pluginRows},
 		{"marketplace", 15, b.marketplaceRows},
-		{"scale", 5, b.scaleRows},
+		{"scale", 11, b.scaleRows},
 		{"hooks", 301, b.hookRows},
 	}
 }

@@ -17,6 +17,9 @@ type View struct {
 	// relative link. It is empty if the model is told of none.
 	Dir string
 
+	// Header, if not nil, starts the result, which spares a copy of the text.
+	Header *Map
+
 	// Notes are lines for the model that go before the text.
 	Notes []string
 
@@ -79,6 +82,9 @@ func (j *Job) Render(v View) string {
 		r.done = append(r.done, "\n<!-- For the reader of this file, not to be copied:\n"+strings.Join(r.Notes, "\n")+"\n-->\n")
 	default:
 		r.done = slices.Insert(r.done, 0, r.guard("> "+strings.Join(r.Notes, "\n> ")+"\n\n"))
+	}
+	if v.Header != nil {
+		r.done = slices.Insert(r.done, 0, v.Header.Markdown(""))
 	}
 	body := strings.Join(r.done, "")
 	if v.side {
