@@ -173,8 +173,11 @@ func (v *validation) check(opener *source.Opener, name string) ([]checked, error
 		results = append(results, checked{tree, validate.Run(os.DirFS(tree.Root), tree.Source, validate.Options{
 			Config: cfg.Validate, Targets: v.targets, Root: tree.Root, Dir: dir, ConfigFile: config.ProjectFile(dir),
 		})})
-		parsed := tree.Located(tree.Diagnostics)
-		others = slices.DeleteFunc(others, func(d model.Diagnostic) bool { return slices.Contains(parsed, d) })
+		parsed := map[model.Diagnostic]bool{}
+		for _, d := range tree.Located(tree.Diagnostics) {
+			parsed[d] = true
+		}
+		others = slices.DeleteFunc(others, func(d model.Diagnostic) bool { return parsed[d] })
 	}
 	v.add(others)
 	return results, nil
