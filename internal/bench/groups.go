@@ -16,7 +16,7 @@ type group struct {
 
 func (b *bench) groups() []group {
 	return []group{
-		{"plugin", 41, b.pluginRows},
+		{"plugin", 101, b.pluginRows},
 		{"marketplace", 15, b.marketplaceRows},
 		{"scale", 11, b.scaleRows},
 		{"hooks", 301, b.hookRows},

@@ -48,7 +48,7 @@ func (b *bench) measure(rows []*row, rounds int) error {
 				memory = fmt.Sprint(r.memory/1e6, " MB")
 			}
 		}
-		fmt.Printf("| %s | %.2f ms | %.1f × | %s | %s |\n", r.name, r.median().Seconds()*1000, ratio, target, memory)
+		fmt.Printf("| %s | %.1f ms | %.2f × | %s | %s |\n", r.name, r.median().Seconds()*1000, ratio, target, memory)
 	}
 	// Deleting between rounds would slow the rows after it, as the disk catches up.
 	return os.RemoveAll(b.path("out"))
