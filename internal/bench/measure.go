@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -32,7 +34,8 @@ func (b *bench) measure(rows []*row, rounds int) error {
 	for round := range rounds + 1 {
 		for i := range rows {
 			r := rows[(i+round)%len(rows)]
-			if err := b.time(r, b.path("out", strconv.Itoa(round)+"-"+strconv.Itoa(i))); err != nil {
+			out := b.path("out", strconv.Itoa(round)+"-"+strconv.Itoa(i))
+			if err := errors.Join(b.time(r, out), emptyFiles(out)); err != nil {
 				return fmt.Errorf("%s: %w", r.name, err)
 			}
 		}
@@ -50,8 +53,20 @@ func (b *bench) measure(rows []*row, rounds int) error {
 		}
 		fmt.Printf("| %s | %.1f ms | %.2f × | %s | %s |\n", r.name, r.median().Seconds()*1000, ratio, target, memory)
 	}
-	// Deleting between rounds would slow the rows after it, as the disk catches up.
 	return os.RemoveAll(b.path("out"))
+}
+
+// emptyFiles drops what a run wrote. Kept, it would be flushed while later runs
+// are timed; deleted, it would make ext4 slow to give out inodes.
+func emptyFiles(dir string) error {
+	return filepath.WalkDir(dir, func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.Type().IsRegular() {
+			return os.Truncate(name, 0)
+		} else if errors.Is(err, fs.ErrNotExist) {
+			return nil
+		}
+		return err
+	})
 }
 
 func (r *row) median() time.Duration {
