@@ -57,17 +57,16 @@ func retitled(d model.Diagnostic, old, title string) model.Diagnostic {
 	return d
 }
 
-// findings prints the warnings, then the notes, each on a line.
+// findings prints the warnings, then the notes, each on a line. It uses all up.
 func (s *summary) findings(all []model.Diagnostic) {
+	if !s.verbose { // renames are listed with what arrived
+		all = slices.DeleteFunc(all, func(d model.Diagnostic) bool { return d.Severity == model.Note && isRename(d) })
+	}
 	for _, group := range acrossHosts(grouped(withSeverity(all, model.Warning))) {
 		s.paragraph()
 		s.group(group, 1)
 	}
-	notes := withSeverity(all, model.Note)
-	if !s.verbose {
-		notes = slices.DeleteFunc(notes, isRename) // they are listed with what arrived
-	}
-	for i, group := range acrossHosts(grouped(notes)) {
+	for i, group := range acrossHosts(grouped(withSeverity(all, model.Note))) {
 		if i == 0 || s.verbose {
 			s.paragraph()
 		}
@@ -164,16 +163,18 @@ func (s *summary) list(label string, items []string, most int) {
 
 // wrap joins words, and breaks lines only between them.
 func (s *summary) wrap(first, indent string, words []string, separator string) {
+	out, buffer := s.buffered() // a marketplace can fill thousands of lines
+	defer buffer.Flush()
 	line := first + words[0]
 	for _, word := range words[1:] {
 		if utf8.RuneCountInString(line+separator+word) < lineWidth {
 			line += separator + word
 			continue
 		}
-		s.printf("%s\n", line+strings.TrimSpace(separator))
+		out.printf("%s\n", line+strings.TrimSpace(separator))
 		line = indent + word
 	}
-	s.printf("%s\n", line)
+	out.printf("%s\n", line)
 }
 
 // clip returns text on one line of at most width characters.

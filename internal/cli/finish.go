@@ -54,10 +54,9 @@ func (a *app) refusal(run *pipeline.Run, how *runFlags) []model.Diagnostic {
 	refuse := func(rule, what, why, fix string) []model.Diagnostic {
 		return []model.Diagnostic{{Rule: rule, Severity: model.Error, What: what, Why: why, Fix: fix}}
 	}
-	all := run.All()
-	faults := len(all) - len(withSeverity(all, model.Note))
+	isFault := func(d model.Diagnostic) bool { return d.Severity != model.Note }
 	switch effects := newEffects(run); {
-	case how.strict && faults > 0:
+	case how.strict && slices.ContainsFunc(run.All(), isFault):
 		return refuse("strict", "nothing was written, because there are warnings or errors",
 			"--strict accepts no loss.", "Mend what is reported, or leave out --strict.")
 	case how.check && run.Drift():
@@ -112,7 +111,13 @@ func failIfErrors(diagnostics []model.Diagnostic) error {
 }
 
 func withSeverity(all []model.Diagnostic, severity model.Severity) []model.Diagnostic {
-	return slices.DeleteFunc(slices.Clone(all), func(d model.Diagnostic) bool { return d.Severity != severity })
+	var kept []model.Diagnostic
+	for _, d := range all {
+		if d.Severity == severity {
+			kept = append(kept, d)
+		}
+	}
+	return kept
 }
 
 // distinct drops each item of list that repeats an earlier one.

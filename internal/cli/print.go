@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"bufio"
 	"fmt"
 	"io"
 	"os"
@@ -28,6 +29,13 @@ func newPrinter(w io.Writer) *printer {
 	p := &printer{w: w, terminal: isTerminal(w)}
 	p.colour = p.terminal && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
 	return p
+}
+
+// buffered returns a printer whose output waits in the buffer.
+func (p *printer) buffered() (*printer, *bufio.Writer) {
+	out, buffer := *p, bufio.NewWriter(p.w)
+	out.w = buffer
+	return &out, buffer
 }
 
 func isTerminal(stream any) bool {
@@ -76,6 +84,7 @@ func (p *printer) lines(indent, text string) {
 // terminal would obey.
 func visible(text string) string {
 	var b strings.Builder
+	b.Grow(len(text))
 	for _, r := range text { // a stray byte comes out as U+FFFD
 		if drivesTerminal(r) {
 			b.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
@@ -87,7 +96,7 @@ func visible(text string) string {
 }
 
 func drivesTerminal(r rune) bool {
-	return r != '\t' && unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)
+	return r != '\t' && unicode.IsControl(r) || r > unicode.MaxLatin1 && unicode.Is(unicode.Bidi_Control, r)
 }
 
 // diagnostics prints each diagnostic in full, with a blank line between two.

@@ -204,20 +204,22 @@ func emitAll(place Place, jobs []job, names *emit.Names) []*emit.Bundle {
 
 // All returns every diagnostic of the run.
 func (r *Run) All() []model.Diagnostic {
-	all := slices.Clone(r.Diagnostics)
+	lists := [][]model.Diagnostic{r.Diagnostics}
 	for _, c := range r.Changes {
-		all = append(all, c.All()...)
+		lists = append(lists, c.lists()...)
 	}
-	return all
+	return slices.Concat(lists...)
 }
 
 // All returns the diagnostics of the plugins and of the plan.
-func (c *Change) All() []model.Diagnostic {
-	var all []model.Diagnostic
+func (c *Change) All() []model.Diagnostic { return slices.Concat(c.lists()...) }
+
+func (c *Change) lists() [][]model.Diagnostic {
+	var lists [][]model.Diagnostic
 	for _, p := range c.Converted {
-		all = append(all, p.Bundle.Diagnostics...)
+		lists = append(lists, p.Bundle.Diagnostics)
 	}
-	return append(all, c.Diagnostics...)
+	return append(lists, c.Diagnostics)
 }
 
 // Blocked reports whether any place refuses its plan. None is then applied.
