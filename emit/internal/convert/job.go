@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/ceconv/ceconv/emit"
 	"github.com/ceconv/ceconv/internal/host"
@@ -56,6 +57,9 @@ type Job struct {
 // Start names the plugin's items and reports what no host has a place for.
 func Start(h *Host, p *model.Plugin, o emit.Options) *Job {
 	j := &Job{Host: h, Plugin: p, Options: o, Bundle: &emit.Bundle{}, items: map[slot]emit.Item{}, reported: map[[3]string]bool{}}
+	var surveying sync.WaitGroup
+	surveying.Go(func() { j.files = j.survey() })
+	defer surveying.Wait()
 	n := name(h, p, o)
 	j.Bundle.Items = n.chosen()
 	for _, item := range j.Bundle.Items {
@@ -63,7 +67,6 @@ func Start(h *Host, p *model.Plugin, o emit.Options) *Job {
 	}
 	j.reportNames(n)
 	j.reportExtras()
-	j.files = j.survey()
 	return j
 }
 
