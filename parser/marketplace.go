@@ -47,7 +47,7 @@ func (l *loader) readMarketplace() ([]*entry, error) {
 		e := &entry{model.Entry{Name: n.get("name").text(), At: n.at, Fields: n.fields()}, n}
 		first := len(l.diagnostics)
 		switch line, taken := seen[e.Name]; {
-		case e.Name == "":
+		case strings.TrimSpace(e.Name) == "":
 			l.add(badEntry.at(n.at, "a marketplace entry has no name"))
 		case taken:
 			l.add(badEntry.at(n.get("name").at, "the plugin %q is already listed on line %d", e.Name, line))

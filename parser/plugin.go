@@ -185,7 +185,7 @@ func (r *reader) ownName() string {
 
 func (r *reader) nameFrom(manifest node) string {
 	name := cmp.Or(strings.TrimSpace(manifest.get("name").text()), r.listed("name").text(), r.folder)
-	return strings.Join(strings.Fields(name), "-")
+	return cmp.Or(strings.Join(strings.Fields(name), "-"), "plugin")
 }
 
 func (r *reader) readManifest() error {
