@@ -12,14 +12,15 @@ type group struct {
 	name   string
 	rounds int
 	rows   func() ([]*row, error)
+	inputs []*string // the folders that it reads
 }
 
 func (b *bench) groups() []group {
 	return []group{
-		{"plugin", 101, b.pluginRows},
-		{"marketplace", 15, b.marketplaceRows},
-		{"scale", 11, b.scaleRows},
-		{"hooks", 301, b.hookRows},
+		{"plugin", 101, b.pluginRows, []*string{&b.plugin}},
+		{"marketplace", 15, b.marketplaceRows, []*string{&b.market}},
+		{"scale", 11, b.scaleRows, []*string{&b.plugin, &b.market}},
+		{"hooks", 301, b.hookRows, nil},
 	}
 }
 

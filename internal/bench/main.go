@@ -49,6 +49,9 @@ func (b *bench) run(only string) (err error) {
 		if !strings.Contains(g.name, only) {
 			continue
 		}
+		if err := b.bringIn(g.inputs); err != nil {
+			return err
+		}
 		rows, err := g.rows()
 		if err == nil {
 			err = b.measure(rows, g.rounds)
@@ -60,8 +63,7 @@ func (b *bench) run(only string) (err error) {
 	return nil
 }
 
-// prepare builds both programs as a release is built. It copies the inputs so
-// that they are on the same disk as the output.
+// prepare builds both programs as a release is built.
 func (b *bench) prepare() error {
 	b.ceconv, b.empty = b.path("ceconv"), b.path("empty")
 	if err := write(b.path("empty.go"), "package main\n\nfunc main() {}\n"); err != nil {
@@ -74,7 +76,16 @@ func (b *bench) prepare() error {
 			return fmt.Errorf("building %s: %w\n%s", source, err, out)
 		}
 	}
-	for name, dir := range map[string]*string{"plugin": &b.plugin, "marketplace": &b.market} {
+	return nil
+}
+
+// bringIn copies inputs to the disk that the output goes to, once each.
+func (b *bench) bringIn(inputs []*string) error {
+	for _, dir := range inputs {
+		name := map[*string]string{&b.plugin: "plugin", &b.market: "marketplace"}[dir]
+		if *dir == b.path(name) {
+			continue
+		}
 		if err := os.CopyFS(b.path(name), os.DirFS(*dir)); err != nil {
 			return fmt.Errorf("copying %s (name another with -%s): %w", *dir, name, err)
 		}
