@@ -130,19 +130,27 @@ func (r *request) ignored(rel string) bool {
 	return matchesAny(r.config.DeletionGuard.Ignore, rel)
 }
 
+// startsTemporary reports whether text starts with a variable that the line sets
+// from mktemp, and from nothing else.
+func (r *request) startsTemporary(text string) (temporary bool) {
+	for c := range r.line.All() {
+		for _, a := range slices.Concat(c.Assigns, c.Exports()) {
+			if strings.HasPrefix(text, "${"+a.Name+"}") {
+				if temporary = strings.HasPrefix(a.Value.Text, "$(mktemp"); !temporary {
+					return false
+				}
+			}
+		}
+	}
+	return temporary
+}
+
 // surelyIgnored reports whether the part of a target that is known already puts
 // it in a temporary or ignored folder, or outside the project.
 func (r *request) surelyIgnored(change shell.Change) bool {
 	text := change.Target.Text
-	if change.Target.Temporary || strings.HasPrefix(text, "${TMPDIR") || strings.HasPrefix(text, "$(mktemp") {
+	if change.Target.Temporary || strings.HasPrefix(text, "${TMPDIR") || strings.HasPrefix(text, "$(mktemp") || r.startsTemporary(text) {
 		return true
-	}
-	for c := range r.line.All() {
-		for _, a := range slices.Concat(c.Assigns, c.Exports()) {
-			if strings.HasPrefix(text, "${"+a.Name+"}") && strings.HasPrefix(a.Value.Text, "$(mktemp") {
-				return true
-			}
-		}
 	}
 	known, _, _ := strings.Cut(change.Target.Pattern, "*")
 	if change.Dir == "" && !change.Target.Gaps && r.ignored(path.Clean(text)) {

@@ -51,7 +51,8 @@ func TestAFileThatFindMayDeleteCounts(t *testing.T) {
 	s := repository(t, map[string]string{"docs/a.bak": "a.bak"})
 	s.expect(t, DeletionGuard(), hook.Deny, "find scripts/convert.sh -delete", "find . -iname 'CONV*' -delete", "find . -path '*/scripts/c*' -delete",
 		"find . -name a.bak -delete -o -name convert.sh -delete", "find . -type f -mtime +1 -delete", "find . ! -name run.sh -delete",
-		"find docs scripts -name '*.sh' -delete", "find . -name 'conv*' | xargs rm", "f='scripts/c*'; rm $f", "git rm :/scripts/convert.sh", "npx rimraf scripts")
+		"find docs scripts -name '*.sh' -delete", "find . -name 'conv*' | xargs rm", "f='scripts/c*'; rm $f", "git rm :/scripts/convert.sh", "npx rimraf scripts",
+		`d=$(mktemp -d); d=$(cat list); rm -r "$d"`)
 	s.expect(t, DeletionGuard(), hook.Pass, "find docs scripts -name '*.bak' -delete", `find . \( -name '*.bak' -o -iname '*.orig' \) -mtime +1 -delete`,
 		"find . -type d -empty -delete", `$DOCKER rm -f "$id"`, "find . -name '*.bak' | xargs rm -f", "find . -path ./docs -prune -o -name '*.orig' -exec rm {} +",
 		`for f in scripts/*.sh; do rm -f "${f%.sh}.o"; done`, `cd "$(git rev-parse --show-toplevel)" && rm -rf node_modules`)

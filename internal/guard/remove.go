@@ -33,7 +33,7 @@ func (r *request) judgeRemove(c shell.Command) hook.Result {
 		}
 		switch {
 		case recursive && forced && fate == nothing && r.strays(c, target, written):
-			results = append(results, ask("%s comes after a cd to %s, which is not there. When that cd fails, it deletes files in %s instead. "+
+			results = append(results, ask("%s comes after a cd to %s that may fail or be skipped. It then deletes files in %s instead. "+
 				"Join the two with &&.", quoted(c), c.Dir, c.Fallback))
 		case recursive && forced:
 			results = append(results, fate.result(c))
@@ -52,14 +52,20 @@ func (p places) sweeps(target shell.Word, dir string) bool {
 	return ok && target.Found && !target.Splits && inside && len(p.protected) == 0 && slices.Contains(p.disposable, name)
 }
 
-// strays reports whether a cd before c is bound to fail unchecked, and the target
-// then names something of value.
+// strays reports whether a cd before c may be skipped or is bound to fail, with
+// nothing to check it, and the target then names something of value.
 func (r *request) strays(c shell.Command, target shell.Word, p places) bool {
 	pattern, _ := target.PathPattern(c.Fallback)
 	if c.Fallback == "" || p.lossOf(pattern) == nothing {
 		return false
 	}
+	if c.Skippable {
+		return true
+	}
 	for other := range r.line.All() {
+		if _, after := within(c.Dir, other.Dir); after {
+			continue
+		}
 		for _, arg := range other.Args() {
 			made, _ := arg.Path(other.Dir)
 			if _, below := within(c.Dir, made); below && !slices.Contains([]string{"cd", "pushd", "rm", "ls", "test", "[", "echo"}, other.Name()) {

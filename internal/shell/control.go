@@ -88,17 +88,35 @@ func leaves(st *syntax.Stmt) bool {
 	return false
 }
 
+// mentions reports whether st expands the variable.
+func mentions(st *syntax.Stmt, name string) (found bool) {
+	syntax.Walk(st, func(n syntax.Node) bool {
+		p, ok := n.(*syntax.ParamExp)
+		found = found || ok && p.Param != nil && p.Param.Value == name
+		return !found
+	})
+	return found
+}
+
+// preparesFolder reports whether st is a mkdir or a cd, which a cd after it all but repeats.
+func preparesFolder(st *syntax.Stmt) bool {
+	call, ok := st.Cmd.(*syntax.CallExpr)
+	return ok && len(call.Args) > 0 && among(call.Args[0].Lit(), "mkdir cd")
+}
+
 func (w *walker) binary(c *syntax.BinaryCmd, s *scope) *Word {
 	switch c.Op {
 	case syntax.AndStmt:
 		w.stmt(c.X, s)
 		before := s.fork()
 		printed := w.stmt(c.Y, s)
-		for name, old := range before.vars {
-			if s.vars[name] != old { // the right side may be skipped
+		// The right side may be skipped. A variable that the left side tests may be set already.
+		for name, value := range s.vars {
+			if old, had := before.vars[name]; value != old && (had || value.Temporary && mentions(c.X, name)) {
 				s.forget(name)
 			}
 		}
+		s.skippable = s.skippable || s.dir != before.dir && !preparesFolder(c.X)
 		return printed
 	case syntax.OrStmt:
 		failed := s.fork()

@@ -74,7 +74,7 @@ func (e *expression) read(previous string, args []Word) int {
 	case among(text, "-H -L -P -E -follow -files0-from") || args[0].Splits:
 		e.unknown = true
 	case among(text, "-o -or ,"):
-		if e.names = append(e.names, cmp.Or(e.name, "*")); previous == "-prune" && !e.acts && !e.acted {
+		if e.names = append(e.names, cmp.Or(e.name, "*")); previous == "-prune" && !e.acts && !e.acted && actsLater(args) {
 			e.names = nil // all so far only says where not to look
 		}
 		e.name, e.acted = "", false
@@ -100,6 +100,25 @@ func (e *expression) read(previous string, args []Word) int {
 		e.acts, e.inexact = e.acts || among(text, "-printf -ls"), true
 	}
 	return 0
+}
+
+// actsLater reports whether an action follows within the same parentheses.
+// Without one, find applies an outer action, or -print, to what it prunes too.
+func actsLater(args []Word) bool {
+	depth := 0
+	for _, arg := range args {
+		switch {
+		case among(arg.Text, "-exec -execdir -ok -okdir -delete -print -print0"):
+			return true
+		case arg.Text == "(":
+			depth++
+		case arg.Text == ")" && depth == 0:
+			return false
+		case arg.Text == ")":
+			depth--
+		}
+	}
+	return false
 }
 
 // findStart returns a glob for the folders that find starts from, if they can be told.

@@ -11,6 +11,7 @@ import (
 type scope struct {
 	dir, oldDir string
 	fallback    string          // see Command.Fallback
+	skippable   bool            // see Command.Skippable
 	pushed      []string        // the stack of pushd
 	vars        map[string]Word // what the line has set
 	stdin       *Word
@@ -88,7 +89,7 @@ func (w *walker) builtin(c Command, s *scope) {
 		s.pushed = append(s.pushed, s.dir)
 		fallthrough
 	case "cd":
-		s.dir, s.oldDir, s.fallback = w.destination(c, s), s.dir, ""
+		s.dir, s.oldDir, s.fallback, s.skippable = w.destination(c, s), s.dir, "", false
 	case "shift":
 		var rest *[]Word
 		if len(c.Args()) == 0 {

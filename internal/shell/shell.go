@@ -48,6 +48,7 @@ type Command struct {
 	Redirects []Redirect
 	Dir       string // the working folder, supposing that each cd succeeds; "" if unknown
 	Fallback  string // the working folder if a cd fails and nothing checks it; "" if there is no such cd
+	Skippable bool   // that cd depends on another command's success
 	Stdin     *Word  // the input, if the line spells it out: a heredoc, or a pipe from echo or find
 
 	// Runs holds what a wrapper runs in turn: the command after sudo, timeout,

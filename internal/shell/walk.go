@@ -43,10 +43,14 @@ func (w *walker) text(n syntax.Node) string {
 func (w *walker) stmts(list []*syntax.Stmt, s *scope) {
 	w.depth++
 	for _, st := range list {
-		before := s.dir
+		before := *s
 		w.stmt(st, s)
-		if s.dir != before && !leavesOnFailure(st) {
-			s.fallback = before
+		switch {
+		case s.dir == before.dir || leavesOnFailure(st):
+		case before.fallback != "" && strings.HasPrefix(s.dir, before.dir+"/"): // it builds on an unchecked cd
+			s.fallback, s.skippable = before.fallback, s.skippable || before.skippable
+		default:
+			s.fallback = before.dir
 		}
 	}
 	w.depth--
@@ -60,7 +64,7 @@ func (w *walker) stmt(st *syntax.Stmt, s *scope) *Word {
 	if st.Background {
 		s = s.fork()
 	}
-	c := Command{Dir: s.dir, Fallback: s.fallback, Stdin: s.stdin}
+	c := Command{Dir: s.dir, Fallback: s.fallback, Skippable: s.skippable, Stdin: s.stdin}
 	for _, r := range st.Redirs {
 		redirect := w.redirect(r, s)
 		c.Redirects = append(c.Redirects, redirect)

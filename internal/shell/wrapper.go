@@ -86,7 +86,7 @@ func (w *walker) unwrap(c Command, spec wrapper, s *scope) []Command {
 	if a.Has(strings.Fields(spec.idle)...) {
 		return nil
 	}
-	inner := Command{Dir: c.Dir, Fallback: c.Fallback, Stdin: c.Stdin, Words: a.Operands[min(spec.skip, len(a.Operands)):]}
+	inner := Command{Dir: c.Dir, Fallback: c.Fallback, Skippable: c.Skippable, Stdin: c.Stdin, Words: a.Operands[min(spec.skip, len(a.Operands)):]}
 	if dir, ok := a.Value(strings.Fields(spec.chdir)...); ok {
 		inner.Dir = enter(c.Dir, dir)
 	}
