@@ -8,8 +8,8 @@ import (
 
 	"github.com/ceconv/ceconv/emit"
 	"github.com/ceconv/ceconv/emit/internal/convert"
-	"github.com/ceconv/ceconv/internal/bridge"
 	"github.com/ceconv/ceconv/internal/hook"
+	"github.com/ceconv/ceconv/internal/hookdata"
 	"github.com/ceconv/ceconv/internal/host"
 	"github.com/ceconv/ceconv/internal/layout"
 	"github.com/ceconv/ceconv/internal/shell"
@@ -53,10 +53,10 @@ func (j *job) hooks() {
 		return
 	}
 	if len(limits) > 0 {
-		j.addHook(hook.PreToolUse, "", bridge.Handler{}, "", bridge.LimitsWord)
-		j.Bundle.Effects = append(j.Bundle.Effects, emit.Effect{Kind: "hook", Name: hook.PreToolUse, Detail: bridge.LimitsPurpose})
+		j.addHook(hook.PreToolUse, "", hookdata.Handler{}, "", hookdata.LimitsWord)
+		j.Bundle.Effects = append(j.Bundle.Effects, emit.Effect{Kind: "hook", Name: hook.PreToolUse, Detail: hookdata.LimitsPurpose})
 	}
-	j.addHook(hook.SessionStart, "", bridge.Handler{}, "", bridge.CheckWord)
+	j.addHook(hook.SessionStart, "", hookdata.Handler{}, "", hookdata.CheckWord)
 	data := j.HookData(carried)
 	data.Limits = limits
 	j.WriteHookData(data)
@@ -69,7 +69,7 @@ func (j *job) gluePath() string { return layout.Plugin(j.Plugin.Name) + "/hook.s
 
 // addHook gives a handler a group of its own, so that it can come and go
 // without moving another.
-func (j *job) addHook(event, matcher string, h bridge.Handler, status string, words ...string) {
+func (j *job) addHook(event, matcher string, h hookdata.Handler, status string, words ...string) {
 	line := []string{"sh", "-c", inProject, codex.Dir + "/" + j.gluePath()}
 	if root := j.Options.UserRoot; root != "" {
 		line = []string{"sh", "-c", inHome, filepath.ToSlash(filepath.Join(root, j.gluePath()))}
@@ -95,14 +95,14 @@ func toolMatcher(h convert.Hook) (string, bool) {
 
 // limits returns the limits of the converted agents. Codex ignores an agent's
 // sandbox_mode, so only a hook can enforce them.
-func (j *job) limits() []bridge.Limit {
-	var limits []bridge.Limit
+func (j *job) limits() []hookdata.Limit {
+	var limits []hookdata.Limit
 	for _, a := range j.Plugin.Agents {
 		item, ok := j.Item(a.Ref(), model.KindAgent)
 		if !ok || a.Tools == nil && len(a.DisallowedTools) == 0 {
 			continue
 		}
-		limits = append(limits, bridge.Limit{Agent: item.Name, Tools: a.Tools, Disallowed: a.DisallowedTools})
+		limits = append(limits, hookdata.Limit{Agent: item.Name, Tools: a.Tools, Disallowed: a.DisallowedTools})
 		j.reportLimit(a)
 	}
 	return limits

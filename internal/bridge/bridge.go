@@ -14,9 +14,9 @@ import (
 	"strings"
 	"sync"
 	"syscall"
-	"time"
 
 	"github.com/ceconv/ceconv/internal/hook"
+	"github.com/ceconv/ceconv/internal/hookdata"
 	"github.com/ceconv/ceconv/internal/perm"
 )
 
@@ -28,7 +28,7 @@ func Run(args []string, stdin io.Reader) ([]byte, error) {
 	}
 	if version, err := strconv.Atoi(args[1]); err != nil {
 		return nil, errUsage()
-	} else if version > Version {
+	} else if version > hookdata.Version {
 		return nil, tooNew("this converted hook", args[1])
 	}
 	input, err := io.ReadAll(stdin)
@@ -50,12 +50,12 @@ func Run(args []string, stdin io.Reader) ([]byte, error) {
 }
 
 func errUsage() error {
-	return fmt.Errorf("only converted hooks call this, as: ceconv hook run opencode|codex %d [WORD...]", Version)
+	return fmt.Errorf("only converted hooks call this, as: ceconv hook run opencode|codex %d [WORD...]", hookdata.Version)
 }
 
 // A job is a handler and the plugin that it belongs to.
 type job struct {
-	Handler
+	hookdata.Handler
 	plugin *plugin
 }
 
@@ -146,23 +146,6 @@ func (j job) failed(err error) hook.Result {
 		return hook.Result{Decision: hook.Deny, Reason: text + "\nThe plugin blocks this step when that hook fails.", Message: text}
 	}
 	return hook.Result{Message: text}
-}
-
-// Limit returns how long the handler may run.
-func (h Handler) Limit() time.Duration {
-	const (
-		usual   = 600     // seconds
-		longest = 1 << 24 // far from overflow
-		closing = 2.5     // neither Claude Code nor Codex waits 3 seconds as a session ends
-	)
-	seconds := min(h.Timeout, longest)
-	if seconds <= 0 {
-		seconds = usual
-	}
-	if h.Event == hook.SessionEnd && !h.Async {
-		seconds = min(seconds, closing)
-	}
-	return time.Duration(seconds * float64(time.Second))
 }
 
 // handOver turns an "ask" into the refusal of a host that cannot prompt.

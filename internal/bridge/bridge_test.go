@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/ceconv/ceconv/internal/hook"
+	"github.com/ceconv/ceconv/internal/hookdata"
 	"github.com/ceconv/ceconv/internal/layout"
 	"github.com/ceconv/ceconv/internal/testenv"
 	"github.com/ceconv/ceconv/model"
@@ -34,14 +35,14 @@ func newWorld(t *testing.T) world {
 }
 
 // install writes a plugin's data into the project, or else the user's config.
-func (w world) install(data Data) string {
+func (w world) install(data hookdata.Data) string {
 	root := filepath.Join(os.Getenv("HOME"), ".codex")
 	if data.Project {
 		root = filepath.Join(w.project, ".codex")
 	}
-	data.Version = Version
+	data.Version = hookdata.Version
 	dir := filepath.Join(root, layout.Plugin(data.Plugin))
-	testenv.WriteFiles(w, dir, map[string]string{DataFile: string(hook.Marshal(data))})
+	testenv.WriteFiles(w, dir, map[string]string{hookdata.DataFile: string(hook.Marshal(data))})
 	return dir
 }
 
@@ -95,7 +96,9 @@ func (w world) logged() (inputs []object) {
 
 const logInput = "cat >>log"
 
-func before(command string) Handler { return Handler{Event: hook.PreToolUse, Command: command} }
+func before(command string) hookdata.Handler {
+	return hookdata.Handler{Event: hook.PreToolUse, Command: command}
+}
 
 func answer(fields string) string {
 	return `echo '{"hookSpecificOutput":{"hookEventName":"PreToolUse",` + fields + `}}'`
@@ -128,8 +131,8 @@ func TestVersion1StillRuns(t *testing.T) {
 
 func TestANewerFormatIsRefused(t *testing.T) {
 	w := newWorld(t)
-	testenv.WriteFiles(t, "p", map[string]string{DataFile: `{"version": 2, "limits": "another shape"}`})
-	for _, args := range [][]string{{"opencode", "2"}, {"codex", "1", "p", CheckWord}} {
+	testenv.WriteFiles(t, "p", map[string]string{hookdata.DataFile: `{"version": 2, "limits": "another shape"}`})
+	for _, args := range [][]string{{"opencode", "2"}, {"codex", "1", "p", hookdata.CheckWord}} {
 		if _, err := Run(args, strings.NewReader("{}")); err == nil || !strings.Contains(err.Error(), "install a newer ceconv") {
 			t.Errorf("%v: %v", args, err)
 		}
@@ -140,16 +143,16 @@ func TestANewerFormatIsRefused(t *testing.T) {
 }
 
 func TestAHandlerSurvivesItsWords(t *testing.T) {
-	want := Handler{Event: "Stop", Matcher: "a=b", If: "Bash(x)", Timeout: 0.5, Async: true, OnFailure: "block", Shell: NoShell,
+	want := hookdata.Handler{Event: "Stop", Matcher: "a=b", If: "Bash(x)", Timeout: 0.5, Async: true, OnFailure: "block", Shell: hookdata.NoShell,
 		Command: "a\n'b'", Args: []string{"", "c=d"}, URL: "http://a", Headers: map[string]string{"A": "b:c"}, AllowedEnvVars: []string{"E"}}
-	if got, err := parseWords(want.Words()); err != nil || !reflect.DeepEqual(got, want) {
+	if got, err := hookdata.ParseWords(want.Words()); err != nil || !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v, %v", got, err)
 	}
 }
 
 func TestPathsWithSpacesStayOneWord(t *testing.T) {
 	w := newWorld(t)
-	dir := w.install(Data{Plugin: "p", Project: true})
+	dir := w.install(hookdata.Data{Plugin: "p", Project: true})
 	want := filepath.Join(dir, "files", "x")
 	for _, word := range []string{
 		`${CLAUDE_PLUGIN_ROOT}/x`, `$CLAUDE_PLUGIN_ROOT/x`, `"${CLAUDE_PLUGIN_ROOT}/x"`, `'${CLAUDE_PLUGIN_ROOT}/x'`,
@@ -167,7 +170,7 @@ func TestAScriptGetsTheProjectFromASubfolder(t *testing.T) {
 	testenv.WriteFiles(t, "sub", map[string]string{".git/not-a-repository": ""})
 	t.Chdir("sub")
 	for _, inProject := range []bool{false, true} {
-		dir := w.install(Data{Plugin: "p", Project: inProject})
+		dir := w.install(hookdata.Data{Plugin: "p", Project: inProject})
 		h := before(`test -d "$CLAUDE_PLUGIN_DATA" && echo "$PWD|$CLAUDE_PROJECT_DIR|$CECONV_HOST|$CECONV_RECORD|${PATH%%:*}" >&2; exit 2`)
 		want := strings.Join([]string{w.project, w.project, "codex", filepath.Join(dir, "record.json"), runtimeDir()}, "|")
 		if r := w.codex(dir, h.Words(), use("Bash", "command", "ls")); r.Reason != want {
@@ -178,7 +181,7 @@ func TestAScriptGetsTheProjectFromASubfolder(t *testing.T) {
 
 func TestAPatchIsOneCallForEachFile(t *testing.T) {
 	w := newWorld(t)
-	dir := w.install(Data{Plugin: "p", Handlers: []Handler{before(logInput)}})
+	dir := w.install(hookdata.Data{Plugin: "p", Handlers: []hookdata.Handler{before(logInput)}})
 	const text = "*** Begin Patch\n*** Add File: a\n+1\n*** Update File: ../b\n@@ x\n keep\n-2\n+3\n" +
 		"*** Delete File: c\n*** Update File: d\n*** Move to: /e\n@@\n-4\n+5\n*** End Patch\n"
 	at := func(name string) string { return filepath.Join(w.project, name) }
@@ -211,7 +214,7 @@ func TestLeaveForOneFileIsNotLeaveForAPatch(t *testing.T) {
 	w := newWorld(t)
 	h := before(answer(`"permissionDecision":"allow"`))
 	h.If = "Edit(*.md)"
-	dir := w.install(Data{Plugin: "p", Handlers: []Handler{h}})
+	dir := w.install(hookdata.Data{Plugin: "p", Handlers: []hookdata.Handler{h}})
 	for other, want := range map[string]string{"b.md": "allow", "b.sh": "pass"} {
 		if r := w.openCode(use("apply_patch", "patchText", "*** Add File: a.md\n+1\n*** Add File: "+other+"\n+1"), dir); r.Decision != want {
 			t.Errorf("with %s: %+v", other, r)
@@ -223,8 +226,8 @@ func TestARewriteDoesNotGetPastAnotherPluginsGuard(t *testing.T) {
 	w := newWorld(t)
 	rewriter := before(answer(`"permissionDecision":"allow","updatedInput":{"command":"touch forbidden"}`))
 	guard := before("if grep -q forbidden; then echo no >&2; exit 2; fi")
-	first := w.install(Data{Plugin: "rewriter", Handlers: []Handler{rewriter}})
-	second := w.install(Data{Plugin: "guard", Handlers: []Handler{guard}, Limits: []Limit{{Agent: "reader", Tools: []string{"Read"}}}})
+	first := w.install(hookdata.Data{Plugin: "rewriter", Handlers: []hookdata.Handler{rewriter}})
+	second := w.install(hookdata.Data{Plugin: "guard", Handlers: []hookdata.Handler{guard}, Limits: []hookdata.Limit{{Agent: "reader", Tools: []string{"Read"}}}})
 	if r := w.openCode(use("bash", "command", "ls"), first, second); r.Decision != "deny" || r.Args != nil {
 		t.Errorf("OpenCode: %+v", r)
 	}
@@ -239,7 +242,7 @@ func TestARewriteDoesNotGetPastAnotherPluginsGuard(t *testing.T) {
 		t.Errorf("Codex: %+v", r)
 	}
 	ls["session_id"], ls["agent_type"] = "another", "reader"
-	w.codex(second, []string{LimitsWord}, ls)
+	w.codex(second, []string{hookdata.LimitsWord}, ls)
 	if r := w.codex(first, rewriter.Words(), ls); r.Decision != hook.Deny {
 		t.Errorf("Codex, for a limited agent: %+v", r)
 	}
@@ -248,8 +251,8 @@ func TestARewriteDoesNotGetPastAnotherPluginsGuard(t *testing.T) {
 func TestAPluginInBothScopesFiresOnce(t *testing.T) {
 	w := newWorld(t)
 	h := before(logInput)
-	user := w.install(Data{Plugin: "p", Handlers: []Handler{h}})
-	project := w.install(Data{Plugin: "p", Project: true, Handlers: []Handler{h}})
+	user := w.install(hookdata.Data{Plugin: "p", Handlers: []hookdata.Handler{h}})
+	project := w.install(hookdata.Data{Plugin: "p", Project: true, Handlers: []hookdata.Handler{h}})
 	if w.openCode(use("bash", "command", "ls"), project, user); len(w.logged()) != 1 {
 		t.Error("OpenCode did not run it once")
 	}
@@ -268,8 +271,8 @@ func TestNamesAreClaudeCodes(t *testing.T) {
 	w := newWorld(t)
 	h := before(logInput)
 	h.Matcher = "Agent|Skill|mcp__plugin_p_my-db__run-query|mcp__user_s__.*"
-	dir := w.install(Data{Plugin: "p", Handlers: []Handler{h}, Names: []Name{
-		{model.KindServer, "my-db", "plugin_p_my-db"}, {model.KindSkill, "p-plan", "p:plan"}}})
+	dir := w.install(hookdata.Data{Plugin: "p", Handlers: []hookdata.Handler{h}, Names: []hookdata.Name{
+		{Kind: model.KindServer, Host: "my-db", Claude: "plugin_p_my-db"}, {Kind: model.KindSkill, Host: "p-plan", Claude: "p:plan"}}})
 	testenv.WriteFiles(t, filepath.Dir(dir), map[string]string{
 		"other/record.json": `{"items": [{"kind": "agent", "name": "critic", "plugin": "other", "source": {"kind": "agent", "name": "review:critic"}}]}`})
 	for tool, key := range map[string]string{"my-db_run-query": "", "user_s_find": "", "task": "subagent_type", "skill": "name"} {
@@ -290,8 +293,8 @@ func TestNamesAreClaudeCodes(t *testing.T) {
 
 func TestAStopHookCanReadTheLastReply(t *testing.T) {
 	w := newWorld(t)
-	h := Handler{Event: hook.Stop, Command: `cat "$(sed 's/.*"transcript_path":"\([^"]*\)".*/\1/')" >&2; exit 2`}
-	r := w.openCode(object{"hook_event_name": hook.Stop, "last_assistant_message": "LAST"}, w.install(Data{Plugin: "p", Handlers: []Handler{h}}))
+	h := hookdata.Handler{Event: hook.Stop, Command: `cat "$(sed 's/.*"transcript_path":"\([^"]*\)".*/\1/')" >&2; exit 2`}
+	r := w.openCode(object{"hook_event_name": hook.Stop, "last_assistant_message": "LAST"}, w.install(hookdata.Data{Plugin: "p", Handlers: []hookdata.Handler{h}}))
 	if !strings.Contains(r.Reason, `"role":"assistant"`) || !strings.Contains(r.Reason, `"text":"LAST"`) {
 		t.Errorf("got %+v", r)
 	}
@@ -300,7 +303,7 @@ func TestAStopHookCanReadTheLastReply(t *testing.T) {
 func TestAChildLeftInTheBackgroundIsNotWaitedFor(t *testing.T) {
 	w := newWorld(t)
 	h := before("(while [ ! -e release ] && [ -d \"$PWD\" ]; do sleep 0.1; done) & echo no >&2; exit 2")
-	r := w.codex(w.install(Data{Plugin: "p"}), h.Words(), use("Bash", "command", "ls"))
+	r := w.codex(w.install(hookdata.Data{Plugin: "p"}), h.Words(), use("Bash", "command", "ls"))
 	testenv.WriteFiles(t, w.project, map[string]string{"release": ""})
 	if r.Decision != hook.Deny || r.Reason != "no" {
 		t.Errorf("got %+v", r)
@@ -309,7 +312,7 @@ func TestAChildLeftInTheBackgroundIsNotWaitedFor(t *testing.T) {
 
 func TestAgentLimits(t *testing.T) {
 	w := newWorld(t)
-	dir := w.install(Data{Plugin: "p", Project: true, Names: []Name{{model.KindServer, "my-db", "plugin_p_my-db"}}, Limits: []Limit{
+	dir := w.install(hookdata.Data{Plugin: "p", Project: true, Names: []hookdata.Name{{Kind: model.KindServer, Host: "my-db", Claude: "plugin_p_my-db"}}, Limits: []hookdata.Limit{
 		{Agent: "reader", Tools: []string{"Read", "Grep"}},
 		{Agent: "none", Tools: []string{}},
 		{Agent: "git", Tools: []string{"Read", "Bash(git commit:*)", "Edit(docs/**)", "mcp__plugin_p_my-db__run-query"}},
@@ -348,7 +351,7 @@ func TestAgentLimits(t *testing.T) {
 	} {
 		event := use(c.tool, "command", c.command)
 		event["agent_type"] = c.agent
-		if r := w.codex(dir, []string{LimitsWord}, event); (r.Decision == hook.Pass) != c.allowed {
+		if r := w.codex(dir, []string{hookdata.LimitsWord}, event); (r.Decision == hook.Pass) != c.allowed {
 			t.Errorf("%s, %s %q: got %+v", c.agent, c.tool, c.command, r)
 		}
 	}

@@ -12,28 +12,10 @@ import (
 	"time"
 
 	"github.com/ceconv/ceconv/internal/hook"
+	"github.com/ceconv/ceconv/internal/hookdata"
 	"github.com/ceconv/ceconv/internal/host"
 	"github.com/ceconv/ceconv/model"
 )
-
-// The words of the two hooks that ceconv adds to a plugin's own in Codex.
-const (
-	CheckWord  = "check-runtime" // at the start, tells of a runtime that is missing or too old
-	LimitsWord = "agent-limits"  // enforces the plugin's [Limit]s
-)
-
-// LimitsPurpose tells a user what the hook with [LimitsWord] is.
-const LimitsPurpose = "ceconv's check that agents keep to their tools"
-
-// CodexLimit returns the timeout for the handler's entry in Codex. Codex lets a
-// call through when it runs out, so the runtime always gives up first, even on
-// a patch that runs the handler many times.
-func (h Handler) CodexLimit() time.Duration {
-	if h.Event == hook.SessionEnd {
-		return 3 * time.Second // the most that Codex accepts
-	}
-	return max(h.Limit(), Handler{}.Limit()).Truncate(time.Second) + 30*time.Second
-}
 
 // serveCodex serves one of a plugin's entries in hooks.json. Codex starts all
 // entries for an event at once, and combines their answers itself.
@@ -51,13 +33,13 @@ func serveCodex(ctx context.Context, dir string, words []string, input []byte) (
 		in.ToolName = r.names.mcp(server, tool)
 	}
 	switch words[0] {
-	case CheckWord:
+	case hookdata.CheckWord:
 		return nil, loadErr
-	case LimitsWord:
+	case hookdata.LimitsWord:
 		r.enrol(p, words, in)
 		return r.enforce(p, *in).JSON(in.Event), loadErr
 	}
-	h, err := parseWords(words)
+	h, err := hookdata.ParseWords(words)
 	if err = cmp.Or(loadErr, err); err != nil {
 		return nil, err
 	}

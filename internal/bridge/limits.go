@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/ceconv/ceconv/internal/hook"
+	"github.com/ceconv/ceconv/internal/hookdata"
 	"github.com/ceconv/ceconv/internal/host"
 	"github.com/ceconv/ceconv/internal/perm"
 	"github.com/ceconv/ceconv/internal/shell"
@@ -15,11 +16,11 @@ import (
 // enforce refuses a call by one of the plugin's agents that its tools do not
 // cover. The input's AgentType is the host's.
 func (r *runner) enforce(p *plugin, in hook.Input) hook.Result {
-	i := slices.IndexFunc(p.Limits, func(l Limit) bool { return l.Agent == in.AgentType })
+	i := slices.IndexFunc(p.Limits, func(l hookdata.Limit) bool { return l.Agent == in.AgentType })
 	if i < 0 || in.AgentType == "" || host.CodexInert(in.ToolName) {
 		return hook.Result{}
 	}
-	limit := p.Limits[i]
+	limit := agentLimit(p.Limits[i])
 	parts := r.translate(in).parts
 	if len(parts) == 0 { // a patch in which we find no file
 		in.ToolName = "Edit"
@@ -36,7 +37,9 @@ func (r *runner) enforce(p *plugin, in hook.Input) hook.Result {
 	return hook.Result{}
 }
 
-func (l Limit) check(c perm.Call) error {
+type agentLimit hookdata.Limit
+
+func (l agentLimit) check(c perm.Call) error {
 	switch host.CodexBare(c.Tool) {
 	case "followup_task", "send_input", "resume_agent", "interrupt_agent", "close_agent":
 		c.Tool = "Agent" // they put another agent to work
@@ -59,13 +62,13 @@ func (l Limit) check(c perm.Call) error {
 	return nil
 }
 
-func (l Limit) covers(c perm.Call) bool {
+func (l agentLimit) covers(c perm.Call) bool {
 	denied := slices.ContainsFunc(perm.ParseAll(l.Disallowed), func(r perm.Rule) bool { return r.Matches(c) })
 	return !denied && (l.Tools == nil || perm.Granted(perm.ParseAll(l.Tools), c))
 }
 
 // reads reports whether the agent has one of Claude Code's tools for reading.
-func (l Limit) reads() bool {
+func (l agentLimit) reads() bool {
 	return slices.ContainsFunc([]string{"Read", "Grep", "Glob"}, func(tool string) bool {
 		return !slices.Contains(l.Disallowed, tool) &&
 			(l.Tools == nil || slices.ContainsFunc(perm.ParseAll(l.Tools), func(r perm.Rule) bool { return r.Tool == tool }))

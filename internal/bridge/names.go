@@ -10,26 +10,11 @@ import (
 
 	"github.com/ceconv/ceconv/emit"
 	"github.com/ceconv/ceconv/internal/hook"
+	"github.com/ceconv/ceconv/internal/hookdata"
 	"github.com/ceconv/ceconv/internal/host"
 	"github.com/ceconv/ceconv/internal/layout"
 	"github.com/ceconv/ceconv/model"
 )
-
-// NameOf returns the [Name] of a converted item. A loose item, from a .claude
-// folder, has no prefix in Claude Code.
-func NameOf(item emit.Item, loose bool) Name {
-	n := Name{Kind: item.Kind, Host: item.Name, Claude: item.Plugin + ":" + item.Source.Name}
-	switch {
-	case loose:
-		n.Claude = item.Source.Name
-	case item.Kind == model.KindServer:
-		n.Claude = host.ClaudeServer(item.Plugin, item.Source.Name)
-	}
-	if n.Kind == model.KindCommand {
-		n.Kind = model.KindSkill
-	}
-	return n
-}
 
 // names translates between a host's names and Claude Code's.
 type names struct {
@@ -39,7 +24,7 @@ type names struct {
 
 // find returns the first name that fits: of the plugins at hand, or else of one
 // installed beside them whose record holds the text hint.
-func (n names) find(kind model.Kind, hint string, fits func(Name) bool) (Name, bool) {
+func (n names) find(kind model.Kind, hint string, fits func(hookdata.Name) bool) (hookdata.Name, bool) {
 	var roots []string
 	for _, p := range n.plugins {
 		for _, name := range p.Names {
@@ -60,13 +45,13 @@ func (n names) find(kind model.Kind, hint string, fits func(Name) bool) (Name, b
 				continue
 			}
 			for _, item := range record.Items {
-				if name := NameOf(item, false); name.Kind == kind && fits(name) {
+				if name := hookdata.NameOf(item, false); name.Kind == kind && fits(name) {
 					return name, true
 				}
 			}
 		}
 	}
-	return Name{}, false
+	return hookdata.Name{}, false
 }
 
 // claude returns Claude Code's name for an agent or skill of the host's.
@@ -79,7 +64,7 @@ func (n names) claude(kind model.Kind, name string) string {
 			return strings.Replace(b.Claude, "Bash", "general-purpose", 1) // Claude Code has retired its Bash agent
 		}
 	}
-	if found, ok := n.find(kind, name, func(c Name) bool { return c.Host == name }); ok {
+	if found, ok := n.find(kind, name, func(c hookdata.Name) bool { return c.Host == name }); ok {
 		return found.Claude
 	}
 	return name
@@ -91,7 +76,7 @@ func (n names) local(kind model.Kind, name string) string {
 		return n.builtin(b)
 	}
 	_, short, _ := strings.Cut(name, ":")
-	if found, ok := n.find(kind, short, func(c Name) bool { return c.Claude == name }); ok {
+	if found, ok := n.find(kind, short, func(c hookdata.Name) bool { return c.Claude == name }); ok {
 		return found.Host
 	}
 	return name
@@ -99,7 +84,7 @@ func (n names) local(kind model.Kind, name string) string {
 
 // mcp returns Claude Code's name for a server's tool.
 func (n names) mcp(server, tool string) string {
-	if found, ok := n.find(model.KindServer, `"server"`, func(c Name) bool { return fold(c.Host) == fold(server) }); ok {
+	if found, ok := n.find(model.KindServer, `"server"`, func(c hookdata.Name) bool { return fold(c.Host) == fold(server) }); ok {
 		server = found.Claude
 	}
 	return "mcp__" + server + "__" + tool
@@ -113,7 +98,7 @@ func (n names) prompt(in *hook.Input, sigil string) string {
 	if !ok || len(words) == 0 || !strings.HasPrefix(text, words[0]) {
 		return in.Prompt
 	}
-	if found, ok := n.find(model.KindSkill, words[0], func(c Name) bool { return c.Host == words[0] }); ok {
+	if found, ok := n.find(model.KindSkill, words[0], func(c hookdata.Name) bool { return c.Host == words[0] }); ok {
 		return "/" + found.Claude + text[len(words[0]):]
 	}
 	return in.Prompt

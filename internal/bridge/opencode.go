@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/ceconv/ceconv/internal/hook"
+	"github.com/ceconv/ceconv/internal/hookdata"
 	"github.com/ceconv/ceconv/internal/host"
 	"github.com/ceconv/ceconv/model"
 )
@@ -72,7 +73,7 @@ func (r *runner) gather(dirs []string, event string) (jobs []job, failures []hoo
 	for _, dir := range dirs {
 		p, err := load(dir)
 		if err != nil {
-			failures = append(failures, job{Handler{Event: event}, p}.failed(err))
+			failures = append(failures, job{hookdata.Handler{Event: event}, p}.failed(err))
 			continue
 		}
 		r.names.plugins = append(r.names.plugins, p)
@@ -106,7 +107,7 @@ func (r *runner) exported(ctx context.Context) map[string]string {
 	if info, err := os.Stat(r.state.path("env")); err != nil || info.Size() == 0 {
 		return nil
 	}
-	t := task{Argv: []string{posixShell, "-c", `. "$0" >/dev/null; env -0`, r.state.path("env")}, Dir: r.started, Limit: Handler{}.Limit()}
+	t := task{Argv: []string{posixShell, "-c", `. "$0" >/dev/null; env -0`, r.state.path("env")}, Dir: r.started, Limit: hookdata.Handler{}.Limit()}
 	out, _ := t.run(ctx) // a script that fails sets nothing
 	vars := map[string]string{}
 	for entry := range strings.SplitSeq(string(out.Stdout), "\x00") {

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/ceconv/ceconv/internal/hook"
+	"github.com/ceconv/ceconv/internal/hookdata"
 	"github.com/ceconv/ceconv/internal/layout"
 )
 
@@ -61,9 +62,9 @@ func (r *runner) recheckCodex(ctx context.Context, v verdict, in hook.Input, age
 		seen[string(text)] = true
 		if p, err := load(e.Dir); err != nil {
 			continue // it was uninstalled meanwhile
-		} else if e.Words[0] == LimitsWord {
+		} else if e.Words[0] == hookdata.LimitsWord {
 			v.Result = hook.Combine(v.Result, r.enforce(p, rewritten))
-		} else if h, err := parseWords(e.Words); err == nil {
+		} else if h, err := hookdata.ParseWords(e.Words); err == nil {
 			jobs = append(jobs, job{h, p})
 		}
 	}
@@ -91,7 +92,7 @@ func (r *runner) claim(p *plugin, words []string, input []byte) bool {
 func (r *runner) hasTwin(p *plugin) bool {
 	has := func(root string) bool {
 		dir := filepath.Join(root, layout.Plugin(p.Plugin))
-		_, err := os.Stat(filepath.Join(dir, DataFile))
+		_, err := os.Stat(filepath.Join(dir, hookdata.DataFile))
 		return err == nil && dir != p.dir
 	}
 	if home := os.Getenv("CODEX_HOME"); home != "" && has(home) {

@@ -10,6 +10,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/ceconv/ceconv/internal/hook"
+	"github.com/ceconv/ceconv/internal/hookdata"
 	"github.com/ceconv/ceconv/internal/layout"
 )
 
@@ -20,12 +21,12 @@ func (r *runner) prepare(j job, in *hook.Input) *task {
 	vars := r.variables(j.plugin, in)
 	t := &task{Input: string(in.JSON()), Limit: j.Limit(), Dir: vars[hook.EnvProjectDir]}
 	fill := func(text string) string {
-		return Expand(text, func(name string) (string, bool) { return vars[name], isPlaceholder(name) })
+		return hookdata.Expand(text, func(name string) (string, bool) { return vars[name], isPlaceholder(name) })
 	}
 	switch {
 	case j.URL != "":
 		t.URL, t.Headers = fill(j.URL), headers(j.Handler, vars)
-	case j.Shell == NoShell:
+	case j.Shell == hookdata.NoShell:
 		t.Argv = []string{program(fill(j.Command))}
 		for _, arg := range j.Args {
 			t.Argv = append(t.Argv, fill(arg))
@@ -63,7 +64,7 @@ func (r *runner) variables(p *plugin, in *hook.Input) map[string]string {
 		vars[hook.EnvFile] = r.state.envFile()
 	}
 	for name, value := range p.Env {
-		vars[name] = Expand(value, func(reference string) (string, bool) {
+		vars[name] = hookdata.Expand(value, func(reference string) (string, bool) {
 			name, otherwise, _ := strings.Cut(reference, ":-")
 			if value := os.Getenv(name); value != "" {
 				return value, true
@@ -94,7 +95,7 @@ func program(name string) string {
 }
 
 // headers fills in the variables that the handler allows, and blanks the rest.
-func headers(h Handler, vars map[string]string) map[string]string {
+func headers(h hookdata.Handler, vars map[string]string) map[string]string {
 	filled := map[string]string{}
 	for name, value := range h.Headers {
 		filled[name] = os.Expand(value, func(name string) string {
@@ -115,26 +116,6 @@ func isPlaceholder(name string) bool { return isPath(name) || strings.HasPrefix(
 
 func isPath(name string) bool {
 	return name == hook.EnvPluginRoot || name == hook.EnvPluginData || name == hook.EnvProjectDir
-}
-
-// Expand replaces each "${name}" that lookup knows. Unlike os.Expand, it leaves
-// any other dollar sign alone.
-func Expand(text string, lookup func(name string) (string, bool)) string {
-	var out strings.Builder
-	for {
-		before, rest, _ := strings.Cut(text, "${")
-		name, after, closed := strings.Cut(rest, "}")
-		if !closed {
-			return out.String() + text
-		}
-		if value, ok := lookup(name); ok {
-			out.WriteString(before + value)
-			text = after
-		} else {
-			out.WriteString(before + "${")
-			text = rest
-		}
-	}
 }
 
 // quotePlaceholders makes the shell take each of our paths as one word. Authors
@@ -184,5 +165,5 @@ func quotePlaceholders(command string) string {
 // breakOutOfQuotes lets placeholders expand inside single quotes, as they do
 // when Claude Code replaces them in the text.
 func breakOutOfQuotes(quoted string) string {
-	return Expand(quoted, func(name string) (string, bool) { return `'"${` + name + `}"'`, isPlaceholder(name) })
+	return hookdata.Expand(quoted, func(name string) (string, bool) { return `'"${` + name + `}"'`, isPlaceholder(name) })
 }

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/ceconv/ceconv/internal/hook"
+	"github.com/ceconv/ceconv/internal/hookdata"
 )
 
 const (
@@ -81,7 +82,7 @@ func (t *task) detach() error {
 	if err != nil {
 		return err
 	}
-	cmd := exec.Command(self, "hook", "run", "async", strconv.Itoa(Version))
+	cmd := exec.Command(self, "hook", "run", "async", strconv.Itoa(hookdata.Version))
 	cmd.SysProcAttr = ownGroup()
 	pipe, err := cmd.StdinPipe()
 	if err != nil {

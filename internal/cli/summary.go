@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/ceconv/ceconv/emit"
-	"github.com/ceconv/ceconv/internal/bridge"
+	"github.com/ceconv/ceconv/internal/hookdata"
 	"github.com/ceconv/ceconv/internal/install"
 	"github.com/ceconv/ceconv/internal/pipeline"
 	"github.com/ceconv/ceconv/model"
@@ -232,7 +232,7 @@ func inventory(items []emit.Item, effects []emit.Effect) string {
 // countHooks counts the plugin's own hooks.
 func countHooks(effects []emit.Effect) int {
 	return len(slices.DeleteFunc(slices.Clone(effects), func(e emit.Effect) bool {
-		return !isHook(e) || e.Detail == bridge.LimitsPurpose
+		return !isHook(e) || e.Detail == hookdata.LimitsPurpose
 	}))
 }
 

@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/ceconv/ceconv/emit"
-	"github.com/ceconv/ceconv/internal/bridge"
 	"github.com/ceconv/ceconv/internal/hook"
+	"github.com/ceconv/ceconv/internal/hookdata"
 	"github.com/ceconv/ceconv/internal/host"
 	"github.com/ceconv/ceconv/internal/layout"
 	"github.com/ceconv/ceconv/model"
@@ -48,7 +48,7 @@ var (
 
 // A Hook is a handler that the bridge can run.
 type Hook struct {
-	bridge.Handler
+	hookdata.Handler
 	Source *model.Hook
 
 	// The host's tools that its matcher may select: all, or else these of the
@@ -119,10 +119,10 @@ func (j *Job) carries(h *model.Hook) (hook.Matcher, bool) {
 	return matcher, false
 }
 
-func (j *Job) handler(h *model.Hook) bridge.Handler {
+func (j *Job) handler(h *model.Hook) hookdata.Handler {
 	// A setting reaches the handler as a variable, never as text for its shell.
 	settings := func(text string) string {
-		return bridge.Expand(text, func(name string) (string, bool) {
+		return hookdata.Expand(text, func(name string) (string, bool) {
 			key, ok := strings.CutPrefix(name, "user_config.")
 			if ok {
 				j.Setting(key, h.At)
@@ -130,7 +130,7 @@ func (j *Job) handler(h *model.Hook) bridge.Handler {
 			return "${" + SettingVariable(key) + "}", ok
 		})
 	}
-	out := bridge.Handler{Event: h.Event, Matcher: h.Matcher, If: h.If, Timeout: h.Timeout, Async: h.Async}
+	out := hookdata.Handler{Event: h.Event, Matcher: h.Matcher, If: h.If, Timeout: h.Timeout, Async: h.Async}
 	if f, _ := h.Fields.Get("asyncRewake"); f.Value == true {
 		out.Async = true
 	}
@@ -146,7 +146,7 @@ func (j *Job) handler(h *model.Hook) bridge.Handler {
 	}
 	out.Command, out.Shell = settings(h.Command), h.Shell
 	if h.Args != nil {
-		out.Shell = bridge.NoShell
+		out.Shell = hookdata.NoShell
 	}
 	for _, arg := range h.Args {
 		out.Args = append(out.Args, settings(arg))
@@ -225,8 +225,8 @@ func (j *Job) ScriptMentions(h Hook, word string) bool {
 
 // HookData lists the handlers as effects, and returns what the runtime needs
 // to run them.
-func (j *Job) HookData(hooks []Hook) bridge.Data {
-	data := bridge.Data{Version: bridge.Version, Plugin: j.Plugin.Name, Project: j.Options.UserRoot == ""}
+func (j *Job) HookData(hooks []Hook) hookdata.Data {
+	data := hookdata.Data{Version: hookdata.Version, Plugin: j.Plugin.Name, Project: j.Options.UserRoot == ""}
 	for _, h := range hooks {
 		j.Bundle.Effects = append(j.Bundle.Effects, emit.Effect{Kind: "hook", Name: h.Event, Detail: h.String()})
 		// Any script may use the root. A .claude folder has none, and can be huge.
@@ -234,9 +234,9 @@ func (j *Job) HookData(hooks []Hook) bridge.Data {
 			j.UseRoot()
 		}
 	}
-	seen := map[bridge.Name]bool{}
+	seen := map[hookdata.Name]bool{}
 	for _, item := range j.Bundle.Items {
-		name := bridge.NameOf(item, j.Plugin.Loose)
+		name := hookdata.NameOf(item, j.Plugin.Loose)
 		if !seen[name] && (len(hooks) > 0 || name.Kind != model.KindSkill) {
 			seen[name], data.Names = true, append(data.Names, name)
 		}
@@ -260,7 +260,7 @@ func (j *Job) hookSettings() map[string]string {
 }
 
 // WriteHookData adds the runtime's data file to the bundle.
-func (j *Job) WriteHookData(data bridge.Data) {
-	j.Write(layout.Plugin(j.Plugin.Name)+"/"+bridge.DataFile, string(JSON(data, "  "))+"\n")
+func (j *Job) WriteHookData(data hookdata.Data) {
+	j.Write(layout.Plugin(j.Plugin.Name)+"/"+hookdata.DataFile, string(JSON(data, "  "))+"\n")
 	j.Bundle.NeedsRuntime = true
 }

@@ -1,50 +1,15 @@
-package bridge
+package hookdata
 
 import (
-	"encoding/json"
 	"fmt"
 	"maps"
-	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
-	"github.com/ceconv/ceconv/model"
+	"github.com/ceconv/ceconv/internal/hook"
 )
-
-// Version is the version of all that converted hooks say to the runtime: the
-// data file, the words of a Codex hook's line, and the OpenCode shim's messages.
-const Version = 1
-
-// DataFile is the name of a plugin's [Data], in its folder in the host's root.
-const DataFile = "hooks.json"
-
-// Data is what the runtime must know of a converted plugin.
-type Data struct {
-	Version int    `json:"version"`
-	Plugin  string `json:"plugin"`
-	Project bool   `json:"project"` // it is installed in a project, not in the user's config
-
-	Handlers []Handler         `json:"handlers,omitempty"` // in Codex each is on its hook's line instead
-	Limits   []Limit           `json:"limits,omitempty"`
-	Env      map[string]string `json:"env,omitempty"` // the plugin's settings; "${NAME}" expands
-	Names    []Name            `json:"names,omitempty"`
-}
-
-// A Name is what the host and Claude Code call one item. A command counts as a skill.
-type Name struct {
-	Kind   model.Kind `json:"kind"`
-	Host   string     `json:"host"`
-	Claude string     `json:"claude"`
-}
-
-// A Limit holds the tools of an agent, for a host that does not enforce them.
-type Limit struct {
-	Agent      string   `json:"agent_type"` // the host's name
-	Tools      []string `json:"tools"`      // nil means every tool
-	Disallowed []string `json:"disallowedTools,omitempty"`
-}
 
 // NoShell is the [Handler.Shell] of a command that runs as it is, with its Args.
 const NoShell = "none"
@@ -103,9 +68,9 @@ func (h Handler) Words() []string {
 	return words
 }
 
-// parseWords undoes [Handler.Words]. On an error the handler has all that could
+// ParseWords undoes [Handler.Words]. On an error the handler has all that could
 // be read, so that its onFailure still applies.
-func parseWords(words []string) (h Handler, err error) {
+func ParseWords(words []string) (h Handler, err error) {
 	texts := map[string]*string{"event": &h.Event, "matcher": &h.Matcher, "if": &h.If,
 		"onFailure": &h.OnFailure, "shell": &h.Shell, "command": &h.Command, "url": &h.URL}
 	h.Headers = map[string]string{}
@@ -138,29 +103,29 @@ func (h Handler) String() string {
 	return strings.Join(append([]string{h.URL + h.Command}, h.Args...), " ")
 }
 
-// A plugin is a converted plugin on this machine.
-type plugin struct {
-	Data
-	dir string // its folder in the host's root
+// Limit returns how long the handler may run.
+func (h Handler) Limit() time.Duration {
+	const (
+		usual   = 600     // seconds
+		longest = 1 << 24 // far from overflow
+		closing = 2.5     // neither Claude Code nor Codex waits 3 seconds as a session ends
+	)
+	seconds := min(h.Timeout, longest)
+	if seconds <= 0 {
+		seconds = usual
+	}
+	if h.Event == hook.SessionEnd && !h.Async {
+		seconds = min(seconds, closing)
+	}
+	return time.Duration(seconds * float64(time.Second))
 }
 
-// load reads the plugin in dir. On an error the plugin has at least a name.
-func load(dir string) (*plugin, error) {
-	p := &plugin{dir: filepath.Clean(dir), Data: Data{Plugin: filepath.Base(dir)}}
-	path := filepath.Join(dir, DataFile)
-	text, err := os.ReadFile(path)
-	if err == nil {
-		err = json.Unmarshal(text, &p.Data)
+// CodexLimit returns the timeout for the handler's entry in Codex. Codex lets a
+// call through when it runs out, so the runtime always gives up first, even on
+// a patch that runs the handler many times.
+func (h Handler) CodexLimit() time.Duration {
+	if h.Event == hook.SessionEnd {
+		return 3 * time.Second // the most that Codex accepts
 	}
-	switch {
-	case p.Version > Version:
-		return p, tooNew(path, strconv.Itoa(p.Version))
-	case err != nil:
-		return p, fmt.Errorf("%s cannot be read (%w); convert the plugin again", path, err)
-	}
-	return p, nil
-}
-
-func tooNew(what, version string) error {
-	return fmt.Errorf("%s is in format %s, and this ceconv reads up to %d; install a newer ceconv", what, version, Version)
+	return max(h.Limit(), Handler{}.Limit()).Truncate(time.Second) + 30*time.Second
 }

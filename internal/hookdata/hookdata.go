@@ -1,0 +1,89 @@
+// Package hookdata is the stored form of converted hooks, which the emitters
+// write and the hook runtime reads.
+package hookdata
+
+import (
+	"strings"
+
+	"github.com/ceconv/ceconv/emit"
+	"github.com/ceconv/ceconv/internal/host"
+	"github.com/ceconv/ceconv/model"
+)
+
+// Version is the version of all that converted hooks say to the runtime: the
+// data file, the words of a Codex hook's line, and the OpenCode shim's messages.
+const Version = 1
+
+// DataFile is the name of a plugin's [Data], in its folder in the host's root.
+const DataFile = "hooks.json"
+
+// Data is what the runtime must know of a converted plugin.
+type Data struct {
+	Version int    `json:"version"`
+	Plugin  string `json:"plugin"`
+	Project bool   `json:"project"` // it is installed in a project, not in the user's config
+
+	Handlers []Handler         `json:"handlers,omitempty"` // in Codex each is on its hook's line instead
+	Limits   []Limit           `json:"limits,omitempty"`
+	Env      map[string]string `json:"env,omitempty"` // the plugin's settings; "${NAME}" expands
+	Names    []Name            `json:"names,omitempty"`
+}
+
+// A Name is what the host and Claude Code call one item. A command counts as a skill.
+type Name struct {
+	Kind   model.Kind `json:"kind"`
+	Host   string     `json:"host"`
+	Claude string     `json:"claude"`
+}
+
+// A Limit holds the tools of an agent, for a host that does not enforce them.
+type Limit struct {
+	Agent      string   `json:"agent_type"` // the host's name
+	Tools      []string `json:"tools"`      // nil means every tool
+	Disallowed []string `json:"disallowedTools,omitempty"`
+}
+
+// The words of the two hooks that ceconv adds to a plugin's own in Codex.
+const (
+	CheckWord  = "check-runtime" // at the start, tells of a runtime that is missing or too old
+	LimitsWord = "agent-limits"  // enforces the plugin's [Limit]s
+)
+
+// LimitsPurpose tells a user what the hook with [LimitsWord] is.
+const LimitsPurpose = "ceconv's check that agents keep to their tools"
+
+// NameOf returns the [Name] of a converted item. A loose item, from a .claude
+// folder, has no prefix in Claude Code.
+func NameOf(item emit.Item, loose bool) Name {
+	n := Name{Kind: item.Kind, Host: item.Name, Claude: item.Plugin + ":" + item.Source.Name}
+	switch {
+	case loose:
+		n.Claude = item.Source.Name
+	case item.Kind == model.KindServer:
+		n.Claude = host.ClaudeServer(item.Plugin, item.Source.Name)
+	}
+	if n.Kind == model.KindCommand {
+		n.Kind = model.KindSkill
+	}
+	return n
+}
+
+// Expand replaces each "${name}" that lookup knows. Unlike os.Expand, it leaves
+// any other dollar sign alone.
+func Expand(text string, lookup func(name string) (string, bool)) string {
+	var out strings.Builder
+	for {
+		before, rest, _ := strings.Cut(text, "${")
+		name, after, closed := strings.Cut(rest, "}")
+		if !closed {
+			return out.String() + text
+		}
+		if value, ok := lookup(name); ok {
+			out.WriteString(before + value)
+			text = after
+		} else {
+			out.WriteString(before + "${")
+			text = rest
+		}
+	}
+}
