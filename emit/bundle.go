@@ -34,7 +34,9 @@ type File struct {
 	// that the parser has read already.
 	Content string
 
-	FS     fs.FS // if not nil, the file is a copy of Source in FS
+	// FS and Source name the original of a copied file. It is read only if
+	// Content is empty.
+	FS     fs.FS
 	Source string
 }
 
@@ -63,7 +65,7 @@ type Entry struct {
 
 // An Effect is something that the user consents to by installing a bundle.
 type Effect struct {
-	Kind   string `json:"kind"`   // "hook", "server", "command" (an inline one) or "permission"
+	Kind   string `json:"kind"`   // for people, such as "hook", "server", "command" (an inline one) or "permission"
 	Name   string `json:"name"`   // the event, server, command or tool
 	Detail string `json:"detail"` // what runs, is contacted or is granted
 }

@@ -93,8 +93,8 @@ type Hook struct {
 	At      Pos    `json:"at"`
 
 	Command string   `json:"command,omitempty"`
-	Args    []string `json:"args,omitzero"` // if not nil, Command runs with no shell
-	Shell   string   `json:"shell,omitempty"`
+	Args    []string `json:"args,omitzero"`   // if not nil, Command runs with no shell
+	Shell   string   `json:"shell,omitempty"` // "bash", "powershell", or empty for the default
 
 	URL            string            `json:"url,omitempty"`
 	Headers        map[string]string `json:"headers,omitempty"`
@@ -103,7 +103,7 @@ type Hook struct {
 	If            string  `json:"if,omitempty"`
 	Timeout       float64 `json:"timeout,omitempty"` // seconds; 0 means the default
 	Async         bool    `json:"async,omitempty"`
-	OnFailure     string  `json:"onFailure,omitempty"`
+	OnFailure     string  `json:"onFailure,omitempty"` // "block"; "continue" or empty lets the step go on
 	StatusMessage string  `json:"statusMessage,omitempty"`
 
 	Group  Fields `json:"-"` // the keys of the group that holds it, such as "matcher"

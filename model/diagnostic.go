@@ -30,5 +30,8 @@ func (d Diagnostic) Error() string {
 	if d.File == "" {
 		return d.What
 	}
-	return d.String() + ": " + d.What
+	return d.Pos.String() + ": " + d.What
 }
+
+// String is [Diagnostic.Error]. The place alone is d.Pos.String().
+func (d Diagnostic) String() string { return d.Error() }

@@ -22,11 +22,19 @@ type Target struct {
 	// InferTemperature gives each agent a temperature that suits its role.
 	InferTemperature bool
 
-	// Permissions adds project-wide permissions: "broad" allows every tool, and
-	// "from-commands" what the commands' allowed-tools grant. Any other value
-	// adds none.
-	Permissions string
+	// Permissions adds project-wide permissions.
+	Permissions Permissions
 }
+
+// Permissions says which tools the whole project may use unasked. A value that
+// is not one of the constants adds none.
+type Permissions string
+
+// The sets of permissions.
+const (
+	Broad        Permissions = "broad"         // every tool
+	FromCommands Permissions = "from-commands" // what the commands' allowed-tools grant
+)
 
 // Name returns "opencode".
 func (Target) Name() string { return "opencode" }

@@ -221,11 +221,11 @@ func pathPatterns(pattern string) (patterns []string, exact bool) {
 func (j *job) projectPermissions() {
 	var rules []rule
 	switch j.target.Permissions {
-	case "broad":
+	case Broad:
 		for _, key := range permissionKeys {
 			rules = append(rules, rule{key, "*"})
 		}
-	case "from-commands":
+	case FromCommands:
 		for _, p := range j.Plugin.Commands {
 			for _, r := range perm.ParseAll(p.AllowedTools) {
 				if translated, exact := j.translate(r); exact {

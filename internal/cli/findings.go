@@ -130,7 +130,7 @@ func (s *summary) subjects(group []model.Diagnostic, skip int) []string {
 		name := d.Subject
 		if name == "" {
 			d.File = displayPath(d.File)
-			name = cmp.Or(d.String(), d.What)
+			name = cmp.Or(d.Pos.String(), d.What)
 		}
 		if i >= skip && seen[name] {
 			s.cut = true

@@ -24,7 +24,7 @@ func hosts() []*pipeline.Host {
 		Name: "opencode", Title: "OpenCode", Folders: []string{".opencode", "opencode"}, Variable: "OPENCODE_CONFIG_DIR",
 		UserRoot: func() (string, error) { return layout.XDG("XDG_CONFIG_HOME", ".config", "opencode") },
 		Target: func(c pipeline.Choices) emit.Target {
-			return opencode.Target{Primary: c.Primary, InferTemperature: c.InferTemperature, Permissions: c.Permissions}
+			return opencode.Target{Primary: c.Primary, InferTemperature: c.InferTemperature, Permissions: opencode.Permissions(c.Permissions)}
 		},
 	}, {
 		Name: "codex", Title: "Codex", Folders: []string{".codex"}, Variable: "CODEX_HOME", PrefixesSkills: true,

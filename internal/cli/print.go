@@ -117,7 +117,7 @@ func (p *printer) diagnostic(d model.Diagnostic) {
 
 func (p *printer) headline(d model.Diagnostic) {
 	if d.File = displayPath(d.File); d.File != "" {
-		p.printf("%s: ", bold(d.String()))
+		p.printf("%s: ", bold(d.Pos.String()))
 	}
 	p.printf("%s %s %s\n", label(d.Severity), d.What, dim("["+d.Rule+"]"))
 }
