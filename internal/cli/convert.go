@@ -2,11 +2,7 @@ package cli
 
 import (
 	"context"
-	"os"
-	"os/signal"
 	"slices"
-	"sync"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -162,28 +158,6 @@ func (a *app) convert(c *conversion, open func(context.Context, *source.Opener) 
 	return a.finish(run, &c.how, loaded.NotFetched)
 }
 
-// interruptible lets a fetch that the user interrupts end as an error, so that
-// its temporary folder is removed. Catching signals starts two threads, so it
-// waits for the first fetch.
-func interruptible(o *source.Opener) (ctx context.Context, stop func()) {
-	ctx, cancel := context.WithCancel(context.Background())
-	release := cancel
-	o.BeforeFetch = sync.OnceFunc(func() {
-		var signalled context.Context
-		signalled, release = signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
-		context.AfterFunc(signalled, cancel)
-	})
-	return ctx, func() { release() }
-}
-
-func (a *app) newOpener() *source.Opener {
-	o := &source.Opener{}
-	if a.stderr.terminal {
-		o.Progress = func(repository string) { a.stderr.printf("%s\n", dim("Fetching "+repository+" ...")) }
-	}
-	return o
-}
-
 func (a *app) newRun(where *placeFlags, how *runFlags) (*pipeline.Run, error) {
 	places, err := where.places()
 	return &pipeline.Run{
@@ -192,31 +166,4 @@ func (a *app) newRun(where *placeFlags, how *runFlags) (*pipeline.Run, error) {
 			a.stderr.printf("Waiting for another ceconv to finish with %s ...\n", displayPath(p.Root))
 		},
 	}, err
-}
-
-// sourceFlags choose within a source.
-type sourceFlags struct {
-	plugins []string
-	branch  string
-}
-
-func (f *sourceFlags) register(cmd *cobra.Command) {
-	cmd.Flags().StringSliceVar(&f.plugins, "plugin", nil, "only the marketplace's plugin of this `name`")
-	cmd.Flags().StringVar(&f.branch, "branch", "", "the branch, tag or commit to fetch, as a `ref`")
-}
-
-// open reads every source. One that cannot be read at all stops the command.
-func (f *sourceFlags) open(ctx context.Context, o *source.Opener, sources []string) (*source.Loaded, error) {
-	if len(sources) > 1 && len(f.plugins) > 0 {
-		return nil, usagef("--plugin chooses within one SOURCE; for several, write each as NAME@MARKETPLACE")
-	}
-	all := &source.Loaded{}
-	for _, text := range sources {
-		loaded, err := o.Open(ctx, source.Request{Source: text, Ref: f.branch, Plugins: f.plugins})
-		if err != nil {
-			return nil, err
-		}
-		all.Add(loaded)
-	}
-	return all, nil
 }

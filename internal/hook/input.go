@@ -119,8 +119,6 @@ type ToolArgs struct {
 	FilePath     string `json:"file_path"` // Read, Write, Edit
 	NotebookPath string `json:"notebook_path"`
 	Content      string `json:"content"`
-	OldString    string `json:"old_string"`
-	NewString    string `json:"new_string"`
 	SubagentType string `json:"subagent_type"` // Agent
 	Prompt       string `json:"prompt"`
 	Skill        string `json:"skill"`

@@ -173,7 +173,7 @@ func readCatalogue(dir string) catalogue {
 	if !isMarketplace(dir) {
 		return catalogue{}
 	}
-	src, err := parser.Load(os.DirFS(dir), parser.Options{})
+	src, err := parser.Load(os.DirFS(dir), parser.Options{Plugins: []string{}}) // the entries alone
 	if err != nil || src.Marketplace == nil {
 		return catalogue{}
 	}
