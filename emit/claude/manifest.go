@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ceconv/ceconv/internal/header"
 	"github.com/ceconv/ceconv/model"
 )
 
@@ -126,8 +127,8 @@ func (s selection) declareHooks() any {
 	events := map[string][]any{}
 	for _, h := range s.Hooks {
 		if !s.copied(h.At, hooksFile) {
-			group := object(h.Group)
-			group["hooks"] = []any{object(h.Fields)}
+			group := header.Values(h.Group)
+			group["hooks"] = []any{header.Values(h.Fields)}
 			events[h.Event] = append(events[h.Event], group)
 		}
 	}
@@ -141,19 +142,11 @@ func (s selection) declareServers() any {
 	servers := map[string]any{}
 	for _, server := range s.MCPServers {
 		if !s.copied(server.At, serversFile) {
-			servers[server.Name] = object(server.Fields)
+			servers[server.Name] = header.Values(server.Fields)
 		}
 	}
 	if len(servers) == 0 {
 		return nil
 	}
 	return servers
-}
-
-func object(fields model.Fields) map[string]any {
-	m := map[string]any{}
-	for _, f := range fields {
-		m[f.Key] = f.Value
-	}
-	return m
 }

@@ -13,7 +13,7 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/ceconv/ceconv/internal/source"
+	"github.com/ceconv/ceconv/internal/filename"
 	"github.com/ceconv/ceconv/model"
 )
 
@@ -157,7 +157,7 @@ func displayPath(path string) string {
 func currentFolder() []string {
 	cwd.Do(func() {
 		if dir, err := os.Getwd(); err == nil {
-			cwd.paths = []string{dir, source.RealPath(dir)}
+			cwd.paths = []string{dir, filename.Real(dir)}
 		}
 	})
 	return cwd.paths

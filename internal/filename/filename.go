@@ -1,5 +1,6 @@
 // Package filename makes names that every disk accepts: Windows's rules for
-// characters and devices, and disks that ignore case.
+// characters and devices, and disks that ignore case. It also finds the one
+// name that all the paths to a file share.
 package filename
 
 import (

@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+
+	"github.com/ceconv/ceconv/model"
 )
 
 // Text returns a scalar as Claude Code prints it, and "" for a list or a map.
@@ -89,4 +91,13 @@ func appendWords(list []string, s string) []string {
 		list = append(list, s[start:])
 	}
 	return list
+}
+
+// Values returns each field's value under its key.
+func Values(fields model.Fields) map[string]any {
+	values := map[string]any{}
+	for _, f := range fields {
+		values[f.Key] = f.Value
+	}
+	return values
 }

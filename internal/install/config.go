@@ -12,6 +12,7 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 
+	"github.com/ceconv/ceconv/internal/filename"
 	"github.com/ceconv/ceconv/internal/install/configedit"
 )
 
@@ -161,7 +162,7 @@ func (d *Dest) mayFollow(c *config) bool {
 	if !c.exists || d.Project == "" {
 		return c.exists
 	}
-	target := realPath(c.path)
+	target := filename.Real(c.path)
 	kind := func(name string) string { return strings.TrimSuffix(filepath.Ext(name), "c") }
 	return d.inProject(target) && kind(target) == kind(c.path)
 }
@@ -174,7 +175,7 @@ func (p *Plan) newConfigMode() fs.FileMode {
 }
 
 func (p *Plan) writeConfig(c *config) error {
-	d, target := p.dest, realPath(c.path)
+	d, target := p.dest, filename.Real(c.path)
 	// The host writes these files too, and takes no lock of ours.
 	unchanged := func() error {
 		now, err := readFile(target, maxParsed)

@@ -78,15 +78,6 @@ func isLink(name string) bool {
 	return err == nil && info.Mode()&fs.ModeSymlink != 0
 }
 
-// realPath resolves the links in as much of a path as exists.
-func realPath(name string) string {
-	resolved, err := filepath.EvalSymlinks(name)
-	if parent := filepath.Dir(name); err != nil && parent != name {
-		return filepath.Join(realPath(parent), filepath.Base(name))
-	}
-	return resolved
-}
-
 // within reports whether name is dir or lies under it, and by what path.
 func within(dir, name string) (string, bool) {
 	rel, err := filepath.Rel(dir, name)
@@ -95,6 +86,6 @@ func within(dir, name string) (string, bool) {
 
 // inProject reports whether a resolved path is one of the project's own files.
 func (d *Dest) inProject(resolved string) bool {
-	rel, ok := within(realPath(d.Project), resolved)
+	rel, ok := within(filename.Real(d.Project), resolved)
 	return ok && rel != "." && !slices.Contains(strings.Split(filename.Fold(rel), "/"), ".git")
 }

@@ -17,6 +17,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/ceconv/ceconv/internal/filename"
 	"github.com/ceconv/ceconv/internal/layout"
 )
 
@@ -75,8 +76,7 @@ func Open(to Destination) (*Dest, error) {
 	d := &Dest{Destination: to, configs: map[string]*config{}}
 	d.sources = sync.OnceValue(func() (resolved []string) {
 		for _, source := range to.Sources {
-			source, _ = filepath.Abs(source)
-			resolved = append(resolved, realPath(source))
+			resolved = append(resolved, filename.Real(source))
 		}
 		return resolved
 	})
@@ -117,7 +117,7 @@ func (d *Dest) locate() (err error) {
 	if d.Root, err = filepath.Abs(d.Root); err != nil {
 		return err
 	}
-	resolved := realPath(d.Root)
+	resolved := filename.Real(d.Root)
 	if d.Project != "" {
 		if d.Project, err = filepath.Abs(d.Project); err != nil {
 			return err

@@ -12,6 +12,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"github.com/ceconv/ceconv/internal/excess"
+	"github.com/ceconv/ceconv/internal/filename"
 	"github.com/ceconv/ceconv/internal/header"
 	"github.com/ceconv/ceconv/model"
 )
@@ -60,7 +61,7 @@ func (d *Dest) scan() error {
 	}
 	for _, root := range d.host.skillRoots {
 		// People link these to the host's own folder, which is scanned above.
-		if dir := filepath.Join(base, root); base != "" && exists(dir) && realPath(dir) != realPath(d.abs("skills")) {
+		if dir := filepath.Join(base, root); base != "" && exists(dir) && filename.Real(dir) != filename.Real(d.abs("skills")) {
 			s.walk(place{kind: model.KindSkill}, dir, "", false)
 		}
 	}
@@ -142,7 +143,7 @@ func (s *scanner) walk(at place, dir, rel string, ours bool) {
 }
 
 func (s *scanner) firstVisit(link string) bool {
-	target := realPath(link)
+	target := filename.Real(link)
 	if slices.Contains(s.seen, target) {
 		return false
 	}
@@ -153,7 +154,7 @@ func (s *scanner) firstVisit(link string) bool {
 // isSource reports whether name is, holds or is part of a folder being converted.
 // A link at name itself is not followed.
 func (d *Dest) isSource(name string) bool {
-	name = filepath.Join(realPath(filepath.Dir(name)), filepath.Base(name))
+	name = filepath.Join(filename.Real(filepath.Dir(name)), filepath.Base(name))
 	return slices.ContainsFunc(d.sources(), func(source string) bool {
 		rel, inside := within(source, name)
 		_, holds := within(name, source)

@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"github.com/ceconv/ceconv/emit"
+	"github.com/ceconv/ceconv/internal/filename"
 	"github.com/ceconv/ceconv/internal/install"
-	"github.com/ceconv/ceconv/internal/source"
 	"github.com/ceconv/ceconv/model"
 )
 
@@ -56,7 +56,7 @@ func (h *Host) InProject(dir string) Place {
 
 func (h *Host) isUserRoot(dir string) bool {
 	root, err := h.UserRoot()
-	return err == nil && source.RealPath(root) == source.RealPath(dir)
+	return err == nil && filename.Real(root) == filename.Real(dir)
 }
 
 // InOutput returns the host's root for an output folder. That is a project,
@@ -107,7 +107,7 @@ func (c *Change) checkPrefix() []model.Diagnostic {
 	if !c.Host.PrefixesSkills || !slices.ContainsFunc(c.Converted, hasSkill) {
 		return nil
 	}
-	for dir := source.RealPath(c.Root); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+	for dir := filename.Real(c.Root); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 		manifest := filepath.Join(dir, ".claude-plugin", "plugin.json")
 		if _, err := os.Stat(manifest); err == nil {
 			return []model.Diagnostic{{

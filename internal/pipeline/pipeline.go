@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/ceconv/ceconv/emit"
+	"github.com/ceconv/ceconv/internal/filename"
 	"github.com/ceconv/ceconv/internal/install"
 	"github.com/ceconv/ceconv/internal/layout"
 	"github.com/ceconv/ceconv/internal/parallel"
@@ -136,7 +137,7 @@ func localFolders(jobs []job) []string {
 // checkApart refuses to copy a .claude folder into itself.
 func (p Place) checkApart(jobs []job) error {
 	for _, j := range jobs {
-		if from := j.plugin.Origin; from.Scope != "" && source.RealPath(from.Path) == source.RealPath(p.Root) {
+		if from := j.plugin.Origin; from.Scope != "" && filename.Real(from.Path) == filename.Real(p.Root) {
 			return model.Diagnostic{
 				Rule: "source-is-destination", Severity: model.Error, Pos: model.Pos{File: p.Root},
 				What: "the source is also the destination",

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ceconv/ceconv/internal/filename"
 	"github.com/ceconv/ceconv/internal/install"
 	"github.com/ceconv/ceconv/internal/source"
 	"github.com/ceconv/ceconv/model"
@@ -81,7 +82,7 @@ func (p Place) relative(path string) string {
 	if p.Project == "" || !filepath.IsAbs(path) {
 		return path
 	}
-	rel, err := filepath.Rel(source.RealPath(p.Project), path)
+	rel, err := filepath.Rel(filename.Real(p.Project), path)
 	if err != nil {
 		return path // on another drive
 	}
@@ -107,7 +108,7 @@ func (p Place) recipe(r *install.Record) (recipe, error) {
 	}
 	for _, path := range []*string{&rec.From.Path, &rec.From.URL} {
 		if *path != "" && !source.IsURL(*path) && !filepath.IsAbs(*path) {
-			*path = filepath.Join(source.RealPath(filepath.Dir(p.Root)), *path)
+			*path = filepath.Join(filename.Real(filepath.Dir(p.Root)), *path)
 		}
 	}
 	return rec, nil

@@ -35,20 +35,6 @@ func ExpandHome(name string) string {
 	return home + rest
 }
 
-// RealPath returns an absolute path without links, as far as it exists.
-func RealPath(name string) string {
-	if abs, err := filepath.Abs(name); err == nil {
-		name = abs
-	}
-	if resolved, err := filepath.EvalSymlinks(name); err == nil {
-		return resolved
-	}
-	if parent := filepath.Dir(name); parent != name {
-		return filepath.Join(RealPath(parent), filepath.Base(name))
-	}
-	return name
-}
-
 func exists(elem ...string) bool {
 	_, err := os.Stat(filepath.Join(elem...))
 	return err == nil

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ceconv/ceconv/internal/filename"
 	"github.com/ceconv/ceconv/internal/nearest"
 	"github.com/ceconv/ceconv/model"
 )
@@ -23,7 +24,7 @@ const (
 func upstream() string {
 	address := strings.TrimSpace(os.Getenv("COMPOUND_PLUGIN_GITHUB_SOURCE"))
 	if exists(ExpandHome(address)) {
-		return RealPath(ExpandHome(address))
+		return filename.Real(ExpandHome(address))
 	}
 	return repositoryURL(cmp.Or(address, "https://github.com/EveryInc/compound-engineering-plugin"))
 }
@@ -39,8 +40,8 @@ func localFolder(source string) string {
 		return name
 	case IsName(source) && isDir("plugins", source):
 		return filepath.Join("plugins", source)
-	case exists(name) && filepath.Base(filepath.Dir(RealPath(name))) == ".claude-plugin":
-		return filepath.Dir(filepath.Dir(RealPath(name))) // a manifest stands for its plugin
+	case exists(name) && filepath.Base(filepath.Dir(filename.Real(name))) == ".claude-plugin":
+		return filepath.Dir(filepath.Dir(filename.Real(name))) // a manifest stands for its plugin
 	}
 	return ""
 }
@@ -80,7 +81,7 @@ func notFound(what string) error {
 }
 
 func localOrigin(dir, ref string) Origin {
-	resolved := RealPath(dir)
+	resolved := filename.Real(dir)
 	home, _ := ClaudeHome() // with no home, no folder is the user's own
 	abs, _ := filepath.Abs(dir)
 	switch {
@@ -93,10 +94,10 @@ func localOrigin(dir, ref string) Origin {
 			root = resolved // git will say that it is no repository
 		}
 		return Origin{URL: root, Ref: ref, Dir: subfolder(root, resolved)}
-	case home != "" && resolved == RealPath(home):
+	case home != "" && resolved == filename.Real(home):
 		return Origin{Path: home, Scope: scopeUser}
 	case filepath.Base(abs) == ".claude":
-		return Origin{Path: filepath.Join(RealPath(filepath.Dir(abs)), ".claude"), Scope: scopeProject}
+		return Origin{Path: filepath.Join(filename.Real(filepath.Dir(abs)), ".claude"), Scope: scopeProject}
 	}
 	root := enclosingMarketplace(resolved)
 	return Origin{Path: root, Dir: subfolder(root, resolved)}

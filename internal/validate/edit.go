@@ -18,21 +18,13 @@ import (
 func verified(text, edited string, change func(fields map[string]any)) string {
 	before, errBefore := header.Read("", text)
 	after, errAfter := header.Read("", edited)
-	want := valuesOf(before.Fields)
+	want := header.Values(before.Fields)
 	change(want)
 	if errBefore != nil || errAfter != nil || after.Fault != before.Fault ||
-		strings.TrimSpace(after.Body) != strings.TrimSpace(before.Body) || !reflect.DeepEqual(valuesOf(after.Fields), want) {
+		strings.TrimSpace(after.Body) != strings.TrimSpace(before.Body) || !reflect.DeepEqual(header.Values(after.Fields), want) {
 		return text
 	}
 	return edited
-}
-
-func valuesOf(fields model.Fields) map[string]any {
-	values := map[string]any{}
-	for _, f := range fields {
-		values[f.Key] = f.Value
-	}
-	return values
 }
 
 // setField gives a key a text or true. Of the old line it keeps the comment, if asked to.

@@ -1,0 +1,17 @@
+package filename
+
+import "path/filepath"
+
+// Real returns an absolute path without links, as far as it exists.
+func Real(name string) string {
+	if abs, err := filepath.Abs(name); err == nil {
+		name = abs
+	}
+	if resolved, err := filepath.EvalSymlinks(name); err == nil {
+		return resolved
+	}
+	if parent := filepath.Dir(name); parent != name {
+		return filepath.Join(Real(parent), filepath.Base(name))
+	}
+	return name
+}
