@@ -57,16 +57,15 @@ func retitled(d model.Diagnostic, old, title string) model.Diagnostic {
 	return d
 }
 
-// findings prints the warnings, then the notes, each on a line. It uses all up.
+// findings prints the warnings, then the notes, each on a line.
 func (s *summary) findings(all []model.Diagnostic) {
-	if !s.verbose { // renames are listed with what arrived
-		all = slices.DeleteFunc(all, func(d model.Diagnostic) bool { return d.Severity == model.Note && isRename(d) })
-	}
 	for _, group := range acrossHosts(grouped(withSeverity(all, model.Warning))) {
 		s.paragraph()
 		s.group(group, 1)
 	}
-	for i, group := range acrossHosts(grouped(withSeverity(all, model.Note))) {
+	// Renames are listed with what arrived.
+	notes := where(all, func(d model.Diagnostic) bool { return d.Severity == model.Note && (s.verbose || !isRename(d)) })
+	for i, group := range acrossHosts(grouped(notes)) {
 		if i == 0 || s.verbose {
 			s.paragraph()
 		}

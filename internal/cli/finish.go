@@ -30,7 +30,7 @@ func (a *app) finish(run *pipeline.Run, how *runFlags, notFetched []string) erro
 		return cmp.Or(a.printJSON(runJSON(run, applied, diagnostics, notFetched)), failIfErrors(diagnostics))
 	}
 	s := &summary{printer: a.stdout, verbose: how.verbose, applied: applied, planned: run.ReadOnly, checking: how.check}
-	s.run(run, notFetched)
+	s.run(run, diagnostics, notFetched)
 	return a.printErrors(s, diagnostics)
 }
 
@@ -111,9 +111,13 @@ func failIfErrors(diagnostics []model.Diagnostic) error {
 }
 
 func withSeverity(all []model.Diagnostic, severity model.Severity) []model.Diagnostic {
+	return where(all, func(d model.Diagnostic) bool { return d.Severity == severity })
+}
+
+func where(all []model.Diagnostic, keep func(model.Diagnostic) bool) []model.Diagnostic {
 	var kept []model.Diagnostic
 	for _, d := range all {
-		if d.Severity == severity {
+		if keep(d) {
 			kept = append(kept, d)
 		}
 	}

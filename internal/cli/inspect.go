@@ -114,7 +114,7 @@ func (a *app) inspect(loaded *source.Loaded) error {
 		s.plugin(p)
 	}
 	s.notFetched(loaded.NotFetched)
-	s.findings(slices.Clone(loaded.Diagnostics))
+	s.findings(loaded.Diagnostics)
 	return a.printErrors(s, loaded.Diagnostics)
 }
 

@@ -41,7 +41,7 @@ func (s *summary) paragraph() {
 	s.started = true
 }
 
-func (s *summary) run(run *pipeline.Run, notFetched []string) {
+func (s *summary) run(run *pipeline.Run, diagnostics []model.Diagnostic, notFetched []string) {
 	var effects []emit.Effect
 	var next []string
 	for _, c := range run.Changes {
@@ -57,7 +57,7 @@ func (s *summary) run(run *pipeline.Run, notFetched []string) {
 	}
 	effects, next = distinct(effects), distinct(next)
 	s.notFetched(notFetched)
-	s.findings(run.All())
+	s.findings(diagnostics)
 	switch {
 	case s.applied:
 		s.effects("These can now run, or are allowed:", effects)
