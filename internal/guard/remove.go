@@ -48,8 +48,11 @@ func (r *request) judgeRemove(c shell.Command) hook.Result {
 func (p places) sweeps(target shell.Word, dir string) bool {
 	pattern, ok := target.PathPattern(dir)
 	start, name, _ := strings.Cut(pattern, "/**/")
+	if !ok || !target.Found || target.Splits || len(p.protected) > 0 || !slices.Contains(p.disposable, name) {
+		return false
+	}
 	_, inside := within(p.project, physical(start))
-	return ok && target.Found && !target.Splits && inside && len(p.protected) == 0 && slices.Contains(p.disposable, name)
+	return inside
 }
 
 // strays reports whether a cd before c may be skipped or is bound to fail, with

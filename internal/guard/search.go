@@ -47,10 +47,11 @@ func (r *request) callersOf(ctx context.Context, removals []removal) ([]caller, 
 	}
 	var doomed, kept, searched []string
 	for _, file := range files {
-		if !slices.ContainsFunc(removals, func(m removal) bool { return !m.loose && m.takes(file) }) {
+		taken := slices.ContainsFunc(removals, func(m removal) bool { return m.takes(file) })
+		if !taken || !slices.ContainsFunc(removals, func(m removal) bool { return !m.loose && m.takes(file) }) {
 			searched = append(searched, file)
 		}
-		if !slices.ContainsFunc(removals, func(m removal) bool { return m.takes(file) }) {
+		if !taken {
 			kept = append(kept, file)
 		} else if _, err := os.Lstat(path.Join(r.project, file)); err == nil {
 			doomed = append(doomed, file)
