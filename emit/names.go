@@ -3,7 +3,7 @@ package emit
 import (
 	"slices"
 
-	"github.com/ceconv/ceconv/internal/filename"
+	"github.com/ceconv/ceconv/internal/base/filename"
 	"github.com/ceconv/ceconv/model"
 )
 

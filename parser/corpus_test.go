@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ceconv/ceconv/internal/testenv"
+	"github.com/ceconv/ceconv/internal/dev/testenv"
 	"github.com/ceconv/ceconv/model"
 	"github.com/ceconv/ceconv/parser"
 )

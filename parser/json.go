@@ -8,7 +8,7 @@ import (
 
 	"github.com/tailscale/hujson"
 
-	"github.com/ceconv/ceconv/internal/excess"
+	"github.com/ceconv/ceconv/internal/base/excess"
 	"github.com/ceconv/ceconv/model"
 )
 

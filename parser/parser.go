@@ -16,8 +16,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ceconv/ceconv/internal/nearest"
-	"github.com/ceconv/ceconv/internal/parallel"
+	"github.com/ceconv/ceconv/internal/base/nearest"
+	"github.com/ceconv/ceconv/internal/base/parallel"
 	"github.com/ceconv/ceconv/model"
 )
 

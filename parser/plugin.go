@@ -9,8 +9,8 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"github.com/ceconv/ceconv/internal/header"
-	"github.com/ceconv/ceconv/internal/spans"
+	"github.com/ceconv/ceconv/internal/claude/header"
+	"github.com/ceconv/ceconv/internal/claude/spans"
 	"github.com/ceconv/ceconv/model"
 )
 

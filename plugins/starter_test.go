@@ -1,5 +1,5 @@
 // Package plugins_test checks the starter plugin without a client. The tests
-// that run it in the real ones are in internal/e2e.
+// that run it in the real ones are in internal/dev/e2e.
 package plugins_test
 
 import (
@@ -14,7 +14,7 @@ import (
 	"github.com/ceconv/ceconv/emit"
 	"github.com/ceconv/ceconv/emit/codex"
 	"github.com/ceconv/ceconv/emit/opencode"
-	"github.com/ceconv/ceconv/internal/testenv"
+	"github.com/ceconv/ceconv/internal/dev/testenv"
 	"github.com/ceconv/ceconv/model"
 	"github.com/ceconv/ceconv/parser"
 )

@@ -13,7 +13,7 @@ import (
 	"strings"
 
 	"github.com/ceconv/ceconv/emit"
-	"github.com/ceconv/ceconv/internal/filename"
+	"github.com/ceconv/ceconv/internal/base/filename"
 	"github.com/ceconv/ceconv/model"
 )
 

@@ -12,7 +12,7 @@ import (
 
 	"github.com/ceconv/ceconv/emit"
 	"github.com/ceconv/ceconv/emit/claude"
-	"github.com/ceconv/ceconv/internal/testenv"
+	"github.com/ceconv/ceconv/internal/dev/testenv"
 	"github.com/ceconv/ceconv/model"
 	"github.com/ceconv/ceconv/parser"
 )

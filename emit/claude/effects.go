@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/ceconv/ceconv/emit"
-	"github.com/ceconv/ceconv/internal/header"
+	"github.com/ceconv/ceconv/internal/claude/header"
 	"github.com/ceconv/ceconv/model"
 )
 

@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"github.com/ceconv/ceconv/emit/internal/convert"
-	"github.com/ceconv/ceconv/internal/hook"
-	"github.com/ceconv/ceconv/internal/perm"
+	"github.com/ceconv/ceconv/internal/claude/hook"
+	"github.com/ceconv/ceconv/internal/claude/perm"
 	"github.com/ceconv/ceconv/model"
 )
 

@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"github.com/ceconv/ceconv/emit/internal/convert"
-	"github.com/ceconv/ceconv/internal/layout"
+	"github.com/ceconv/ceconv/internal/base/layout"
 	"github.com/ceconv/ceconv/internal/shell"
 	"github.com/ceconv/ceconv/model"
 )

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/ceconv/ceconv/emit/internal/convert"
-	"github.com/ceconv/ceconv/internal/filename"
-	"github.com/ceconv/ceconv/internal/hook"
+	"github.com/ceconv/ceconv/internal/base/filename"
+	"github.com/ceconv/ceconv/internal/claude/hook"
 	"github.com/ceconv/ceconv/internal/host"
 	"github.com/ceconv/ceconv/model"
 )

@@ -6,8 +6,8 @@ import (
 
 	"github.com/ceconv/ceconv/emit"
 	"github.com/ceconv/ceconv/emit/internal/convert"
+	"github.com/ceconv/ceconv/internal/claude/perm"
 	"github.com/ceconv/ceconv/internal/host"
-	"github.com/ceconv/ceconv/internal/perm"
 	"github.com/ceconv/ceconv/model"
 )
 

@@ -8,7 +8,7 @@ import (
 
 	"github.com/ceconv/ceconv/emit"
 	"github.com/ceconv/ceconv/emit/internal/convert"
-	"github.com/ceconv/ceconv/internal/perm"
+	"github.com/ceconv/ceconv/internal/claude/perm"
 	"github.com/ceconv/ceconv/model"
 )
 

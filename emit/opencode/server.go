@@ -10,7 +10,7 @@ import (
 
 	"github.com/ceconv/ceconv/emit"
 	"github.com/ceconv/ceconv/emit/internal/convert"
-	"github.com/ceconv/ceconv/internal/layout"
+	"github.com/ceconv/ceconv/internal/base/layout"
 )
 
 type serverEntry struct {

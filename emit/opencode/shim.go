@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/ceconv/ceconv/emit/internal/convert"
-	"github.com/ceconv/ceconv/internal/filename"
-	"github.com/ceconv/ceconv/internal/layout"
+	"github.com/ceconv/ceconv/internal/base/filename"
+	"github.com/ceconv/ceconv/internal/base/layout"
 	"github.com/ceconv/ceconv/model"
 )
 

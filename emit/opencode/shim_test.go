@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/ceconv/ceconv/emit/internal/convert"
-	"github.com/ceconv/ceconv/internal/testenv"
+	"github.com/ceconv/ceconv/internal/dev/testenv"
 )
 
 // The sample is what users have committed: it must never be edited.

@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/ceconv/ceconv/internal/nearest"
-	"github.com/ceconv/ceconv/internal/pipeline"
-	"github.com/ceconv/ceconv/internal/source"
+	"github.com/ceconv/ceconv/internal/base/nearest"
+	"github.com/ceconv/ceconv/internal/deploy/pipeline"
+	"github.com/ceconv/ceconv/internal/deploy/source"
 )
 
 const sourceHelp = `SOURCE can be a folder (of a plugin, of a marketplace, or .claude), a git URL,

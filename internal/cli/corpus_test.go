@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ceconv/ceconv/internal/testenv"
+	"github.com/ceconv/ceconv/internal/dev/testenv"
 )
 
 func TestSummaryOfAMarketplaceIsShort(t *testing.T) {

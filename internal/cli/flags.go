@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/ceconv/ceconv/internal/pipeline"
+	"github.com/ceconv/ceconv/internal/deploy/pipeline"
 	"github.com/ceconv/ceconv/model"
 )
 

@@ -8,13 +8,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/ceconv/ceconv/internal/formatter"
-	"github.com/ceconv/ceconv/internal/guard"
-	"github.com/ceconv/ceconv/internal/hook"
-	"github.com/ceconv/ceconv/internal/learn"
-	"github.com/ceconv/ceconv/internal/nearest"
-	"github.com/ceconv/ceconv/internal/router"
-	"github.com/ceconv/ceconv/internal/workflow"
+	"github.com/ceconv/ceconv/internal/base/nearest"
+	"github.com/ceconv/ceconv/internal/claude/hook"
+	"github.com/ceconv/ceconv/internal/hooks/builtin/formatter"
+	"github.com/ceconv/ceconv/internal/hooks/builtin/guard"
+	"github.com/ceconv/ceconv/internal/hooks/builtin/learn"
+	"github.com/ceconv/ceconv/internal/hooks/builtin/router"
+	"github.com/ceconv/ceconv/internal/hooks/builtin/workflow"
 )
 
 // builtinHooks is the list of what "ceconv hook NAME" can run.

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/ceconv/ceconv/internal/guard"
+	"github.com/ceconv/ceconv/internal/hooks/builtin/guard"
 )
 
 func (a *app) hookExplainCommand() *cobra.Command {

@@ -3,7 +3,7 @@ package cli
 import (
 	"io"
 
-	"github.com/ceconv/ceconv/internal/bridge"
+	"github.com/ceconv/ceconv/internal/hooks/bridge"
 )
 
 // runBridge is "ceconv hook run", which converted hooks call. A failure exits

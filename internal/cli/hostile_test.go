@@ -16,7 +16,7 @@ import (
 	"testing"
 	"unicode/utf8"
 
-	"github.com/ceconv/ceconv/internal/testenv"
+	"github.com/ceconv/ceconv/internal/dev/testenv"
 )
 
 const manifestFile = ".claude-plugin/plugin.json"

@@ -12,10 +12,10 @@ import (
 	"github.com/ceconv/ceconv/emit/claude"
 	"github.com/ceconv/ceconv/emit/codex"
 	"github.com/ceconv/ceconv/emit/opencode"
-	"github.com/ceconv/ceconv/internal/layout"
-	"github.com/ceconv/ceconv/internal/nearest"
-	"github.com/ceconv/ceconv/internal/pipeline"
-	"github.com/ceconv/ceconv/internal/source"
+	"github.com/ceconv/ceconv/internal/base/layout"
+	"github.com/ceconv/ceconv/internal/base/nearest"
+	"github.com/ceconv/ceconv/internal/deploy/pipeline"
+	"github.com/ceconv/ceconv/internal/deploy/source"
 )
 
 // hosts is the list of targets.

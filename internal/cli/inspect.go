@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/ceconv/ceconv/internal/source"
+	"github.com/ceconv/ceconv/internal/deploy/source"
 	"github.com/ceconv/ceconv/model"
 )
 

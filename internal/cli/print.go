@@ -13,7 +13,7 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/ceconv/ceconv/internal/filename"
+	"github.com/ceconv/ceconv/internal/base/filename"
 	"github.com/ceconv/ceconv/model"
 )
 

@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/ceconv/ceconv/internal/source"
+	"github.com/ceconv/ceconv/internal/deploy/source"
 )
 
 // sourceFlags choose within a source.

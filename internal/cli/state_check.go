@@ -6,10 +6,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/ceconv/ceconv/internal/workflow"
-	"github.com/ceconv/ceconv/internal/workflow/audit"
-	"github.com/ceconv/ceconv/internal/workflow/project"
-	"github.com/ceconv/ceconv/internal/workflow/state"
+	"github.com/ceconv/ceconv/internal/hooks/builtin/workflow"
+	"github.com/ceconv/ceconv/internal/hooks/builtin/workflow/audit"
+	"github.com/ceconv/ceconv/internal/hooks/builtin/workflow/project"
+	"github.com/ceconv/ceconv/internal/hooks/builtin/workflow/state"
 )
 
 func (s *stateApp) checkCommand() *cobra.Command {

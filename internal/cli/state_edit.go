@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/ceconv/ceconv/internal/workflow/state"
+	"github.com/ceconv/ceconv/internal/hooks/builtin/workflow/state"
 )
 
 func (s *stateApp) setCommand() *cobra.Command {

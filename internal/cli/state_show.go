@@ -10,10 +10,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/ceconv/ceconv/internal/workflow"
-	"github.com/ceconv/ceconv/internal/workflow/plan"
-	"github.com/ceconv/ceconv/internal/workflow/project"
-	"github.com/ceconv/ceconv/internal/workflow/state"
+	"github.com/ceconv/ceconv/internal/hooks/builtin/workflow"
+	"github.com/ceconv/ceconv/internal/hooks/builtin/workflow/plan"
+	"github.com/ceconv/ceconv/internal/hooks/builtin/workflow/project"
+	"github.com/ceconv/ceconv/internal/hooks/builtin/workflow/state"
 )
 
 func (s *stateApp) showCommand() *cobra.Command {

@@ -9,9 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/ceconv/ceconv/internal/install"
-	"github.com/ceconv/ceconv/internal/layout"
-	"github.com/ceconv/ceconv/internal/pipeline"
+	"github.com/ceconv/ceconv/internal/base/layout"
+	"github.com/ceconv/ceconv/internal/deploy/install"
+	"github.com/ceconv/ceconv/internal/deploy/pipeline"
 )
 
 func (a *app) statusCommand() *cobra.Command {

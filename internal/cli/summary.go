@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"github.com/ceconv/ceconv/emit"
+	"github.com/ceconv/ceconv/internal/deploy/install"
+	"github.com/ceconv/ceconv/internal/deploy/pipeline"
 	"github.com/ceconv/ceconv/internal/hookdata"
-	"github.com/ceconv/ceconv/internal/install"
-	"github.com/ceconv/ceconv/internal/pipeline"
 	"github.com/ceconv/ceconv/model"
 )
 

@@ -3,7 +3,7 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/ceconv/ceconv/internal/pipeline"
+	"github.com/ceconv/ceconv/internal/deploy/pipeline"
 )
 
 func (a *app) updateCommand() *cobra.Command {

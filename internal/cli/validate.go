@@ -11,10 +11,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ceconv/ceconv/emit"
+	"github.com/ceconv/ceconv/internal/base/nearest"
 	"github.com/ceconv/ceconv/internal/config"
-	"github.com/ceconv/ceconv/internal/nearest"
-	"github.com/ceconv/ceconv/internal/pipeline"
-	"github.com/ceconv/ceconv/internal/source"
+	"github.com/ceconv/ceconv/internal/deploy/pipeline"
+	"github.com/ceconv/ceconv/internal/deploy/source"
 	"github.com/ceconv/ceconv/internal/validate"
 	"github.com/ceconv/ceconv/model"
 )

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ceconv/ceconv/internal/source"
+	"github.com/ceconv/ceconv/internal/deploy/source"
 	"github.com/ceconv/ceconv/internal/validate"
 	"github.com/ceconv/ceconv/model"
 )

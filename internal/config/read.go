@@ -14,7 +14,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 	"github.com/pelletier/go-toml/v2/unstable"
 
-	"github.com/ceconv/ceconv/internal/nearest"
+	"github.com/ceconv/ceconv/internal/base/nearest"
 	"github.com/ceconv/ceconv/model"
 )
 

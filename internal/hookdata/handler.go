@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/ceconv/ceconv/internal/hook"
+	"github.com/ceconv/ceconv/internal/claude/hook"
 )
 
 // NoShell is the [Handler.Shell] of a command that runs as it is, with its Args.

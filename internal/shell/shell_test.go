@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ceconv/ceconv/internal/testenv"
+	"github.com/ceconv/ceconv/internal/dev/testenv"
 )
 
 var testEnv = Env{Dir: "/p", Vars: map[string]string{"HOME": "/h"}}

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/ceconv/ceconv/internal/nearest"
+	"github.com/ceconv/ceconv/internal/base/nearest"
 	"github.com/ceconv/ceconv/model"
 )
 

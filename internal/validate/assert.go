@@ -13,8 +13,8 @@ import (
 	mdparser "github.com/yuin/goldmark/v2/parser"
 	"github.com/yuin/goldmark/v2/text"
 
+	"github.com/ceconv/ceconv/internal/claude/header"
 	"github.com/ceconv/ceconv/internal/config"
-	"github.com/ceconv/ceconv/internal/header"
 	"github.com/ceconv/ceconv/model"
 )
 

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/ceconv/ceconv/internal/config"
-	"github.com/ceconv/ceconv/internal/testenv"
+	"github.com/ceconv/ceconv/internal/dev/testenv"
 	"github.com/ceconv/ceconv/model"
 )
 

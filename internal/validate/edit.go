@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ceconv/ceconv/internal/header"
+	"github.com/ceconv/ceconv/internal/claude/header"
 	"github.com/ceconv/ceconv/model"
 )
 

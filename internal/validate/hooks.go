@@ -4,10 +4,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ceconv/ceconv/internal/hook"
+	"github.com/ceconv/ceconv/internal/base/nearest"
+	"github.com/ceconv/ceconv/internal/claude/hook"
+	"github.com/ceconv/ceconv/internal/claude/perm"
 	"github.com/ceconv/ceconv/internal/host"
-	"github.com/ceconv/ceconv/internal/nearest"
-	"github.com/ceconv/ceconv/internal/perm"
 	"github.com/ceconv/ceconv/model"
 )
 

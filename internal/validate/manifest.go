@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ceconv/ceconv/internal/header"
-	"github.com/ceconv/ceconv/internal/nearest"
+	"github.com/ceconv/ceconv/internal/base/nearest"
+	"github.com/ceconv/ceconv/internal/claude/header"
 	"github.com/ceconv/ceconv/model"
 )
 

@@ -1,7 +1,7 @@
 package validate
 
 import (
-	"github.com/ceconv/ceconv/internal/header"
+	"github.com/ceconv/ceconv/internal/claude/header"
 	"github.com/ceconv/ceconv/model"
 )
 

@@ -12,8 +12,8 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/ceconv/ceconv/emit"
+	"github.com/ceconv/ceconv/internal/base/nearest"
 	"github.com/ceconv/ceconv/internal/config"
-	"github.com/ceconv/ceconv/internal/nearest"
 	"github.com/ceconv/ceconv/model"
 )
 

@@ -11,7 +11,7 @@ import (
 	"sync"
 
 	"github.com/ceconv/ceconv/emit"
-	"github.com/ceconv/ceconv/internal/nearest"
+	"github.com/ceconv/ceconv/internal/base/nearest"
 	"github.com/ceconv/ceconv/model"
 )
 

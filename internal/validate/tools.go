@@ -6,10 +6,10 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/ceconv/ceconv/internal/header"
+	"github.com/ceconv/ceconv/internal/base/nearest"
+	"github.com/ceconv/ceconv/internal/claude/header"
+	"github.com/ceconv/ceconv/internal/claude/perm"
 	"github.com/ceconv/ceconv/internal/host"
-	"github.com/ceconv/ceconv/internal/nearest"
-	"github.com/ceconv/ceconv/internal/perm"
 	"github.com/ceconv/ceconv/internal/shell"
 	"github.com/ceconv/ceconv/model"
 )

@@ -11,8 +11,8 @@ import (
 	"strings"
 
 	"github.com/ceconv/ceconv/emit"
+	"github.com/ceconv/ceconv/internal/base/parallel"
 	"github.com/ceconv/ceconv/internal/config"
-	"github.com/ceconv/ceconv/internal/parallel"
 	"github.com/ceconv/ceconv/model"
 	"github.com/ceconv/ceconv/parser"
 )

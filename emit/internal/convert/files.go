@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/ceconv/ceconv/emit"
-	"github.com/ceconv/ceconv/internal/filename"
-	"github.com/ceconv/ceconv/internal/layout"
+	"github.com/ceconv/ceconv/internal/base/filename"
+	"github.com/ceconv/ceconv/internal/base/layout"
 	"github.com/ceconv/ceconv/model"
 )
 

@@ -9,10 +9,10 @@ import (
 	"strings"
 
 	"github.com/ceconv/ceconv/emit"
-	"github.com/ceconv/ceconv/internal/hook"
+	"github.com/ceconv/ceconv/internal/base/layout"
+	"github.com/ceconv/ceconv/internal/claude/hook"
 	"github.com/ceconv/ceconv/internal/hookdata"
 	"github.com/ceconv/ceconv/internal/host"
-	"github.com/ceconv/ceconv/internal/layout"
 	"github.com/ceconv/ceconv/model"
 )
 

@@ -2,7 +2,7 @@ package convert
 
 import (
 	"github.com/ceconv/ceconv/emit"
-	"github.com/ceconv/ceconv/internal/parallel"
+	"github.com/ceconv/ceconv/internal/base/parallel"
 	"github.com/ceconv/ceconv/model"
 )
 

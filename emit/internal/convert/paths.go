@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/ceconv/ceconv/internal/layout"
+	"github.com/ceconv/ceconv/internal/base/layout"
 	"github.com/ceconv/ceconv/model"
 )
 

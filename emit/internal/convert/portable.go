@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/ceconv/ceconv/internal/filename"
+	"github.com/ceconv/ceconv/internal/base/filename"
 	"github.com/ceconv/ceconv/model"
 )
 

@@ -1,0 +1,196 @@
+package install
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/ceconv/ceconv/internal/base/layout"
+	"github.com/ceconv/ceconv/internal/deploy/configedit"
+	"github.com/ceconv/ceconv/model"
+)
+
+type diagnostic = model.Diagnostic
+
+func failure(rule, file, what, why, fix string) diagnostic {
+	return diagnostic{Rule: rule, Severity: model.Error, Pos: model.Pos{File: file}, What: what, Why: why, Fix: fix}
+}
+
+func warning(rule, file, subject, what, why, fix string) diagnostic {
+	d := failure(rule, file, what, why, fix)
+	d.Severity, d.Subject = model.Warning, subject
+	return d
+}
+
+// cause drops the name of the system call and its paths from an error.
+func cause(err error) string {
+	if e, ok := errors.AsType[*fs.PathError](err); ok {
+		return e.Err.Error()
+	}
+	if e, ok := errors.AsType[*os.LinkError](err); ok {
+		return e.Err.Error()
+	}
+	return err.Error()
+}
+
+// String returns the slot's key for a message.
+func (s *slot) String() string { return strings.Join(s.key, ".") }
+
+func readFailed(file string, err error) error {
+	return failure("unreadable-destination", file, "cannot read this: "+cause(err),
+		"ceconv must know what the destination holds before it changes anything.",
+		"Mend or move it, then run the same command again.")
+}
+
+func sourceFailed(file string, err error) error {
+	return failure("unreadable-source", "", fmt.Sprintf("cannot read the plugin's file %s: %s", file, cause(err)),
+		"The plugin would be installed without it.", "Make the file readable, then run the same command again.")
+}
+
+// writeFailed returns nil if err is nil.
+func writeFailed(file string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return failure("write-failed", file, "cannot write this: "+cause(err),
+		"The run stopped part of the way. Your own files are whole.",
+		"Check that the disk has room and that you may write there. The same command then finishes the job.")
+}
+
+func stateFailed(file string, err error) error {
+	return failure("write-failed", file, "cannot write this: "+cause(err),
+		"ceconv keeps its locks and backups there, and changes nothing without them.",
+		"Make the folder writable, or set XDG_STATE_HOME to one that is.")
+}
+
+func tooNew(file string, version int) error {
+	return failure("record-too-new", file, fmt.Sprintf("this file has schema %d, and this ceconv reads up to %d", version, schema),
+		"A newer ceconv wrote it, and an older one could misjudge which files it owns.", "Upgrade ceconv.")
+}
+
+func badRecord(file string, err error) error {
+	return failure("bad-record", file, "this install record cannot be used: "+err.Error(),
+		"A record says which files ceconv may replace and remove, so nothing is changed while one is in doubt.",
+		"Restore it from version control, or delete it and convert the plugin again with --force.")
+}
+
+func badConfig(file string, err error) error {
+	d := failure("bad-config", file, "this config file does not parse: "+err.Error(),
+		"ceconv merges into your config and never replaces it, so nothing was written.",
+		"Correct the file, then run the same command again.")
+	if syntax, ok := errors.AsType[*configedit.SyntaxError](err); ok {
+		d.Line = syntax.Line
+	}
+	return d
+}
+
+func badMerge(file string, err error) error {
+	return failure("merge-failed", file, "cannot merge into this config file: "+err.Error(),
+		"A broken config would stop the host from starting, so nothing was written.",
+		"Write the table with an ordinary header or on lines of its own, then run the same command again.")
+}
+
+func outgrown(file, over string) error {
+	return failure("limit", file, "with the plugin's entries, this config file "+over,
+		"ceconv could not read the file again to update or remove them, so nothing was written.",
+		"Leave out the plugin's largest servers or hooks, or choose components with --only.")
+}
+
+func linkRefused(file string) diagnostic {
+	target, _ := os.Readlink(file)
+	return failure("link-refused", file, fmt.Sprintf("%s is a link to %s, and ceconv does not write through it", filepath.Base(file), target),
+		"A link that leads nowhere, or one that came with a cloned project, could send a write anywhere on this machine.",
+		"Replace the link with a real file or folder, or give the place that it leads to with -o.")
+}
+
+func notInstalled(plugin string, d *Dest) error {
+	fix := "Nothing is installed there: check --to and -o."
+	if len(d.records) > 0 {
+		fix = "Name one of: " + strings.Join(sortedKeys(d.records), ", ") + "."
+	}
+	return failure("not-installed", "", fmt.Sprintf("%s is not installed in %s", plugin, d.Root),
+		"ceconv removes only what it has a record of.", fix)
+}
+
+func sameName(plugin, other string) error {
+	return failure("plugin-name-taken", "", fmt.Sprintf("the plugins %q and %q would share the folder %s", plugin, other, layout.Plugin(plugin)),
+		"Each would erase the other's record.", "Install one of them here, or rename one in its plugin.json.")
+}
+
+func otherSource(d *Dest, old *Record, source string) diagnostic {
+	found := failure("other-source", d.abs(layout.Record(old.Plugin)),
+		fmt.Sprintf("%s is installed from %s, not from %s", old.Plugin, old.Source, source),
+		"Two plugins can have one name, and this one would replace the other.",
+		"Uninstall it first, or pass --force to replace it.")
+	if d.Force {
+		found.Severity, found.Fix = model.Note, "To go back, install it from the old source with --force."
+	}
+	return found
+}
+
+func notOwnable(plugin, name string) error {
+	return failure("not-ownable", "", fmt.Sprintf("%s would write %q, which no plugin may own", plugin, name),
+		"A plugin owns only its components, its folder under ceconv/ and named config entries.",
+		"Rename that file or leave it out of the plugin.")
+}
+
+func foreign(file, name, plugin string) diagnostic {
+	d := failure("foreign-file", file, fmt.Sprintf("%s needs %s, which is there already and is not ceconv's", plugin, name),
+		"ceconv never overwrites a file that it does not own, so nothing was written.",
+		"Move it away, or pass --force to replace it and keep a backup. That also takes over what the Bun CLI installed.")
+	d.Subject = name
+	return d
+}
+
+func sourceInTheWay(file, name string) diagnostic {
+	return failure("source-in-the-way", file, name+" is part of what is being converted",
+		"--force would replace the source with its own conversion, so nothing was written.",
+		"Move the source out of the destination, or remove the link that joins the two.")
+}
+
+func contested(file, name, plugin, other string) diagnostic {
+	d := failure("contested-file", file, fmt.Sprintf("%s and %s both need %s, with different content", plugin, other, name),
+		"One plugin never takes over another's files, so nothing was written.",
+		"Update both in one run, pass --prefix, or uninstall one of them.")
+	d.Subject = name
+	return d
+}
+
+func editKept(file, name string) diagnostic {
+	return warning("edit-kept", file, name, name+" was edited, and stays as it is",
+		"ceconv never overwrites your edits, so the plugin's own version is not in use.",
+		"Pass --force to replace it and keep a backup.")
+}
+
+func editLeft(file, name string) diagnostic {
+	return warning("edit-left", file, name, name+" was edited, and is left behind",
+		"The plugin no longer has it, but ceconv never removes your edits. It is yours from now on.",
+		"Delete it yourself if you do not need it.")
+}
+
+func entrySkipped(s *slot, plugin, why string) diagnostic {
+	return warning("entry-skipped", s.config.path, s.String(), fmt.Sprintf("%s of %s is not added: %s", s, plugin, why),
+		"ceconv never changes a setting that it does not own.",
+		"To use the plugin's value, remove the one in the way and run the same command again.")
+}
+
+func deadHooks(file, why string) diagnostic {
+	return warning("hooks-file-ignored", file, codexHooks, "Codex ignores this whole file: "+why,
+		"No hook in it runs, neither yours nor the plugin's.",
+		`Make it plain JSON with only "hooks" and "description" at the top.`)
+}
+
+func globalClash(file string, kind model.Kind, name, plugin string) diagnostic {
+	return warning("global-name", file, name, fmt.Sprintf("your own config has the %s %q, and so does %s in this project", kind, name, plugin),
+		"In this project the host uses only one of the two, or mixes their settings.",
+		"Rename yours, or uninstall the plugin and convert it with --prefix.")
+}
+
+func installedTwice(global *Dest, r *Record) diagnostic {
+	return warning("installed-twice", global.abs(layout.Record(r.Plugin)), r.Plugin, r.Plugin+" is installed in your own config too",
+		"In this project the host loads both copies, so names clash and hooks may run twice.",
+		"Uninstall one of the two.")
+}

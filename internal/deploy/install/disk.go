@@ -1,0 +1,91 @@
+package install
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/ceconv/ceconv/internal/base/filename"
+)
+
+// noWait keeps a pipe from hanging an open, and spares Go four system calls.
+const noWait = syscall.O_NONBLOCK
+
+// maxParsed is the size of the largest file of the user's that is parsed.
+const maxParsed = 4 << 20
+
+// readFile reads a regular file of at most limit bytes.
+func readFile(name string, limit int64) ([]byte, error) {
+	f, err := os.OpenFile(name, os.O_RDONLY|noWait, 0)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	info, err := f.Stat()
+	switch {
+	case err != nil:
+		return nil, err
+	case !info.Mode().IsRegular():
+		return nil, errors.New("it is not a regular file")
+	case info.Size() > limit:
+		return nil, fmt.Errorf("it is larger than the limit of %d MiB", limit>>20)
+	}
+	data := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
+	_, err = data.ReadFrom(io.LimitReader(f, limit))
+	return data.Bytes(), err
+}
+
+// replaceFile puts a file in place whole or not at all. Only one run may write
+// it at a time. finish sees the new file before it takes the name.
+func (d *Dest) replaceFile(name string, content io.Reader, mode fs.FileMode, finish func(*os.File) error) error {
+	temp := tempBeside(name)
+	err := d.attempt(func() error {
+		_ = os.Remove(temp) // a killed run's
+		f, err := os.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL|noWait, mode)
+		if err != nil {
+			return err
+		}
+		if _, err = io.Copy(f, content); err == nil && finish != nil {
+			err = finish(f)
+		}
+		return errors.Join(err, f.Close())
+	})
+	if err == nil {
+		err = d.attempt(func() error { return os.Rename(temp, name) })
+	}
+	if err != nil {
+		_ = d.attempt(func() error { return os.Remove(temp) })
+	}
+	return err
+}
+
+// tempName is the file in which a folder's next replacement is prepared.
+const tempName = ".ceconv.tmp"
+
+func tempBeside(name string) string {
+	return filepath.Join(filepath.Dir(name), "."+filepath.Base(name)+tempName)
+}
+
+func isLink(name string) bool {
+	info, err := os.Lstat(name)
+	return err == nil && info.Mode()&fs.ModeSymlink != 0
+}
+
+// within reports whether name is dir or lies under it, and by what path.
+func within(dir, name string) (string, bool) {
+	rel, err := filepath.Rel(dir, name)
+	return filepath.ToSlash(rel), err == nil && filepath.IsLocal(rel)
+}
+
+// inProject reports whether a resolved path is one of the project's own files.
+func (d *Dest) inProject(resolved string) bool {
+	rel, ok := within(filename.Real(d.Project), resolved)
+	return ok && rel != "." && !slices.Contains(strings.Split(filename.Fold(rel), "/"), ".git")
+}

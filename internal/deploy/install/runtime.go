@@ -1,0 +1,169 @@
+package install
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/ceconv/ceconv/internal/base/layout"
+)
+
+// Runtime is the copy of ceconv that hosts run for a plugin's hooks.
+type Runtime struct {
+	Path   string `json:"path"`
+	Action Action `json:"action"` // Create, Update or Unchanged
+}
+
+func runtimePath() (string, error) {
+	home, err := layout.DataHome()
+	name := "ceconv"
+	if runtime.GOOS == "windows" {
+		name += ".exe"
+	}
+	return filepath.Join(home, layout.Bin, name), err
+}
+
+// versionFile holds the version of the runtime beside it.
+func versionFile(binary string) string { return filepath.Join(filepath.Dir(binary), ".version") }
+
+func (p *Plan) planRuntime() error {
+	if !slices.ContainsFunc(p.request.Install, func(in Install) bool { return in.Bundle.NeedsRuntime }) {
+		return nil
+	}
+	binary, err := runtimePath()
+	if err != nil {
+		return err
+	}
+	p.Runtime = &Runtime{Path: binary}
+	p.Runtime.Action, err = runtimeAction(binary, p.request.Version)
+	return err
+}
+
+// runtimeAction compares the copy with the running program. The copy gets the
+// program's time, so that two look-ups settle the usual case.
+func runtimeAction(binary, version string) (Action, error) {
+	copied, err := os.Stat(binary)
+	if err != nil {
+		return Create, nil //nolint:nilerr // writing it will name the fault
+	}
+	self, err := os.Executable()
+	if err != nil {
+		return "", err
+	}
+	running, err := os.Stat(self)
+	if err != nil {
+		return "", readFailed(self, err)
+	}
+	installed, _ := os.ReadFile(versionFile(binary))
+	switch order := compareVersions(version, strings.TrimSpace(string(installed))); {
+	case !runnable(copied):
+		return Update, nil
+	case order < 0:
+		return Unchanged, nil
+	case order > 0 || copied.Size() != running.Size():
+		return Update, nil
+	case copied.ModTime().Equal(running.ModTime()) || sameContent(self, binary):
+		return Unchanged, nil
+	}
+	return Update, nil
+}
+
+func runnable(info os.FileInfo) bool {
+	return info.Mode().IsRegular() && info.Size() > 0 && (runtime.GOOS == "windows" || info.Mode()&0o100 != 0)
+}
+
+func sameContent(a, b string) bool {
+	var hashes [2]string
+	for i, name := range []string{a, b} {
+		f, err := os.Open(name)
+		if err != nil {
+			return false
+		}
+		hashes[i], _, err = hashStream(f)
+		if f.Close(); err != nil {
+			return false
+		}
+	}
+	return hashes[0] == hashes[1]
+}
+
+func (p *Plan) installRuntime() error {
+	if p.Runtime == nil || p.Runtime.Action == Unchanged {
+		return nil
+	}
+	d, binary := p.dest, p.Runtime.Path
+	lock, err := lockFile(filepath.Join(filepath.Dir(d.state), "runtime.lock"), d.Waiting)
+	if err != nil {
+		return err
+	}
+	defer lock.Close()
+	// A run for another destination may have done it meanwhile.
+	if p.Runtime.Action, err = runtimeAction(binary, p.request.Version); err != nil || p.Runtime.Action == Unchanged {
+		return err
+	}
+	return writeFailed(binary, d.copySelf(binary, p.request.Version))
+}
+
+func (d *Dest) copySelf(binary, version string) error {
+	self, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	program, err := os.Open(self)
+	if err != nil {
+		return err
+	}
+	defer program.Close()
+	info, err := program.Stat()
+	if err != nil {
+		return err
+	}
+	if err := d.attempt(func() error { return os.MkdirAll(filepath.Dir(binary), 0o777) }); err != nil {
+		return err
+	}
+	// The version goes first: a kill in between must not allow a downgrade.
+	if err := d.replaceFile(versionFile(binary), strings.NewReader(version+"\n"), 0o666, nil); err != nil {
+		return err
+	}
+	return d.replaceFile(binary, program, 0o777, func(f *os.File) error {
+		return os.Chtimes(f.Name(), info.ModTime(), info.ModTime())
+	})
+}
+
+// compareVersions orders semantic versions. Anything else, such as "dev", is
+// older than all of them.
+func compareVersions(a, b string) int {
+	coreA, preA := splitVersion(a)
+	coreB, preB := splitVersion(b)
+	if order := slices.Compare(coreA, coreB); order != 0 || preA == preB {
+		return order
+	}
+	if preA == "" || preB == "" { // a release is newer than what led to it
+		return cmp.Compare(preB, preA)
+	}
+	return slices.CompareFunc(strings.Split(preA, "."), strings.Split(preB, "."), func(a, b string) int {
+		x, errA := strconv.Atoi(a)
+		y, errB := strconv.Atoi(b)
+		if errA != nil || errB != nil {
+			return cmp.Compare(a, b)
+		}
+		return cmp.Compare(x, y)
+	})
+}
+
+func splitVersion(version string) (core []int, prerelease string) {
+	version, _, _ = strings.Cut(strings.TrimPrefix(version, "v"), "+")
+	version, prerelease, _ = strings.Cut(version, "-")
+	for part := range strings.SplitSeq(version, ".") {
+		n, err := strconv.Atoi(part)
+		if err != nil {
+			return nil, ""
+		}
+		core = append(core, n)
+	}
+	return core, prerelease
+}

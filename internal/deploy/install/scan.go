@@ -1,0 +1,194 @@
+package install
+
+import (
+	"bytes"
+	"cmp"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"github.com/ceconv/ceconv/internal/base/excess"
+	"github.com/ceconv/ceconv/internal/base/filename"
+	"github.com/ceconv/ceconv/internal/claude/header"
+	"github.com/ceconv/ceconv/model"
+)
+
+// An ownItem is an agent, command, skill or server that no record owns.
+type ownItem struct {
+	kind  model.Kind
+	names []string // what the host calls it, then the file name that it takes up
+	file  string   // where it is declared
+
+	// Force can replace it by moving path, which is from the root, or by
+	// deleting key from config. Neither is set for one that lies elsewhere.
+	path   string
+	config *config
+	key    []string
+}
+
+func (o ownItem) replaceable() bool {
+	return o.kind != model.KindServer && (o.path != "" || o.config != nil)
+}
+
+// scan finds the user's own items, once.
+func (d *Dest) scan() error {
+	if d.scanned || d.host.config == "" {
+		return nil
+	}
+	s := scanner{Dest: d, owned: map[string]bool{}}
+	for _, r := range d.records {
+		for _, f := range r.Files {
+			s.owned[f.Path] = true
+		}
+		for _, e := range r.Entries {
+			s.owned[e.String()] = true
+		}
+	}
+	if err := s.configs(); err != nil {
+		return err
+	}
+	for _, at := range d.host.places {
+		dir := d.abs(at.folder)
+		s.walk(at, dir, "", d.Project == "" || !isLink(dir))
+	}
+	base := d.Project
+	if base == "" {
+		base, _ = os.UserHomeDir()
+	}
+	for _, root := range d.host.skillRoots {
+		// People link these to the host's own folder, which is scanned above.
+		if dir := filepath.Join(base, root); base != "" && exists(dir) && filename.Real(dir) != filename.Real(d.abs("skills")) {
+			s.walk(place{kind: model.KindSkill}, dir, "", false)
+		}
+	}
+	d.own, d.scanned = s.items, true
+	return nil
+}
+
+func exists(name string) bool {
+	_, err := os.Stat(name)
+	return err == nil
+}
+
+type scanner struct {
+	*Dest
+	owned map[string]bool // files and entries that are in a record
+	seen  []string        // the folders that links have led to
+	items []ownItem
+}
+
+func (s *scanner) configs() error {
+	dirs := []string{s.Root}
+	if s.Project != "" && s.Project != s.Root && s.host.config == openCodeConfig {
+		dirs = append(dirs, s.Project)
+	}
+	ours, err := s.config(s.host.config)
+	if err != nil {
+		return err
+	}
+	for _, dir := range dirs {
+		configs, err := s.configsIn(dir, s.host.config)
+		if err != nil {
+			return err
+		}
+		for _, c := range configs {
+			for _, table := range sortedKeys(s.host.declares) {
+				for _, name := range c.Keys([]string{table}) {
+					s.declared(c, []string{table, name}, c == ours)
+				}
+			}
+		}
+	}
+	return nil
+}
+
+func (s *scanner) declared(c *config, key []string, mayBeOwned bool) {
+	if !mayBeOwned || !s.owned[tableID(c.name, key)] {
+		s.items = append(s.items, ownItem{kind: s.host.declares[key[0]], names: key[1:], file: c.path, config: c, key: key})
+	}
+}
+
+// maxDepth is far below any component, and ends a loop of links.
+const maxDepth = 16
+
+// walk finds the components in dir, which is at rel in their folder. If ours
+// is set, they may be moved. What cannot be read, the host cannot load either.
+func (s *scanner) walk(at place, dir, rel string, ours bool) {
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		name, file := path.Join(rel, entry.Name()), filepath.Join(dir, entry.Name())
+		fromRoot := at.folder + "/" + name
+		linked := entry.Type()&os.ModeSymlink != 0
+		switch {
+		case strings.HasPrefix(entry.Name(), ".") || entry.Name() == "node_modules" || s.owned[fromRoot]:
+		case at.kind != model.KindSkill && path.Ext(name) == at.ext && !entry.IsDir():
+			stem := strings.TrimSuffix(name, at.ext)
+			s.add(at.kind, file, stem, fromRoot, ours)
+		case !entry.IsDir() && !linked || strings.Count(name, "/") >= maxDepth:
+		case at.kind == model.KindSkill && s.owned[fromRoot+"/"+skillFile]:
+		case at.folder == "" && s.isSource(file):
+		default:
+			if skill := filepath.Join(file, skillFile); at.kind == model.KindSkill && exists(skill) {
+				s.add(at.kind, skill, name, fromRoot, ours)
+			}
+			if !linked || s.firstVisit(file) {
+				s.walk(at, file, name, ours && !linked)
+			}
+		}
+	}
+}
+
+func (s *scanner) firstVisit(link string) bool {
+	target := filename.Real(link)
+	if slices.Contains(s.seen, target) {
+		return false
+	}
+	s.seen = append(s.seen, target)
+	return true
+}
+
+// isSource reports whether name is, holds or is part of a folder being converted.
+// A link at name itself is not followed.
+func (d *Dest) isSource(name string) bool {
+	name = filepath.Join(filename.Real(filepath.Dir(name)), filepath.Base(name))
+	return slices.ContainsFunc(d.sources(), func(source string) bool {
+		rel, inside := within(source, name)
+		_, holds := within(name, source)
+		// A project that is itself the source does not have its hosts' roots as parts.
+		return holds || inside && !strings.HasPrefix(rel, ".")
+	})
+}
+
+func (s *scanner) add(kind model.Kind, file, stem, fromRoot string, ours bool) {
+	implied := stem
+	if kind == model.KindSkill {
+		implied = path.Base(stem)
+	}
+	item := ownItem{kind: kind, names: []string{cmp.Or(declaredName(file), implied)}, file: file}
+	if ours {
+		item.path = fromRoot
+		if stem != item.names[0] && !strings.Contains(stem, "/") {
+			item.names = append(item.names, stem)
+		}
+	}
+	s.items = append(s.items, item)
+}
+
+// declaredName returns the name that a component's file gives it, if any.
+func declaredName(file string) string {
+	data, _ := readFile(file, maxParsed)
+	if filepath.Ext(file) == ".toml" {
+		var agent struct{ Name string }
+		if excess.TOML(string(data)) == "" {
+			_ = toml.Unmarshal(bytes.TrimPrefix(data, []byte("\uFEFF")), &agent) // Codex drops one that does not parse
+		}
+		return agent.Name
+	}
+	h, _ := header.Read(file, string(data))
+	name, _ := h.Fields.Get("name")
+	return header.Text(name.Value)
+}

@@ -1,0 +1,128 @@
+package install
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path"
+	"slices"
+
+	"github.com/ceconv/ceconv/internal/base/layout"
+)
+
+// A Status compares one record with the disk.
+type Status struct {
+	Record *Record
+
+	// Edited and Missing list files by their path from the root, and entries
+	// as [OwnedEntry.String] gives them.
+	Edited, Missing []string
+
+	// Interrupted is set if a run that was changing the plugin did not finish.
+	Interrupted bool
+
+	// HooksProblem says why its hooks cannot run. It is empty if they can, as
+	// far as ceconv can tell, or if it has none.
+	HooksProblem string
+}
+
+// Status returns the state of every installed plugin, sorted by name.
+func (d *Dest) Status() ([]Status, error) {
+	t := newTree()
+	for _, r := range d.records {
+		for _, owned := range r.Files {
+			t.file(owned.Path)
+		}
+	}
+	if err := d.probe(t); err != nil {
+		return nil, err
+	}
+	statuses := make([]Status, 0, len(d.records))
+	lists := map[string]*hookList{}
+	for _, r := range d.Records() {
+		s := Status{Record: r, Interrupted: d.interrupted[r.Plugin]}
+		s.checkFiles(t)
+		if err := s.checkEntries(d, lists); err != nil {
+			return nil, err
+		}
+		if r.NeedsRuntime && s.HooksProblem == "" {
+			s.HooksProblem = runtimeProblem()
+		}
+		statuses = append(statuses, s)
+	}
+	return statuses, nil
+}
+
+func (s *Status) checkFiles(t *tree) {
+	// After a killed run a record may have two hashes for a path.
+	intact := map[string]bool{}
+	for _, owned := range s.Record.Files {
+		intact[owned.Path] = intact[owned.Path] || t.files[owned.Path].disk.holds(owned.Hash)
+	}
+	for _, name := range sortedKeys(intact) {
+		s.note(name, t.files[name].disk.exists, intact[name])
+		if !t.files[name].disk.exists && s.Record.NeedsRuntime && carriesHooks(s.Record.Plugin, name) {
+			s.HooksProblem = name + " is missing"
+		}
+	}
+}
+
+func (s *Status) checkEntries(d *Dest, lists map[string]*hookList) error {
+	for _, e := range s.Record.Entries {
+		c, err := d.config(e.File)
+		if err != nil {
+			return err
+		}
+		if !e.Append {
+			value, ok := c.Get(e.Key)
+			s.note(e.String(), ok, hashValue(value.Data) == e.Hash && !value.Commented)
+			continue
+		}
+		if lists[e.String()] == nil {
+			lists[e.String()] = readHookList(c, e.Key)
+		}
+		list := lists[e.String()]
+		intact := len(list.byHash[e.Hash]) > 0
+		present := intact || len(list.byCommand[e.Command]) > 0
+		s.note(e.String(), present, intact)
+		if why := hooksIgnored(c); why != "" {
+			s.HooksProblem = fmt.Sprintf("Codex ignores %s: %s", e.File, why)
+		} else if !present {
+			s.HooksProblem = fmt.Sprintf("its %s hook is missing from %s", e.Key[1], e.File)
+		}
+	}
+	return nil
+}
+
+func (s *Status) note(name string, present, intact bool) {
+	list := &s.Edited
+	if !present {
+		list = &s.Missing
+	} else if intact {
+		return
+	}
+	if n := len(*list); n == 0 || (*list)[n-1] != name {
+		*list = append(*list, name)
+	}
+}
+
+// carriesHooks reports whether a file is glue: OpenCode's shim, or data in the
+// plugin's own folder that is not one of its bundled files.
+func carriesHooks(plugin, name string) bool {
+	return slices.Contains([]string{"plugins", layout.Plugin(plugin)}, path.Dir(name))
+}
+
+// runtimeProblem looks for ceconv where the glue does.
+func runtimeProblem() string {
+	binary, err := runtimePath()
+	if err != nil {
+		return err.Error()
+	}
+	if info, err := os.Stat(binary); err == nil && runnable(info) {
+		return ""
+	}
+	if _, err := exec.LookPath("ceconv"); err == nil {
+		return ""
+	}
+	return "ceconv is neither at " + binary + " nor on PATH"
+}

@@ -1,0 +1,200 @@
+package source
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/ceconv/ceconv/internal/base/filename"
+	"github.com/ceconv/ceconv/internal/base/nearest"
+	"github.com/ceconv/ceconv/model"
+)
+
+const (
+	scopeUser    = "user"
+	scopeProject = "project"
+)
+
+// upstream returns the repository in which a bare name is looked up.
+func upstream() string {
+	address := strings.TrimSpace(os.Getenv("COMPOUND_PLUGIN_GITHUB_SOURCE"))
+	if exists(ExpandHome(address)) {
+		return filename.Real(ExpandHome(address))
+	}
+	return repositoryURL(cmp.Or(address, "https://github.com/EveryInc/compound-engineering-plugin"))
+}
+
+// IsLocal reports whether a source is found on disk, with nothing to fetch.
+func IsLocal(source string) bool { return localFolder(source) != "" }
+
+func localFolder(source string) string {
+	switch name := ExpandHome(source); {
+	case source == "":
+		return ""
+	case isDir(name):
+		return name
+	case IsName(source) && isDir("plugins", source):
+		return filepath.Join("plugins", source)
+	case exists(name) && filepath.Base(filepath.Dir(filename.Real(name))) == ".claude-plugin":
+		return filepath.Dir(filepath.Dir(filename.Real(name))) // a manifest stands for its plugin
+	}
+	return ""
+}
+
+// resolve decides what a source means. Until it is loaded, the origin's URL
+// keeps its credentials.
+func (o *Opener) resolve(ctx context.Context, req Request) (Origin, []string, error) {
+	text := req.Source
+	if dir := localFolder(text); dir != "" {
+		return localOrigin(dir, req.Ref), req.Plugins, nil
+	}
+	if exists(ExpandHome(text)) && !IsName(text) {
+		return Origin{}, nil, notFound(fmt.Sprintf("%s is a file, not a folder", text))
+	}
+	name, market, qualified := strings.Cut(text, "@")
+	if qualified && IsName(name) && (!IsURL(text) || IsURL(market) || IsLocal(market)) {
+		from, err := o.resolveMarketplace(ctx, market, req.Ref)
+		return from, append([]string{name}, req.Plugins...), err
+	}
+	if IsName(text) {
+		return o.resolveName(ctx, req)
+	}
+	if from, ok := remoteOrigin(text); ok {
+		from.Ref = cmp.Or(req.Ref, from.Ref)
+		return from, req.Plugins, nil
+	}
+	siblings, _ := List(filepath.Dir(ExpandHome(text))) // for a hint only
+	return Origin{}, nil, notFound(fmt.Sprintf("there is no folder %q%s", Redact(text), nearest.Hint(filepath.Base(text), siblings)))
+}
+
+func notFound(what string) error {
+	return model.Diagnostic{
+		Rule: "source-missing", Severity: model.Error, What: what,
+		Why: "A source can be a folder (of a plugin, of a marketplace, or .claude), a git URL, owner/repo or a plugin's name.",
+		Fix: "Check the spelling. A path starts from the current folder.",
+	}
+}
+
+func localOrigin(dir, ref string) Origin {
+	resolved := filename.Real(dir)
+	home, _ := ClaudeHome() // with no home, no folder is the user's own
+	abs, _ := filepath.Abs(dir)
+	switch {
+	case ref != "" || isBare(dir):
+		root := resolved
+		for !isRepository(root) && root != filepath.Dir(root) {
+			root = filepath.Dir(root)
+		}
+		if root == filepath.Dir(root) {
+			root = resolved // git will say that it is no repository
+		}
+		return Origin{URL: root, Ref: ref, Dir: subfolder(root, resolved)}
+	case home != "" && resolved == filename.Real(home):
+		return Origin{Path: home, Scope: scopeUser}
+	case filepath.Base(abs) == ".claude":
+		return Origin{Path: filepath.Join(filename.Real(filepath.Dir(abs)), ".claude"), Scope: scopeProject}
+	}
+	root := enclosingMarketplace(resolved)
+	return Origin{Path: root, Dir: subfolder(root, resolved)}
+}
+
+func subfolder(root, dir string) string {
+	if rel, err := filepath.Rel(root, dir); err == nil && rel != "." {
+		return filepath.ToSlash(rel)
+	}
+	return ""
+}
+
+// remoteOrigin reads a URL or owner/repo with an optional "#ref", and the
+// address of a folder as GitHub shows it.
+func remoteOrigin(text string) (Origin, bool) {
+	address, ref, _ := strings.Cut(text, "#")
+	if !IsURL(address) {
+		if repo, at, ok := strings.Cut(address, "@"); ok {
+			address, ref = repo, at
+		}
+		owner, _, _ := strings.Cut(address, "/")
+		if !isShorthand(address) || isDir(owner) { // the latter is a mistyped path
+			return Origin{}, false
+		}
+	}
+	from := Origin{URL: repositoryURL(address), Ref: ref}
+	if repo, rest, ok := strings.Cut(address, "/tree/"); ok && strings.HasPrefix(Redact(repo), "https://github.com/") {
+		from.URL = repo
+		from.Ref, from.Dir, _ = strings.Cut(strings.TrimSuffix(rest, "/"), "/")
+	}
+	return from, true
+}
+
+// resolveName looks in the current folder's marketplace, then upstream.
+func (o *Opener) resolveName(ctx context.Context, req Request) (Origin, []string, error) {
+	name := req.Source
+	if slices.Contains(readCatalogue(".").names(), name) {
+		return localOrigin(".", req.Ref), append([]string{name}, req.Plugins...), nil
+	}
+	local, _ := List("plugins") // for a hint only
+	from := Origin{URL: upstream(), Ref: req.Ref}
+	c, err := o.fetch(ctx, from.URL, from.Ref)
+	if err != nil {
+		return from, nil, notFound(fmt.Sprintf("there is no folder %s or plugins/%s%s; %v", name, name, nearest.Hint(name, local), err))
+	}
+	if isDir(c.dir, "plugins", name) {
+		from.Dir = "plugins/" + name
+		return from, req.Plugins, nil
+	}
+	listed := readCatalogue(c.dir).names()
+	if slices.Contains(listed, name) {
+		return from, append([]string{name}, req.Plugins...), nil
+	}
+	remote, _ := List(filepath.Join(c.dir, "plugins"))
+	return from, nil, notFound(fmt.Sprintf("there is no folder %s or plugins/%s, and %s has no plugin of that name%s",
+		name, name, Redact(from.URL), nearest.Hint(name, slices.Concat(local, remote, listed))))
+}
+
+// resolveMarketplace reads what follows the "@" of name@marketplace: a source,
+// or the name of the current folder's marketplace, of one that Claude Code has
+// fetched, or of the upstream one.
+func (o *Opener) resolveMarketplace(ctx context.Context, market, ref string) (Origin, error) {
+	if !IsName(market) || isMarketplace(market) {
+		from, _, err := o.resolve(ctx, Request{Source: market, Ref: ref})
+		return from, err
+	}
+	if readCatalogue(".").Name == market {
+		return localOrigin(".", ref), nil
+	}
+	if dir := knownMarketplace(market); dir != "" {
+		return localOrigin(dir, ref), nil
+	}
+	from := Origin{URL: upstream(), Ref: ref}
+	if c, err := o.fetch(ctx, from.URL, ref); err == nil && readCatalogue(c.dir).Name == market {
+		return from, nil
+	}
+	return from, model.Diagnostic{
+		Rule: "marketplace-unknown", Severity: model.Error,
+		What: fmt.Sprintf("no marketplace named %q was found", market),
+		Why:  "A name is looked up in the current folder, among those added to Claude Code, and in " + Redact(from.URL) + ".",
+		Fix:  "Put the marketplace's folder, git URL or owner/repo after the @.",
+	}
+}
+
+// knownMarketplace returns the folder of a marketplace that the user has added
+// to Claude Code, or "".
+func knownMarketplace(name string) string {
+	home, err := ClaudeHome()
+	if err != nil {
+		return ""
+	}
+	var known map[string]struct{ InstallLocation string }
+	if data, err := os.ReadFile(filepath.Join(home, "plugins", "known_marketplaces.json")); err == nil {
+		_ = json.Unmarshal(data, &known) // Claude Code's own file; the usual place is tried next
+	}
+	if dir := cmp.Or(known[name].InstallLocation, filepath.Join(home, "plugins", "marketplaces", name)); isMarketplace(dir) {
+		return dir
+	}
+	return ""
+}

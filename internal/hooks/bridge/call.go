@@ -1,0 +1,236 @@
+package bridge
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/ceconv/ceconv/internal/claude/hook"
+	"github.com/ceconv/ceconv/internal/claude/perm"
+	"github.com/ceconv/ceconv/internal/host"
+	"github.com/ceconv/ceconv/model"
+)
+
+// args are a tool's arguments, each value as it was sent.
+type args map[string]json.RawMessage
+
+func parseArgs(data json.RawMessage) args {
+	var a args
+	if json.Unmarshal(data, &a) != nil || a == nil {
+		return args{}
+	}
+	return a
+}
+
+func (a args) text(key string) string {
+	var s string
+	_ = json.Unmarshal(a[key], &s) // any other type counts as empty
+	return s
+}
+
+func (a args) set(key, value string) { a[key] = hook.Marshal(value) }
+
+func (a args) rename(from, to string) {
+	if value, ok := a[from]; ok {
+		delete(a, from)
+		a[to] = value
+	}
+}
+
+// A call is one use of a host's tool, and the calls of Claude Code's that it
+// amounts to: one, unless it is a patch.
+type call struct {
+	hook.Input               // as the host gave it
+	tool       host.HookTool // with no Name for one that Claude Code lacks, and for an MCP tool
+	parts      []hook.Input
+
+	patch *patch
+	files []int // for each part, its file's position in the patch
+}
+
+// patchKey returns the argument that holds a patch's text.
+func (r *runner) patchKey() string {
+	if r.host == "codex" {
+		return "command"
+	}
+	return "patchText"
+}
+
+// translate puts a tool's call in Claude Code's terms. The name of an MCP tool
+// must be in them already.
+func (r *runner) translate(in hook.Input) *call {
+	tools := host.OpenCodeHookTools
+	if r.host == "codex" {
+		tools = host.CodexHookTools
+	}
+	c := &call{Input: in}
+	i := slices.IndexFunc(tools, func(t host.HookTool) bool { return t.Name == in.ToolName })
+	if i < 0 {
+		c.parts = []hook.Input{in}
+		return c
+	}
+	c.tool = tools[i]
+	a := parseArgs(in.ToolInput)
+	if c.tool.Name == host.Patch {
+		c.split(parsePatch(a.text(r.patchKey())))
+		return c
+	}
+	for _, pair := range c.tool.Args {
+		a.rename(pair[0], pair[1])
+	}
+	switch in.ToolName = c.tool.Claude; in.ToolName {
+	case "Bash":
+		in.Cwd = absolute(in.Cwd, a.text("workdir"))
+		delete(a, "workdir")
+	case "Read", "Write", "Edit":
+		a.set("file_path", absolute(in.Cwd, a.text("file_path")))
+	case "Agent":
+		a.set("subagent_type", cmp.Or(r.names.claude(model.KindAgent, a.text("subagent_type")), "general-purpose"))
+	case "Skill":
+		a.set("skill", r.names.claude(model.KindSkill, a.text("skill")))
+	}
+	c.add(in, a)
+	return c
+}
+
+// split makes a Write or an Edit of each file in a patch.
+func (c *call) split(p *patch) {
+	c.patch = p
+	for i, f := range p.files {
+		e, in, a := p.edit(f), c.Input, args{}
+		a.set("file_path", absolute(c.Cwd, f.path))
+		if f.action == addFile {
+			in.ToolName = "Write"
+			a.set("content", e.after)
+		} else {
+			in.ToolName, in.Removes = "Edit", f.action == deleteFile
+			a.set("old_string", e.before)
+			a.set("new_string", e.after)
+		}
+		if target := absolute(c.Cwd, f.moveTo); f.moveTo != "" && target != a.text("file_path") {
+			in.Removes, in.MovedTo = true, target
+		}
+		c.add(in, a)
+		c.files = append(c.files, i)
+		if in.MovedTo != "" {
+			arrival := c.Input
+			arrival.ToolName = "Write"
+			c.add(arrival, args{"file_path": hook.Marshal(in.MovedTo), "content": hook.Marshal(e.after)})
+			c.files = append(c.files, i)
+		}
+	}
+}
+
+func (c *call) add(in hook.Input, a args) {
+	if _, ok := a["replace_all"]; !ok && in.ToolName == "Edit" {
+		a["replace_all"] = hook.Marshal(false)
+	}
+	in.ToolInput = hook.Marshal(a)
+	if in.Event == hook.PostToolUse {
+		in.ToolResponse = response(in, a)
+	}
+	c.parts = append(c.parts, in)
+}
+
+// response gives a tool's output, which the hosts hold as text, Claude Code's shape.
+func response(in hook.Input, a args) json.RawMessage {
+	type object = map[string]any
+	output := in.ToolResponse
+	if len(output) == 0 {
+		output = hook.Marshal("")
+	}
+	switch in.ToolName {
+	case "Bash":
+		return hook.Marshal(object{"stdout": output, "stderr": "", "interrupted": false})
+	case "Write":
+		return hook.Marshal(object{"filePath": a["file_path"], "content": a["content"]})
+	case "Edit":
+		return hook.Marshal(object{"filePath": a["file_path"], "oldString": a["old_string"], "newString": a["new_string"]})
+	case "Read":
+		return hook.Marshal(object{"type": "text", "file": object{"filePath": a["file_path"], "content": output}})
+	case "Agent":
+		return hook.Marshal(object{"content": []object{{"type": "text", "text": output}}})
+	}
+	return output
+}
+
+// rebuild returns the host's arguments for a call whose parts hooks have given
+// new input. A part with none is nil.
+func (r *runner) rebuild(c *call, updated []json.RawMessage) (json.RawMessage, error) {
+	if c.patch != nil {
+		return r.rebuildPatch(c, updated)
+	}
+	a, sent := parseArgs(updated[0]), parseArgs(c.ToolInput)
+	switch c.tool.Claude {
+	case "Bash":
+		if dir, ok := sent["workdir"]; ok {
+			a["workdir"] = dir
+		}
+		delete(a, "description")
+	case "Agent":
+		a.set("subagent_type", r.names.local(model.KindAgent, cmp.Or(a.text("subagent_type"), "general-purpose")))
+	case "Skill":
+		a.set("skill", r.names.local(model.KindSkill, a.text("skill")))
+	}
+	for _, pair := range c.tool.Args {
+		a.rename(pair[1], pair[0])
+	}
+	if c.tool.Claude == "Agent" { // the host has further arguments that a hook knows nothing of
+		maps.Copy(sent, a)
+		a = sent
+	}
+	return hook.Marshal(a), nil
+}
+
+func (r *runner) rebuildPatch(c *call, updated []json.RawMessage) (json.RawMessage, error) {
+	edits := map[int]edit{}
+	for i, input := range updated {
+		if input == nil {
+			continue
+		}
+		a, f := parseArgs(input), c.patch.files[c.files[i]]
+		e := edit{a.text("file_path"), a.text("old_string"), a.text("new_string")}
+		switch {
+		case c.parts[i].ToolName == "Write" && f.action != addFile:
+			return nil, errors.New("the patch moves " + f.path + "; move it and change it in separate steps")
+		case f.action == addFile:
+			e.after = a.text("content")
+		}
+		if e.path == absolute(c.Cwd, f.path) {
+			e.path = f.path
+		}
+		edits[c.files[i]] = e
+	}
+	text, err := c.patch.rewrite(edits)
+	a := parseArgs(c.ToolInput)
+	a.set(r.patchKey(), text)
+	return hook.Marshal(a), err
+}
+
+// changes reports whether input differs from what the part has.
+func changes(part *hook.Input, input json.RawMessage) bool {
+	var was, is any
+	if json.Unmarshal(part.ToolInput, &was) != nil || json.Unmarshal(input, &is) != nil {
+		return input != nil
+	}
+	return !bytes.Equal(hook.Marshal(was), hook.Marshal(is))
+}
+
+func absolute(dir, path string) string {
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(dir, path)
+}
+
+func permCall(in *hook.Input, project string) perm.Call {
+	home, _ := os.UserHomeDir()
+	c := perm.Call{Tool: in.ToolName, Dir: filepath.ToSlash(in.Cwd), Project: filepath.ToSlash(project), Home: filepath.ToSlash(home)}
+	_ = json.Unmarshal(in.ToolInput, &c.Input) // input that is no object has no arguments to match
+	return c
+}

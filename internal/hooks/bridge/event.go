@@ -1,0 +1,75 @@
+package bridge
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+
+	"github.com/ceconv/ceconv/internal/claude/hook"
+)
+
+// A verdict is the combined answer to a host's event. Its UpdatedInput is in
+// the host's terms.
+type verdict struct {
+	hook.Result
+	rewriters []*plugin // whose handlers changed the input
+}
+
+// handle runs the jobs for one of the host's events.
+func (r *runner) handle(ctx context.Context, jobs []job, in hook.Input) verdict {
+	if !hook.IsToolEvent(in.Event) {
+		return verdict{Result: hook.Combine(r.fire(ctx, jobs, &in)...)}
+	}
+	var v verdict
+	c := r.translate(in)
+	results, updated := make([]hook.Result, len(c.parts)), make([]json.RawMessage, len(c.parts))
+	for i := range c.parts { // one by one, as Claude Code edits files
+		each := r.fire(ctx, jobs, &c.parts[i])
+		for k := range each {
+			if each[k].UpdatedInput != nil && changes(&c.parts[i], each[k].UpdatedInput) {
+				v.rewriters = append(v.rewriters, jobs[k].plugin)
+			} else {
+				each[k].UpdatedInput = nil
+			}
+		}
+		results[i] = hook.Combine(each...)
+		updated[i] = results[i].UpdatedInput
+	}
+	v.Result = hook.Combine(results...)
+	// Leave for one file is not leave for the whole patch.
+	if v.Decision == hook.Allow && slices.ContainsFunc(results, func(r hook.Result) bool { return r.Decision == hook.Pass }) {
+		v.Decision = hook.Pass
+	}
+	switch {
+	case v.UpdatedInput == nil:
+	case in.Event == hook.PermissionRequest:
+		// No host can change a call that it is asking about, and the hook did not allow this one.
+		v.Decision, v.UpdatedInput = hook.Pass, nil
+	default:
+		var err error
+		if v.UpdatedInput, err = r.rebuild(c, updated); err != nil {
+			v.Decision, v.UpdatedInput = hook.Deny, nil
+			v.Reason = "A hook changed this call, and the change cannot be applied: " + err.Error() + "."
+		}
+	}
+	return v
+}
+
+// recheck shows a rewritten call to the handlers of other plugins, so that one
+// plugin cannot take a call past another's guard. Only their objections count.
+func (r *runner) recheck(ctx context.Context, v verdict, jobs []job, in hook.Input) hook.Result {
+	if v.UpdatedInput == nil {
+		return v.Result
+	}
+	others := slices.DeleteFunc(slices.Clone(jobs), func(j job) bool {
+		return j.Async || !slices.ContainsFunc(v.rewriters, func(p *plugin) bool { return p.Plugin != j.plugin.Plugin })
+	})
+	in.ToolInput = v.UpdatedInput
+	c := r.translate(in)
+	for i := range c.parts {
+		if again := hook.Combine(r.fire(ctx, others, &c.parts[i])...); again.Decision > hook.Allow {
+			v.Result = hook.Combine(v.Result, hook.Result{Decision: again.Decision, Reason: again.Reason})
+		}
+	}
+	return v.Result
+}

@@ -1,0 +1,122 @@
+package bridge
+
+import (
+	"bytes"
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/ceconv/ceconv/emit"
+	"github.com/ceconv/ceconv/internal/base/layout"
+	"github.com/ceconv/ceconv/internal/claude/hook"
+	"github.com/ceconv/ceconv/internal/hookdata"
+	"github.com/ceconv/ceconv/internal/host"
+	"github.com/ceconv/ceconv/model"
+)
+
+// names translates between a host's names and Claude Code's.
+type names struct {
+	plugins []*plugin
+	builtin func(host.Builtin) string
+}
+
+// find returns the first name that fits: of the plugins at hand, or else of one
+// installed beside them whose record holds the text hint.
+func (n names) find(kind model.Kind, hint string, fits func(hookdata.Name) bool) (hookdata.Name, bool) {
+	var roots []string
+	for _, p := range n.plugins {
+		for _, name := range p.Names {
+			if name.Kind == kind && fits(name) {
+				return name, true
+			}
+		}
+		if !slices.Contains(roots, p.root()) {
+			roots = append(roots, p.root())
+		}
+	}
+	for _, root := range roots {
+		folders, _ := os.ReadDir(filepath.Join(root, layout.Own))
+		for _, folder := range folders {
+			var record struct{ Items []emit.Item }
+			text, _ := os.ReadFile(filepath.Join(root, layout.Record(folder.Name())))
+			if !bytes.Contains(text, []byte(hint)) || json.Unmarshal(text, &record) != nil {
+				continue
+			}
+			for _, item := range record.Items {
+				if name := hookdata.NameOf(item, false); name.Kind == kind && fits(name) {
+					return name, true
+				}
+			}
+		}
+	}
+	return hookdata.Name{}, false
+}
+
+// claude returns Claude Code's name for an agent or skill of the host's.
+func (n names) claude(kind model.Kind, name string) string {
+	if name == "" {
+		return ""
+	}
+	for _, b := range host.Builtins {
+		if kind == model.KindAgent && n.builtin(b) == name {
+			return strings.Replace(b.Claude, "Bash", "general-purpose", 1) // Claude Code has retired its Bash agent
+		}
+	}
+	if found, ok := n.find(kind, name, func(c hookdata.Name) bool { return c.Host == name }); ok {
+		return found.Claude
+	}
+	return name
+}
+
+// local undoes claude.
+func (n names) local(kind model.Kind, name string) string {
+	if b, ok := host.BuiltinAgent(name); ok && kind == model.KindAgent {
+		return n.builtin(b)
+	}
+	_, short, _ := strings.Cut(name, ":")
+	if found, ok := n.find(kind, short, func(c hookdata.Name) bool { return c.Claude == name }); ok {
+		return found.Host
+	}
+	return name
+}
+
+// mcp returns Claude Code's name for a server's tool.
+func (n names) mcp(server, tool string) string {
+	if found, ok := n.find(model.KindServer, `"server"`, func(c hookdata.Name) bool { return fold(c.Host) == fold(server) }); ok {
+		server = found.Claude
+	}
+	return "mcp__" + server + "__" + tool
+}
+
+// prompt returns what the user would have typed in Claude Code, where a prompt
+// starts with a command's name after the host's sigil.
+func (n names) prompt(in *hook.Input, sigil string) string {
+	text, ok := strings.CutPrefix(in.Prompt, sigil)
+	words := strings.Fields(text)
+	if !ok || len(words) == 0 || !strings.HasPrefix(text, words[0]) {
+		return in.Prompt
+	}
+	if found, ok := n.find(model.KindSkill, words[0], func(c hookdata.Name) bool { return c.Host == words[0] }); ok {
+		return "/" + found.Claude + text[len(words[0]):]
+	}
+	return in.Prompt
+}
+
+// fold returns a name as Codex spells it within a tool's.
+func fold(name string) string { return strings.ReplaceAll(host.Word(name), "-", "_") }
+
+// respell gives an MCP tool's name back the hyphens that Codex took from it,
+// wherever the rules that it is to be tried on spell it with them.
+func respell(tool, rules string) string {
+	if !strings.HasPrefix(tool, "mcp__") {
+		return tool
+	}
+	for word := range strings.FieldsFuncSeq(rules, func(r rune) bool { return host.Word(string(r)) != string(r) }) {
+		if i := strings.Index(fold(tool), fold(word)); i >= 0 && strings.Contains(word, "-") && tool == host.Word(tool) {
+			tool = tool[:i] + word + tool[i+len(word):]
+		}
+	}
+	return tool
+}

@@ -1,0 +1,91 @@
+package bridge
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/ceconv/ceconv/internal/base/filename"
+	"github.com/ceconv/ceconv/internal/base/layout"
+	"github.com/ceconv/ceconv/internal/claude/hook"
+)
+
+const stateLife = 7 * 24 * time.Hour
+
+// A state is the scratch folder in which the runs of one session leave notes
+// for one another. Hooks still run where it cannot be written.
+type state string
+
+func stateOf(session string) state {
+	home, err := layout.StateHome()
+	if err != nil {
+		return ""
+	}
+	return state(filepath.Join(home, "sessions", filename.Stem(session)))
+}
+
+// path returns a file's path in the folder, or "" if there is no folder. The
+// file is named after a kind of note and what it is about.
+func (s state) path(kind string, about ...string) string {
+	if s == "" {
+		return ""
+	}
+	sum := sha256.Sum256([]byte(strings.Join(about, "\x00")))
+	return filepath.Join(string(s), kind+"-"+hex.EncodeToString(sum[:12]))
+}
+
+// make makes the folder, and then clears away those of old sessions.
+func (s state) make() {
+	if _, err := os.Stat(string(s)); err == nil || os.MkdirAll(string(s), 0o700) != nil {
+		return
+	}
+	parent := filepath.Dir(string(s))
+	sessions, _ := os.ReadDir(parent)
+	for _, session := range sessions {
+		if info, err := session.Info(); err == nil && time.Since(info.ModTime()) > stateLife {
+			_ = os.RemoveAll(filepath.Join(parent, session.Name()))
+		}
+	}
+}
+
+// write replaces a file in one step, since other runs read it meanwhile.
+func (s state) write(path string, data []byte) bool {
+	if s == "" {
+		return false
+	}
+	s.make()
+	f, err := os.CreateTemp(string(s), "new-")
+	if err != nil {
+		return false
+	}
+	_, err = f.Write(data)
+	return f.Close() == nil && err == nil && os.Rename(f.Name(), path) == nil
+}
+
+// envFile returns the path for CLAUDE_ENV_FILE.
+func (s state) envFile() string {
+	if s == "" {
+		return os.DevNull
+	}
+	s.make()
+	return s.path("env")
+}
+
+// addTranscript gives a stop event a transcript in Claude Code's format. It
+// holds only the last reply, which is what most scripts open it for.
+func (s state) addTranscript(in *hook.Input) {
+	type object = map[string]any
+	line := hook.Marshal(object{"type": "assistant", "sessionId": in.SessionID, "message": object{
+		"role": "assistant", "content": []object{{"type": "text", "text": in.LastAssistantMessage}}}})
+	path := s.path("transcript", in.AgentID)
+	if !s.write(path, append(line, '\n')) {
+		return
+	}
+	in.TranscriptPath = path
+	if in.Event == hook.SubagentStop {
+		in.AgentTranscriptPath = path
+	}
+}
