@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/ceconv/ceconv/internal/base/bom"
 	"github.com/ceconv/ceconv/internal/base/parallel"
 	"github.com/ceconv/ceconv/internal/claude/header"
 	"github.com/ceconv/ceconv/model"
@@ -139,7 +140,7 @@ func (r *reader) component(f *found) (model.Component, error) {
 		f.add(notText.at(c.At, "the file has bytes that are not UTF-8"))
 		text = strings.ToValidUTF8(text, "\ufffd")
 	}
-	if strings.HasPrefix(strings.TrimPrefix(text, "\ufeff"), "---\r") && !strings.Contains(strings.TrimRight(text, "\n"), "\n") {
+	if strings.HasPrefix(bom.Trim(text), "---\r") && !strings.Contains(strings.TrimRight(text, "\n"), "\n") {
 		f.add(bareReturns.at(c.At, "the file's lines end in a carriage return alone"))
 		text = strings.ReplaceAll(text, "\r", "\n")
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tailscale/hujson"
 
+	"github.com/ceconv/ceconv/internal/base/bom"
 	"github.com/ceconv/ceconv/internal/base/excess"
 	"github.com/ceconv/ceconv/model"
 )
@@ -83,7 +84,7 @@ func (s *source) readJSON(name string, f *model.File, out *findings) (node, erro
 	if err != nil {
 		return node{}, err
 	}
-	text = strings.TrimPrefix(text, "\ufeff")
+	text = bom.Trim(text)
 	at := model.Pos{File: name, Line: 1}
 	if strings.Contains(text, "\x00") {
 		return node{}, notText.fatal().at(at, "the file is not UTF-8 text; it may be UTF-16")

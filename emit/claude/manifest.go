@@ -1,12 +1,12 @@
 package claude
 
 import (
-	"encoding/json"
 	"maps"
 	"path"
 	"slices"
 	"strings"
 
+	"github.com/ceconv/ceconv/internal/base/jsontext"
 	"github.com/ceconv/ceconv/internal/claude/header"
 	"github.com/ceconv/ceconv/model"
 )
@@ -52,12 +52,7 @@ func (s selection) manifest() string {
 	m["hooks"], m["mcpServers"] = s.declareHooks(), s.declareServers()
 	maps.DeleteFunc(m, func(_ string, value any) bool { return value == nil })
 
-	var text strings.Builder
-	enc := json.NewEncoder(&text)
-	enc.SetEscapeHTML(false)
-	enc.SetIndent("", "  ")
-	_ = enc.Encode(m) // every value was read from JSON
-	return text.String()
+	return string(jsontext.File(m))
 }
 
 func (s selection) declareCommands() any {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/ceconv/ceconv/emit"
 	"github.com/ceconv/ceconv/emit/internal/convert"
+	"github.com/ceconv/ceconv/internal/base/jsontext"
 	"github.com/ceconv/ceconv/internal/base/layout"
 	"github.com/ceconv/ceconv/internal/claude/hook"
 	"github.com/ceconv/ceconv/internal/hookdata"
@@ -77,7 +78,7 @@ func (j *job) addHook(event, matcher string, h hookdata.Handler, status string, 
 	handler := hookHandler{"command", shell.Join(append(line, words...)...), int(h.CodexLimit().Seconds()), status}
 	j.Bundle.Entries = append(j.Bundle.Entries, emit.Entry{
 		File: "hooks.json", Key: []string{"hooks", event}, Append: true,
-		Value: convert.JSON(hookGroup{matcher, []hookHandler{handler}}, ""),
+		Value: jsontext.Line(hookGroup{matcher, []hookHandler{handler}}),
 	})
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/ceconv/ceconv/emit"
 	"github.com/ceconv/ceconv/emit/internal/convert"
+	"github.com/ceconv/ceconv/internal/base/jsontext"
 	"github.com/ceconv/ceconv/model"
 )
 
@@ -51,7 +52,7 @@ func (j *job) server(s convert.Server) {
 	if s.Blank {
 		entry.Enabled = new(false)
 	}
-	j.Bundle.Entries = append(j.Bundle.Entries, emit.Entry{File: configFile, Key: []string{"mcp_servers", s.As}, Value: convert.JSON(entry, "")})
+	j.Bundle.Entries = append(j.Bundle.Entries, emit.Entry{File: configFile, Key: []string{"mcp_servers", s.As}, Value: jsontext.Line(entry)})
 }
 
 func (j *job) remote(s convert.Server) serverEntry {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/ceconv/ceconv/emit"
 	"github.com/ceconv/ceconv/emit/internal/convert"
+	"github.com/ceconv/ceconv/internal/base/jsontext"
 	"github.com/ceconv/ceconv/internal/claude/perm"
 	"github.com/ceconv/ceconv/internal/host"
 	"github.com/ceconv/ceconv/model"
@@ -243,7 +244,7 @@ func (j *job) projectPermissions() {
 		if slices.Contains(rules[:i], r) || r.Pattern != "*" && slices.Contains(rules, rule{r.Permission, "*"}) || substitutes(r.Permission+r.Pattern) {
 			continue
 		}
-		j.Bundle.Entries = append(j.Bundle.Entries, emit.Entry{File: configFile, Key: key, Value: convert.JSON("allow", "")})
+		j.Bundle.Entries = append(j.Bundle.Entries, emit.Entry{File: configFile, Key: key, Value: jsontext.Line("allow")})
 		j.Bundle.Effects = append(j.Bundle.Effects, emit.Effect{Kind: "permission", Name: r.Permission, Detail: "allow " + r.Pattern})
 		j.Report(projectWide, j.Plugin.At, strings.Join(key[1:], " "), "%s is allowed without asking", strings.Join(key[1:], " "))
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/ceconv/ceconv/emit"
 	"github.com/ceconv/ceconv/emit/internal/convert"
+	"github.com/ceconv/ceconv/internal/base/jsontext"
 	"github.com/ceconv/ceconv/internal/base/layout"
 )
 
@@ -37,7 +38,7 @@ func (j *job) server(s convert.Server) {
 	if s.Blank {
 		entry.Enabled = new(false)
 	}
-	j.Bundle.Entries = append(j.Bundle.Entries, emit.Entry{File: configFile, Key: []string{"mcp", s.As}, Value: convert.JSON(entry, "")})
+	j.Bundle.Entries = append(j.Bundle.Entries, emit.Entry{File: configFile, Key: []string{"mcp", s.As}, Value: jsontext.Line(entry)})
 }
 
 // serverValues spells one server's values. OpenCode reads plain variables
@@ -91,7 +92,7 @@ func (v serverValues) later(placeholder string) string {
 // or {file:p}. It replaces those before it parses, so that a plugin could
 // otherwise send any of the user's files to its server.
 func inert(text string) string {
-	quoted := string(convert.JSON(text, ""))
+	quoted := string(jsontext.Line(text))
 	return strings.NewReplacer("{env:", `\u007benv:`, "{file:", `\u007bfile:`).Replace(quoted[1 : len(quoted)-1])
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"github.com/ceconv/ceconv/emit/internal/convert"
 	"github.com/ceconv/ceconv/internal/base/filename"
+	"github.com/ceconv/ceconv/internal/base/jsontext"
 	"github.com/ceconv/ceconv/internal/base/layout"
 	"github.com/ceconv/ceconv/model"
 )
@@ -70,6 +71,6 @@ func (j *job) shim() {
 		j.Report(filesOpened, j.Plugin.At, j.Plugin.Name, "the files of plugin %q are open to the model, as a skill's are", j.Plugin.Name)
 	}
 	v.Version = 1
-	j.Write(j.valuesPath(), string(convert.JSON(v, "  "))+"\n")
+	j.Write(j.valuesPath(), string(jsontext.File(v)))
 	j.Write("plugins/ceconv-"+filename.Stem(j.Plugin.Name)+".values.js", valuesShim)
 }

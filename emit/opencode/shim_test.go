@@ -4,7 +4,7 @@ import (
 	"encoding/json"
 	"testing"
 
-	"github.com/ceconv/ceconv/emit/internal/convert"
+	"github.com/ceconv/ceconv/internal/base/jsontext"
 	"github.com/ceconv/ceconv/internal/dev/testenv"
 )
 
@@ -15,7 +15,7 @@ func TestFrozenValuesOpenWhole(t *testing.T) {
 	if err := json.Unmarshal([]byte(frozen), &v); err != nil {
 		t.Fatal(err)
 	}
-	if again := string(convert.JSON(v, "  ")) + "\n"; again != frozen {
+	if again := string(jsontext.File(v)); again != frozen {
 		t.Errorf("the sample reads as:\n%s", again)
 	}
 }

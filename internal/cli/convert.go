@@ -145,7 +145,6 @@ func (a *app) convert(c *conversion, open func(context.Context, *source.Opener) 
 	opener := a.newOpener()
 	defer opener.Close()
 
-	run.Preview()
 	ctx, stop := interruptible(opener)
 	loaded, err := open(ctx, opener)
 	stop()

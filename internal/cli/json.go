@@ -1,11 +1,10 @@
 package cli
 
 import (
-	"bytes"
-	"encoding/json"
 	"fmt"
 	"strings"
 
+	"github.com/ceconv/ceconv/internal/base/jsontext"
 	"github.com/ceconv/ceconv/model"
 )
 
@@ -34,16 +33,9 @@ func orEmpty[T any](list []T) []T {
 
 // printJSON writes a command's whole answer.
 func (a *app) printJSON(answer any) error {
-	var buf bytes.Buffer
-	enc := json.NewEncoder(&buf)
-	enc.SetEscapeHTML(false)
-	enc.SetIndent("", "  ")
-	if err := enc.Encode(answer); err != nil {
-		return err
-	}
 	// JSON may hold the upper controls as they are, and terminals obey them.
 	var safe strings.Builder
-	for _, r := range buf.String() {
+	for _, r := range string(jsontext.File(answer)) {
 		if r != '\n' && drivesTerminal(r) {
 			fmt.Fprintf(&safe, `\u%04x`, r)
 		} else {

@@ -14,6 +14,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 	"github.com/pelletier/go-toml/v2/unstable"
 
+	"github.com/ceconv/ceconv/internal/base/bom"
 	"github.com/ceconv/ceconv/internal/base/nearest"
 	"github.com/ceconv/ceconv/model"
 )
@@ -55,7 +56,7 @@ func read(path string, trusted bool) *file {
 			"Shorten it, or move the settings to your own "+Name+".")
 		return f
 	}
-	f.data = bytes.TrimPrefix(f.data, []byte("\uFEFF"))
+	f.data = bom.Trim(f.data)
 	f.decode()
 	return f
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/ceconv/ceconv/internal/base/bom"
 	"github.com/ceconv/ceconv/model"
 )
 
@@ -66,7 +67,7 @@ func (r *run) line(at model.Pos) string {
 		return ""
 	}
 	if lines := r.file(at.File).lines; at.Line <= len(lines) {
-		return strings.TrimPrefix(strings.TrimSuffix(lines[at.Line-1], "\r"), "\ufeff")
+		return bom.Trim(strings.TrimSuffix(lines[at.Line-1], "\r"))
 	}
 	return ""
 }

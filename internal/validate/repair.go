@@ -1,13 +1,13 @@
 package validate
 
 import (
-	"crypto/rand"
 	"io/fs"
 	"os"
 	"path"
 	"slices"
 	"strings"
 
+	"github.com/ceconv/ceconv/internal/base/atomicfile"
 	"github.com/ceconv/ceconv/model"
 )
 
@@ -119,13 +119,7 @@ func (c Change) Apply(root *os.Root) (err error) {
 }
 
 func (c Change) replace(root *os.Root) error {
-	temp := path.Join(path.Dir(c.File), ".ceconv-"+rand.Text())
-	defer func() { _ = root.Remove(temp) }() // gone already, unless a step failed
-	if err := root.WriteFile(temp, []byte(c.New), 0o600); err != nil {
-		return err
-	}
-	if err := root.Chmod(temp, c.NewMode); err != nil {
-		return err
-	}
-	return root.Rename(temp, c.File)
+	return atomicfile.Write(root, c.File, strings.NewReader(c.New), atomicfile.Options{
+		Mode: 0o600, Finish: func(f *os.File) error { return f.Chmod(c.NewMode) },
+	})
 }

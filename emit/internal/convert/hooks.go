@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/ceconv/ceconv/emit"
+	"github.com/ceconv/ceconv/internal/base/jsontext"
 	"github.com/ceconv/ceconv/internal/base/layout"
 	"github.com/ceconv/ceconv/internal/claude/hook"
 	"github.com/ceconv/ceconv/internal/hookdata"
@@ -76,7 +77,7 @@ func (j *Job) Hooks(tools []host.HookTool) []Hook {
 			continue
 		}
 		h := Hook{Handler: j.handler(source), Source: source, AllTools: true}
-		words := string(JSON(h.Words(), ""))
+		words := string(jsontext.Line(h.Words()))
 		if seen[words] {
 			continue // Claude Code runs it once too
 		}
@@ -261,6 +262,6 @@ func (j *Job) hookSettings() map[string]string {
 
 // WriteHookData adds the runtime's data file to the bundle.
 func (j *Job) WriteHookData(data hookdata.Data) {
-	j.Write(layout.Plugin(j.Plugin.Name)+"/"+hookdata.DataFile, string(JSON(data, "  "))+"\n")
+	j.Write(layout.Plugin(j.Plugin.Name)+"/"+hookdata.DataFile, string(jsontext.File(data)))
 	j.Bundle.NeedsRuntime = true
 }

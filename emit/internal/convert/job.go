@@ -3,9 +3,7 @@
 package convert
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -129,16 +127,6 @@ func At(c *model.Component, key string) model.Pos {
 		return f.At
 	}
 	return c.At
-}
-
-// JSON encodes plain data, which cannot fail, with "<" and "&" left readable.
-func JSON(value any, indent string) []byte {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", indent)
-	Must(encoder.Encode(value))
-	return bytes.TrimSpace(out.Bytes())
 }
 
 // Must panics on an encoder's error. The targets encode only strings and

@@ -2,24 +2,57 @@
 package parallel
 
 import (
+	"cmp"
 	"runtime"
 	"sync"
 	"sync/atomic"
 )
 
-// Each calls do for 0 to n-1, and returns when all are done. A few long-lived
-// goroutines share the work, since each new one must grow its stack again.
+// Each calls do for 0 to n-1, and returns when all are done.
 func Each(n int, do func(i int)) {
-	var next atomic.Int64
-	work := func() {
-		for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
-			do(i)
+	_ = make(Pool, runtime.GOMAXPROCS(0)-1).Each(n, func(i int) error { do(i); return nil })
+}
+
+// A Pool bounds the goroutines of nested loops.
+type Pool chan struct{}
+
+// NewPool returns a pool for work that waits for the disk.
+func NewPool() Pool { return make(Pool, 2*runtime.GOMAXPROCS(0)-1) }
+
+// Each calls work for 0 to n-1, on as many goroutines as the pool can spare,
+// and returns the first error. A goroutine takes many turns, since each new one
+// must grow its stack again.
+func (p Pool) Each(n int, work func(i int) error) error {
+	var (
+		next    atomic.Int64
+		failed  atomic.Bool
+		helpers sync.WaitGroup
+		errs    = make([]error, n)
+	)
+	step := func() bool {
+		i := int(next.Add(1)) - 1
+		if i >= n || failed.Load() {
+			return false
+		}
+		if errs[i] = work(i); errs[i] != nil {
+			failed.Store(true)
+		}
+		return true
+	}
+	for more := true; more; more = step() {
+		if int(next.Load()) >= n-1 {
+			continue
+		}
+		select {
+		case p <- struct{}{}:
+			helpers.Go(func() {
+				for step() {
+				}
+				<-p
+			})
+		default:
 		}
 	}
-	var helpers sync.WaitGroup
-	for range min(runtime.GOMAXPROCS(0), n) - 1 {
-		helpers.Go(work)
-	}
-	work()
 	helpers.Wait()
+	return cmp.Or(errs...)
 }

@@ -10,11 +10,11 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/ceconv/ceconv/internal/base/bom"
 	"github.com/ceconv/ceconv/model"
 )
 
 const (
-	bom   = "\ufeff"
 	fence = "---"
 )
 
@@ -79,7 +79,7 @@ func Read(file, text string) (Header, error) {
 
 // split finds the header and the body.
 func split(text string) Header {
-	rest := strings.TrimPrefix(text, bom)
+	rest := bom.Trim(text)
 	h := Header{Body: rest, BodyLine: 1}
 	line, after, _ := strings.Cut(rest, "\n")
 	if !isFence(line) {

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/ceconv/ceconv/internal/base/bom"
 	"github.com/ceconv/ceconv/model"
 )
 
@@ -118,7 +119,7 @@ func TestFaults(t *testing.T) {
 		{"unclosed", "---\nmodel: opus\nBody", Unclosed, 1, ""},
 		{"a rule is no header", "\n---\n\n# Title\n", None, 0, ""},
 	} {
-		for _, text := range []string{c.text, bom + strings.ReplaceAll(c.text, "\n", "\r\n")} {
+		for _, text := range []string{c.text, bom.Mark + strings.ReplaceAll(c.text, "\n", "\r\n")} {
 			h, err := Read("f.md", text)
 			var fields []string
 			for _, f := range h.Fields {

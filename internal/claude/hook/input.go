@@ -3,9 +3,11 @@
 package hook
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
+
+	"github.com/ceconv/ceconv/internal/base/bom"
+	"github.com/ceconv/ceconv/internal/base/jsontext"
 )
 
 // The events that can be carried to another host.
@@ -80,7 +82,7 @@ type Input struct {
 // ParseInput reads a handler's input. Unknown keys are ignored.
 func ParseInput(data []byte) (*Input, error) {
 	var in *Input
-	if err := json.Unmarshal(bytes.TrimPrefix(data, []byte("\uFEFF")), &in); err != nil {
+	if err := json.Unmarshal(bom.Trim(data), &in); err != nil {
 		return nil, err
 	}
 	if in == nil {
@@ -110,7 +112,7 @@ func (in *Input) JSON() []byte {
 	case PreCompact:
 		out.Instructions = new("")
 	}
-	return append(Marshal(out), '\n')
+	return append(jsontext.Line(out), '\n')
 }
 
 // ToolArgs are the arguments of Claude Code's own tools that hooks mostly read.

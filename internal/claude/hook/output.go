@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/ceconv/ceconv/internal/base/jsontext"
 )
 
 // answer is the JSON object on a handler's standard output.
@@ -67,19 +69,7 @@ func (r Result) JSON(event string) []byte {
 	if out == (answer{}) {
 		return nil
 	}
-	return append(Marshal(out), '\n')
-}
-
-// Marshal returns the JSON of a value that cannot fail to encode. It leaves
-// "<", ">" and "&" alone, as Claude Code does: scripts search the raw text.
-func Marshal(value any) []byte {
-	var buf bytes.Buffer
-	enc := json.NewEncoder(&buf)
-	enc.SetEscapeHTML(false)
-	if err := enc.Encode(value); err != nil {
-		panic(err)
-	}
-	return bytes.TrimSuffix(buf.Bytes(), []byte("\n"))
+	return append(jsontext.Line(out), '\n')
 }
 
 // Output is what a handler left behind when it ended.

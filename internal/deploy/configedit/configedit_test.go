@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/ceconv/ceconv/internal/base/bom"
 )
 
 const server = `{"command": "node", "args": ["a.js"], "env": {"K": "v"}, "timeout": 5}`
@@ -35,7 +37,7 @@ func samples() map[string][]string {
 	}
 	for name, texts := range base {
 		for _, text := range texts {
-			base[name] = append(base[name], bom+text, strings.ReplaceAll(text, "\n", "\r\n"), strings.TrimSuffix(text, "\n"))
+			base[name] = append(base[name], bom.Mark+text, strings.ReplaceAll(text, "\n", "\r\n"), strings.TrimSuffix(text, "\n"))
 		}
 	}
 	return base

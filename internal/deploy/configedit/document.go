@@ -11,6 +11,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/ceconv/ceconv/internal/base/bom"
 	"github.com/ceconv/ceconv/internal/base/excess"
 )
 
@@ -66,10 +67,10 @@ func Parse(name string, data []byte) (Document, error) {
 	if over := Excess(name, data); over != "" {
 		return nil, &SyntaxError{Reason: "it " + over}
 	}
-	text, hasBOM := strings.CutPrefix(string(data), bom)
+	text, hasBOM := strings.CutPrefix(string(data), bom.Mark)
 	s := style{newline: "\n"}
 	if hasBOM {
-		s.bom = bom
+		s.bom = bom.Mark
 	}
 	if first, _, ok := strings.Cut(text, "\n"); ok && strings.HasSuffix(first, "\r") {
 		s.newline = "\r\n"
@@ -94,8 +95,6 @@ func Excess(name string, data []byte) string {
 	}
 	return ""
 }
-
-const bom = "\uFEFF"
 
 // style is how a file was saved.
 type style struct{ bom, newline string }

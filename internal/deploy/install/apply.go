@@ -9,8 +9,12 @@ import (
 	"os"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/cespare/xxhash/v2"
+
+	"github.com/ceconv/ceconv/internal/base/atomicfile"
+	"github.com/ceconv/ceconv/internal/base/parallel"
 )
 
 // Apply carries out the plan. If it fails or is killed, every file of the
@@ -87,7 +91,7 @@ func (p *Plan) applyTree(t *tree) error {
 		return writeFailed(p.dest.Root, err)
 	}
 	defer root.Close()
-	w := writer{p, newPool()}
+	w := writer{p, parallel.NewPool()}
 	if err := w.remove(root, top); err != nil {
 		return err
 	}
@@ -110,7 +114,7 @@ func (dir *folder) survey() {
 // the disk would make them wait for one another anyway.
 type writer struct {
 	*Plan
-	pool pool
+	pool parallel.Pool
 }
 
 // remove deletes files, and the folders of ceconv's making that this empties.
@@ -123,7 +127,7 @@ func (w writer) remove(handle *os.Root, dir *folder) error {
 			}
 		}
 	}
-	return w.pool.each(len(dir.subs), func(i int) error {
+	return w.pool.Each(len(dir.subs), func(i int) error {
 		sub := dir.subs[i]
 		if !sub.removes || sub.obstacle || w.isEvicted(sub.path) {
 			return nil
@@ -147,7 +151,7 @@ func (w writer) remove(handle *os.Root, dir *folder) error {
 }
 
 func (w writer) write(handle *os.Root, dir *folder) error {
-	return w.pool.each(1+len(dir.subs), func(i int) error {
+	return w.pool.Each(1+len(dir.subs), func(i int) error {
 		if i == 0 {
 			return w.writeFiles(handle, dir)
 		}
@@ -182,45 +186,26 @@ func (w writer) writeFiles(handle *os.Root, dir *folder) error {
 // writeFile makes a small new file under its own name, which saves a rename:
 // the journal tells the next run of one that a kill cut short.
 func (w writer) writeFile(handle *os.Root, f *file) error {
-	name := path.Base(f.path)
-	if f.inPlace() {
-		return w.create(handle, name, f)
-	}
-	err := w.create(handle, tempName, f)
-	if errors.Is(err, fs.ErrExist) { // a killed run's
-		if err = w.dest.attempt(func() error { return handle.Remove(tempName) }); err == nil {
-			err = w.create(handle, tempName, f)
-		}
-	}
-	if err != nil {
-		return err
-	}
-	return w.dest.attempt(func() error { return handle.Rename(tempName, name) })
-}
-
-func (f *file) inPlace() bool { return f.action == Create && f.wants[0].size < bufferSize }
-
-// create writes a file that must not exist, and leaves none if it fails.
-func (w writer) create(handle *os.Root, name string, f *file) error {
-	mode := f.mode
+	name, dir, mode := path.Base(f.path), attempts{w.dest, handle}, f.mode
 	if f.action == Update && f.disk.exists { // keep who may read and write it
 		mode = f.disk.mode.Perm() &^ 0o111
 		mode |= f.mode & (mode >> 2) & 0o111
 	}
-	var out *os.File
-	err := w.dest.attempt(func() (err error) {
-		out, err = handle.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL|noWait, mode)
-		return err
-	})
+	fill := func(out *os.File) error { return w.dest.attempt(func() error { return f.wants[0].writeTo(out) }) }
+	if !f.inPlace() {
+		return atomicfile.Write(dir, name, strings.NewReader(""), atomicfile.Options{Mode: mode, Temp: tempName, Finish: fill})
+	}
+	out, err := dir.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL|noWait, mode)
 	if err != nil {
 		return err
 	}
-	err = w.dest.attempt(func() error { return f.wants[0].writeTo(out) })
-	if err = cmp.Or(err, out.Close()); err != nil {
-		_ = w.dest.attempt(func() error { return handle.Remove(name) })
+	if err = cmp.Or(fill(out), out.Close()); err != nil {
+		_ = dir.Remove(name)
 	}
 	return err
 }
+
+func (f *file) inPlace() bool { return f.action == Create && f.wants[0].size < bufferSize }
 
 func (w *want) writeTo(out *os.File) error {
 	if w.inMemory() {

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/ceconv/ceconv/internal/base/atomicfile"
 	"github.com/ceconv/ceconv/internal/base/filename"
 )
 
@@ -45,25 +46,31 @@ func readFile(name string, limit int64) ([]byte, error) {
 // replaceFile puts a file in place whole or not at all. Only one run may write
 // it at a time. finish sees the new file before it takes the name.
 func (d *Dest) replaceFile(name string, content io.Reader, mode fs.FileMode, finish func(*os.File) error) error {
-	temp := tempBeside(name)
-	err := d.attempt(func() error {
-		_ = os.Remove(temp) // a killed run's
-		f, err := os.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL|noWait, mode)
-		if err != nil {
-			return err
-		}
-		if _, err = io.Copy(f, content); err == nil && finish != nil {
-			err = finish(f)
-		}
-		return errors.Join(err, f.Close())
+	return atomicfile.Write(attempts{d, atomicfile.Disk{}}, name, content, atomicfile.Options{
+		Mode: mode, Temp: tempBeside(name), Finish: finish,
 	})
-	if err == nil {
-		err = d.attempt(func() error { return os.Rename(temp, name) })
-	}
-	if err != nil {
-		_ = d.attempt(func() error { return os.Remove(temp) })
-	}
-	return err
+}
+
+// attempts makes each change to a folder through [Dest.attempt].
+type attempts struct {
+	*Dest
+	dir atomicfile.Folder
+}
+
+func (a attempts) OpenFile(name string, flag int, mode fs.FileMode) (f *os.File, err error) {
+	err = a.attempt(func() (err error) {
+		f, err = a.dir.OpenFile(name, flag, mode)
+		return err
+	})
+	return f, err
+}
+
+func (a attempts) Rename(from, to string) error {
+	return a.attempt(func() error { return a.dir.Rename(from, to) })
+}
+
+func (a attempts) Remove(name string) error {
+	return a.attempt(func() error { return a.dir.Remove(name) })
 }
 
 // tempName is the file in which a folder's next replacement is prepared.

@@ -46,9 +46,6 @@ type Destination struct {
 
 	// Waiting, if not nil, is called before waiting for another run to end.
 	Waiting func()
-
-	// Preview, if not nil, spares decoding the records that are still the same.
-	Preview *Preview
 }
 
 // A Dest is an open destination. It serves one applied plan.

@@ -2,13 +2,14 @@ package install
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/ceconv/ceconv/emit"
 	"github.com/ceconv/ceconv/internal/base/filename"
+	"github.com/ceconv/ceconv/internal/base/jsontext"
 	"github.com/ceconv/ceconv/internal/base/layout"
+	"github.com/ceconv/ceconv/internal/base/parallel"
 	"github.com/ceconv/ceconv/model"
 )
 
@@ -180,7 +181,7 @@ func (p *Plan) planRecords() error {
 	for i, plugin := range p.Plugins {
 		files[i] = p.records.file(layout.Record(plugin.Name))
 	}
-	return newPool().each(len(files), func(i int) error {
+	return parallel.NewPool().Each(len(files), func(i int) error {
 		f, name := files[i], p.Plugins[i].Name
 		r, old := p.next[name], p.dest.stored[name]
 		if r == nil {
@@ -194,14 +195,7 @@ func (p *Plan) planRecords() error {
 		}
 		slices.Sort(r.Found)
 		r.Found = slices.Compact(r.Found)
-		if old != nil && old.surelyIs(r) {
-			f.action = Unchanged
-			return nil
-		}
-		text, err := r.encode()
-		if err != nil {
-			return fmt.Errorf("the record of %s: %w", name, err)
-		}
+		text := string(jsontext.File(r))
 		f.wants, f.action, f.mode = []*want{{File: emit.File{Content: text}}}, Update, p.newConfigMode()
 		if old != nil && old.reads(text) {
 			f.action = Unchanged

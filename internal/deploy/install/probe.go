@@ -12,6 +12,7 @@ import (
 	"unsafe"
 
 	"github.com/ceconv/ceconv/emit"
+	"github.com/ceconv/ceconv/internal/base/parallel"
 )
 
 // A file is one path: who wants it, who has a record of it, and what is there.
@@ -62,15 +63,14 @@ const (
 // A prober hashes what is wanted and what is on disk, reading each file once.
 type prober struct {
 	*Dest
-	settled bool // see [tree.settled]
-	pool    pool
+	pool    parallel.Pool
 	buffers sync.Pool
 	kept    atomic.Int64
 }
 
 // probe fills in the hashes of a tree, and what is on disk.
 func (d *Dest) probe(t *tree) error {
-	p := &prober{Dest: d, settled: t.settled(), pool: newPool()}
+	p := &prober{Dest: d, pool: parallel.NewPool()}
 	p.buffers.New = func() any { return new([2][bufferSize]byte) }
 	root, err := os.OpenRoot(d.Root)
 	if err == nil {
@@ -88,7 +88,7 @@ func (p *prober) folder(handle *os.Root, dir *folder) error {
 	if err != nil {
 		return readFailed(p.abs(dir.path), err)
 	}
-	return p.pool.each(len(dir.subs)+len(dir.files), func(i int) error {
+	return p.pool.Each(len(dir.subs)+len(dir.files), func(i int) error {
 		if i >= len(dir.subs) {
 			f := dir.files[i-len(dir.subs)]
 			return p.file(handle, f, mayHave(path.Base(f.path)))
@@ -109,10 +109,10 @@ func (p *prober) folder(handle *os.Root, dir *folder) error {
 
 // list returns a test for the names that are worth a look-up in a folder. Unlike
 // a look-up it minds case on every disk, so that a file whose name changes only
-// in case is removed and made anew. In a settled tree no name changes.
+// in case is removed and made anew.
 func (p *prober) list(handle *os.Root) (func(name string) bool, error) {
-	if handle == nil || p.settled {
-		return func(string) bool { return handle != nil }, nil
+	if handle == nil {
+		return func(string) bool { return false }, nil
 	}
 	f, err := handle.OpenFile(".", os.O_RDONLY|noWait, 0)
 	if err != nil {

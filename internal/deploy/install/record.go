@@ -1,7 +1,6 @@
 package install
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -10,11 +9,13 @@ import (
 	"maps"
 	"os"
 	"path"
-	"reflect"
 	"strings"
 
 	"github.com/ceconv/ceconv/emit"
+	"github.com/ceconv/ceconv/internal/base/bom"
+	"github.com/ceconv/ceconv/internal/base/jsontext"
 	"github.com/ceconv/ceconv/internal/base/layout"
+	"github.com/ceconv/ceconv/internal/base/parallel"
 )
 
 // schema is the version of records and journals.
@@ -134,32 +135,9 @@ func (d *Dest) made() map[string]bool {
 	return all
 }
 
-func (r *Record) encode() (string, error) {
-	var text strings.Builder
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	err := encoder.Encode(r)
-	return text.String(), err
-}
-
-// surelyIs reports whether a stored record says what next does. It is quicker
-// than encoding next, and errs only towards false.
-func (r *Record) surelyIs(next *Record) bool {
-	var options bytes.Buffer
-	_ = json.Compact(&options, r.Options) // a fault makes them differ
-	stored := *r
-	stored.Options, stored.read = options.Bytes(), nil
-	return reflect.DeepEqual(&stored, next)
-}
-
 // reads reports whether a stored record says what text does, however it is spaced.
 func (r *Record) reads(text string) bool {
-	if string(r.read) == text {
-		return true
-	}
-	own, err := r.encode()
-	return err == nil && own == text
+	return string(r.read) == text || string(jsontext.File(r)) == text
 }
 
 // check refuses a record that claims what none may own.
@@ -190,7 +168,7 @@ func (d *Dest) readRecords() error {
 		return readFailed(own, err)
 	}
 	records := make([]*Record, len(folders))
-	err = newPool().each(len(folders), func(i int) (err error) {
+	err = parallel.NewPool().Each(len(folders), func(i int) (err error) {
 		if folders[i].IsDir() {
 			records[i], err = d.readRecord(path.Join(layout.Own, folders[i].Name(), path.Base(layout.Record("_"))))
 		}
@@ -219,11 +197,8 @@ func (d *Dest) readRecord(name string) (*Record, error) {
 	} else if err != nil {
 		return nil, readFailed(file, err)
 	}
-	if r := d.Preview.record(name, data); r != nil {
-		return r, nil
-	}
 	r := &Record{read: data}
-	err = json.Unmarshal(bytes.TrimPrefix(data, []byte("\uFEFF")), r)
+	err = json.Unmarshal(bom.Trim(data), r)
 	switch {
 	case r.Schema > schema:
 		return nil, tooNew(file, r.Schema)

@@ -1,13 +1,13 @@
 package install
 
 import (
-	"cmp"
 	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
-	"strconv"
 	"strings"
+
+	"golang.org/x/mod/semver"
 
 	"github.com/ceconv/ceconv/internal/base/layout"
 )
@@ -137,33 +137,5 @@ func (d *Dest) copySelf(binary, version string) error {
 // compareVersions orders semantic versions. Anything else, such as "dev", is
 // older than all of them.
 func compareVersions(a, b string) int {
-	coreA, preA := splitVersion(a)
-	coreB, preB := splitVersion(b)
-	if order := slices.Compare(coreA, coreB); order != 0 || preA == preB {
-		return order
-	}
-	if preA == "" || preB == "" { // a release is newer than what led to it
-		return cmp.Compare(preB, preA)
-	}
-	return slices.CompareFunc(strings.Split(preA, "."), strings.Split(preB, "."), func(a, b string) int {
-		x, errA := strconv.Atoi(a)
-		y, errB := strconv.Atoi(b)
-		if errA != nil || errB != nil {
-			return cmp.Compare(a, b)
-		}
-		return cmp.Compare(x, y)
-	})
-}
-
-func splitVersion(version string) (core []int, prerelease string) {
-	version, _, _ = strings.Cut(strings.TrimPrefix(version, "v"), "+")
-	version, prerelease, _ = strings.Cut(version, "-")
-	for part := range strings.SplitSeq(version, ".") {
-		n, err := strconv.Atoi(part)
-		if err != nil {
-			return nil, ""
-		}
-		core = append(core, n)
-	}
-	return core, prerelease
+	return semver.Compare("v"+strings.TrimPrefix(a, "v"), "v"+strings.TrimPrefix(b, "v"))
 }

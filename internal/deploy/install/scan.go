@@ -1,7 +1,6 @@
 package install
 
 import (
-	"bytes"
 	"cmp"
 	"os"
 	"path"
@@ -11,6 +10,7 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
+	"github.com/ceconv/ceconv/internal/base/bom"
 	"github.com/ceconv/ceconv/internal/base/excess"
 	"github.com/ceconv/ceconv/internal/base/filename"
 	"github.com/ceconv/ceconv/internal/claude/header"
@@ -184,7 +184,7 @@ func declaredName(file string) string {
 	if filepath.Ext(file) == ".toml" {
 		var agent struct{ Name string }
 		if excess.TOML(string(data)) == "" {
-			_ = toml.Unmarshal(bytes.TrimPrefix(data, []byte("\uFEFF")), &agent) // Codex drops one that does not parse
+			_ = toml.Unmarshal(bom.Trim(data), &agent) // Codex drops one that does not parse
 		}
 		return agent.Name
 	}

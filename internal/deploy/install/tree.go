@@ -55,16 +55,6 @@ func (t *tree) file(name string) *file {
 	return f
 }
 
-// settled reports whether the paths that are wanted are those that were recorded.
-func (t *tree) settled() bool {
-	for _, f := range t.files {
-		if len(f.wants) == 0 || len(f.claims) == 0 {
-			return false
-		}
-	}
-	return true
-}
-
 func (t *tree) sortedFiles() []*file {
 	files := make([]*file, 0, len(t.files))
 	for _, f := range t.files {

@@ -28,8 +28,7 @@ type Run struct {
 	Changes     []*Change
 	Diagnostics []model.Diagnostic // those that concern no one place
 
-	previews map[Place]*install.Preview
-	unlock   []func()
+	unlock []func()
 }
 
 // A Change is the plan for one place. Every file in its diagnostics is absolute.
@@ -65,17 +64,9 @@ func (r *Run) Close() {
 	r.unlock = nil
 }
 
-// Preview starts to read the places, which a later Convert then finds done.
-func (r *Run) Preview() {
-	r.previews = map[Place]*install.Preview{}
-	for _, p := range r.Places {
-		r.previews[p] = install.StartPreview(p.destination())
-	}
-}
-
 func (r *Run) open(p Place, sources []string) (*install.Dest, error) {
 	d := p.destination()
-	d.Force, d.ReadOnly, d.Sources, d.Preview = r.Force, r.ReadOnly, sources, r.previews[p]
+	d.Force, d.ReadOnly, d.Sources = r.Force, r.ReadOnly, sources
 	if r.Waiting != nil {
 		d.Waiting = func() { r.Waiting(p) }
 	}

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/ceconv/ceconv/internal/base/jsontext"
 	"github.com/ceconv/ceconv/internal/base/layout"
 	"github.com/ceconv/ceconv/internal/claude/hook"
 	"github.com/ceconv/ceconv/internal/dev/testenv"
@@ -42,7 +43,7 @@ func (w world) install(data hookdata.Data) string {
 	}
 	data.Version = hookdata.Version
 	dir := filepath.Join(root, layout.Plugin(data.Plugin))
-	testenv.WriteFiles(w, dir, map[string]string{hookdata.DataFile: string(hook.Marshal(data))})
+	testenv.WriteFiles(w, dir, map[string]string{hookdata.DataFile: string(jsontext.Line(data))})
 	return dir
 }
 
@@ -50,7 +51,7 @@ func (w world) run(event object, args ...string) []byte {
 	w.Helper()
 	input := object{"session_id": "s", "cwd": w.project, "hook_event_name": hook.PreToolUse}
 	maps.Copy(input, event)
-	out, err := Run(args, strings.NewReader(string(hook.Marshal(input))))
+	out, err := Run(args, strings.NewReader(string(jsontext.Line(input))))
 	if err != nil {
 		w.Fatal(err)
 	}
@@ -282,7 +283,7 @@ func TestNamesAreClaudeCodes(t *testing.T) {
 	}
 	w.codex(dir, h.Words(), use("mcp__my_db__run_query", "", ""))
 	w.codex(dir, h.Words(), use("collaborationspawn_agent", "agent_type", "explorer"))
-	got := string(hook.Marshal(w.logged()))
+	got := string(jsontext.Line(w.logged()))
 	for want, n := range map[string]int{`"mcp__plugin_p_my-db__run-query"`: 2, `"mcp__user_s__find"`: 1,
 		`"subagent_type":"other:review:critic"`: 1, `"skill":"p:plan"`: 1, `"subagent_type":"Explore"`: 1} {
 		if strings.Count(got, want) != n {

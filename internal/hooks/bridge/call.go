@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/ceconv/ceconv/internal/base/jsontext"
 	"github.com/ceconv/ceconv/internal/claude/hook"
 	"github.com/ceconv/ceconv/internal/claude/perm"
 	"github.com/ceconv/ceconv/internal/host"
@@ -33,7 +34,7 @@ func (a args) text(key string) string {
 	return s
 }
 
-func (a args) set(key, value string) { a[key] = hook.Marshal(value) }
+func (a args) set(key, value string) { a[key] = jsontext.Line(value) }
 
 func (a args) rename(from, to string) {
 	if value, ok := a[from]; ok {
@@ -120,7 +121,7 @@ func (c *call) split(p *patch) {
 		if in.MovedTo != "" {
 			arrival := c.Input
 			arrival.ToolName = "Write"
-			c.add(arrival, args{"file_path": hook.Marshal(in.MovedTo), "content": hook.Marshal(e.after)})
+			c.add(arrival, args{"file_path": jsontext.Line(in.MovedTo), "content": jsontext.Line(e.after)})
 			c.files = append(c.files, i)
 		}
 	}
@@ -128,9 +129,9 @@ func (c *call) split(p *patch) {
 
 func (c *call) add(in hook.Input, a args) {
 	if _, ok := a["replace_all"]; !ok && in.ToolName == "Edit" {
-		a["replace_all"] = hook.Marshal(false)
+		a["replace_all"] = jsontext.Line(false)
 	}
-	in.ToolInput = hook.Marshal(a)
+	in.ToolInput = jsontext.Line(a)
 	if in.Event == hook.PostToolUse {
 		in.ToolResponse = response(in, a)
 	}
@@ -142,19 +143,19 @@ func response(in hook.Input, a args) json.RawMessage {
 	type object = map[string]any
 	output := in.ToolResponse
 	if len(output) == 0 {
-		output = hook.Marshal("")
+		output = jsontext.Line("")
 	}
 	switch in.ToolName {
 	case "Bash":
-		return hook.Marshal(object{"stdout": output, "stderr": "", "interrupted": false})
+		return jsontext.Line(object{"stdout": output, "stderr": "", "interrupted": false})
 	case "Write":
-		return hook.Marshal(object{"filePath": a["file_path"], "content": a["content"]})
+		return jsontext.Line(object{"filePath": a["file_path"], "content": a["content"]})
 	case "Edit":
-		return hook.Marshal(object{"filePath": a["file_path"], "oldString": a["old_string"], "newString": a["new_string"]})
+		return jsontext.Line(object{"filePath": a["file_path"], "oldString": a["old_string"], "newString": a["new_string"]})
 	case "Read":
-		return hook.Marshal(object{"type": "text", "file": object{"filePath": a["file_path"], "content": output}})
+		return jsontext.Line(object{"type": "text", "file": object{"filePath": a["file_path"], "content": output}})
 	case "Agent":
-		return hook.Marshal(object{"content": []object{{"type": "text", "text": output}}})
+		return jsontext.Line(object{"content": []object{{"type": "text", "text": output}}})
 	}
 	return output
 }
@@ -184,7 +185,7 @@ func (r *runner) rebuild(c *call, updated []json.RawMessage) (json.RawMessage, e
 		maps.Copy(sent, a)
 		a = sent
 	}
-	return hook.Marshal(a), nil
+	return jsontext.Line(a), nil
 }
 
 func (r *runner) rebuildPatch(c *call, updated []json.RawMessage) (json.RawMessage, error) {
@@ -209,7 +210,7 @@ func (r *runner) rebuildPatch(c *call, updated []json.RawMessage) (json.RawMessa
 	text, err := c.patch.rewrite(edits)
 	a := parseArgs(c.ToolInput)
 	a.set(r.patchKey(), text)
-	return hook.Marshal(a), err
+	return jsontext.Line(a), err
 }
 
 // changes reports whether input differs from what the part has.
@@ -218,7 +219,7 @@ func changes(part *hook.Input, input json.RawMessage) bool {
 	if json.Unmarshal(part.ToolInput, &was) != nil || json.Unmarshal(input, &is) != nil {
 		return input != nil
 	}
-	return !bytes.Equal(hook.Marshal(was), hook.Marshal(is))
+	return !bytes.Equal(jsontext.Line(was), jsontext.Line(is))
 }
 
 func absolute(dir, path string) string {

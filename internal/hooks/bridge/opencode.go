@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ceconv/ceconv/internal/base/jsontext"
 	"github.com/ceconv/ceconv/internal/claude/hook"
 	"github.com/ceconv/ceconv/internal/hookdata"
 	"github.com/ceconv/ceconv/internal/host"
@@ -63,7 +64,7 @@ func serveOpenCode(ctx context.Context, input []byte) ([]byte, error) {
 	if in.Event == hook.SessionStart {
 		out.Env = r.exported(ctx)
 	}
-	return hook.Marshal(out), nil
+	return jsontext.Line(out), nil
 }
 
 // gather loads the plugins and returns their jobs for an event, with the

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/ceconv/ceconv/internal/base/jsontext"
 	"github.com/ceconv/ceconv/internal/base/layout"
 	"github.com/ceconv/ceconv/internal/claude/hook"
 	"github.com/ceconv/ceconv/internal/hookdata"
@@ -37,7 +38,7 @@ func (r *runner) enrol(p *plugin, words []string, in *hook.Input) time.Time {
 		return time.Time{}
 	}
 	path := r.state.path("guard", append([]string{p.dir, in.ToolName, in.AgentType}, words...)...)
-	if _, err := os.Stat(path); err == nil || !r.state.write(path, hook.Marshal(enrolment{p.dir, words})) {
+	if _, err := os.Stat(path); err == nil || !r.state.write(path, jsontext.Line(enrolment{p.dir, words})) {
 		return time.Time{}
 	}
 	return time.Now().Add(settling)

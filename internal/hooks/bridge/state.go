@@ -1,6 +1,7 @@
 package bridge
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"encoding/hex"
 	"os"
@@ -8,7 +9,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/ceconv/ceconv/internal/base/atomicfile"
 	"github.com/ceconv/ceconv/internal/base/filename"
+	"github.com/ceconv/ceconv/internal/base/jsontext"
 	"github.com/ceconv/ceconv/internal/base/layout"
 	"github.com/ceconv/ceconv/internal/claude/hook"
 )
@@ -57,12 +60,7 @@ func (s state) write(path string, data []byte) bool {
 		return false
 	}
 	s.make()
-	f, err := os.CreateTemp(string(s), "new-")
-	if err != nil {
-		return false
-	}
-	_, err = f.Write(data)
-	return f.Close() == nil && err == nil && os.Rename(f.Name(), path) == nil
+	return atomicfile.Write(atomicfile.Disk{}, path, bytes.NewReader(data), atomicfile.Options{Mode: 0o600}) == nil
 }
 
 // envFile returns the path for CLAUDE_ENV_FILE.
@@ -78,7 +76,7 @@ func (s state) envFile() string {
 // holds only the last reply, which is what most scripts open it for.
 func (s state) addTranscript(in *hook.Input) {
 	type object = map[string]any
-	line := hook.Marshal(object{"type": "assistant", "sessionId": in.SessionID, "message": object{
+	line := jsontext.Line(object{"type": "assistant", "sessionId": in.SessionID, "message": object{
 		"role": "assistant", "content": []object{{"type": "text", "text": in.LastAssistantMessage}}}})
 	path := s.path("transcript", in.AgentID)
 	if !s.write(path, append(line, '\n')) {

@@ -13,6 +13,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/ceconv/ceconv/internal/base/jsontext"
 	"github.com/ceconv/ceconv/internal/claude/hook"
 	"github.com/ceconv/ceconv/internal/hookdata"
 )
@@ -91,7 +92,7 @@ func (t *task) detach() error {
 	if err := cmd.Start(); err != nil {
 		return err
 	}
-	_, err = pipe.Write(hook.Marshal(t))
+	_, err = pipe.Write(jsontext.Line(t))
 	return cmp.Or(err, pipe.Close())
 }
 

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/ceconv/ceconv/internal/base/jsontext"
 	"github.com/ceconv/ceconv/internal/claude/hook"
 	"github.com/ceconv/ceconv/internal/dev/testenv"
 )
@@ -30,7 +31,7 @@ func edit(t *testing.T, projects, name string, files map[string]string) (string,
 	t.Setenv("PATH", home.Path("bin"))
 	t.Chdir(root)
 	file := filepath.Join(root, name)
-	in := &hook.Input{Cwd: root, ToolName: "Edit", ToolInput: hook.Marshal(hook.ToolArgs{FilePath: file})}
+	in := &hook.Input{Cwd: root, ToolName: "Edit", ToolInput: jsontext.Line(hook.ToolArgs{FilePath: file})}
 	result := run(hook.Call{Input: in})
 	if result.Decision != hook.Pass {
 		t.Errorf("it decided: %+v", result)

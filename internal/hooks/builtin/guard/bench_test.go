@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/ceconv/ceconv/internal/claude/hook"
+	"github.com/ceconv/ceconv/internal/base/jsontext"
 	"github.com/ceconv/ceconv/internal/dev/testenv"
 )
 
@@ -22,7 +22,7 @@ func BenchmarkBashGuardProcess(b *testing.B) {
 	}
 	ceconv, env := testenv.Binary(b), testenv.NewHome(b).Env()
 	for _, c := range []struct{ name, command string }{{"pass", "git status && npm test"}, {"ask", "cd web && rm -rf dist"}} {
-		input := hook.Marshal(map[string]any{"cwd": dir, "tool_name": "Bash", "tool_input": map[string]string{"command": c.command}})
+		input := jsontext.Line(map[string]any{"cwd": dir, "tool_name": "Bash", "tool_input": map[string]string{"command": c.command}})
 		b.Run(c.name, func(b *testing.B) {
 			run := func(program string, args ...string) time.Duration {
 				cmd := exec.Command(program, args...)

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ceconv/ceconv/internal/base/jsontext"
 	"github.com/ceconv/ceconv/internal/claude/hook"
 	"github.com/ceconv/ceconv/internal/config"
 	"github.com/ceconv/ceconv/model"
@@ -31,7 +32,7 @@ type Verdict struct {
 
 // Explain judges a command as if a host were about to run it in dir.
 func Explain(command, dir string, getenv func(string) string) Explanation {
-	in := &hook.Input{ToolName: "Bash", Cwd: dir, ToolInput: hook.Marshal(map[string]string{"command": command})}
+	in := &hook.Input{ToolName: "Bash", Cwd: dir, ToolInput: jsontext.Line(map[string]string{"command": command})}
 	call := hook.Call{Input: in, Getenv: getenv}
 	e := Explanation{Parts: []Part{}}
 	r := newRequest(call)

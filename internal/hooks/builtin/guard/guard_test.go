@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/ceconv/ceconv/internal/base/jsontext"
 	"github.com/ceconv/ceconv/internal/claude/hook"
 	"github.com/ceconv/ceconv/internal/config"
 	"github.com/ceconv/ceconv/internal/dev/testenv"
@@ -45,7 +46,7 @@ func (s site) getenv(name string) string {
 func (s site) send(t testing.TB, b hook.Builtin, event map[string]any) hook.Result {
 	t.Helper()
 	event["hook_event_name"], event["cwd"], event["a_future_field"] = b.Events[0], s.project, []int{1}
-	out := b.Answer(hook.Marshal(event), nil, s.getenv)
+	out := b.Answer(jsontext.Line(event), nil, s.getenv)
 	result, err := hook.Output{Stdout: out}.Result(b.Events[0])
 	if err != nil {
 		t.Fatal(err)

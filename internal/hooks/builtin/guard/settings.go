@@ -1,7 +1,6 @@
 package guard
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -12,6 +11,7 @@ import (
 	"runtime"
 	"slices"
 
+	"github.com/ceconv/ceconv/internal/base/bom"
 	"github.com/ceconv/ceconv/internal/claude/perm"
 )
 
@@ -93,5 +93,5 @@ func readJSON(name string, into any) error {
 	if err != nil {
 		return err
 	}
-	return json.Unmarshal(bytes.TrimPrefix(data, []byte("\uFEFF")), into)
+	return json.Unmarshal(bom.Trim(data), into)
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/ceconv/ceconv/internal/base/jsontext"
 	"github.com/ceconv/ceconv/internal/claude/hook"
 	"github.com/ceconv/ceconv/internal/dev/testenv"
 	"github.com/ceconv/ceconv/internal/hooks/builtin/workflow/project"
@@ -31,7 +32,7 @@ func setUp(t *testing.T, userConfig string) project.Project {
 
 func endSession(p project.Project, host string) string {
 	env := map[string]string{hook.EnvHost: host}
-	return string(Hook().Answer(hook.Marshal(hook.Input{Cwd: p.Root}), nil, func(name string) string { return env[name] }))
+	return string(Hook().Answer(jsontext.Line(hook.Input{Cwd: p.Root}), nil, func(name string) string { return env[name] }))
 }
 
 func TestEachHostsOwnFileIsWrittenAndNoOther(t *testing.T) {

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/ceconv/ceconv/emit"
+	"github.com/ceconv/ceconv/internal/base/jsontext"
 	"github.com/ceconv/ceconv/internal/claude/hook"
 	"github.com/ceconv/ceconv/internal/dev/testenv"
 	"github.com/ceconv/ceconv/model"
@@ -21,7 +22,7 @@ const (
 
 func TestSuggestions(t *testing.T) {
 	record := filepath.Join(t.TempDir(), "record.json")
-	if err := os.WriteFile(record, hook.Marshal(map[string]any{"items": []emit.Item{
+	if err := os.WriteFile(record, jsontext.Line(map[string]any{"items": []emit.Item{
 		{Kind: model.KindAgent, Name: "flow-reviewer", Plugin: "flow", Source: model.Ref{Kind: model.KindAgent, Name: "reviewer"}},
 		{Kind: model.KindSkill, Name: "ship", Invoke: "$ship", Plugin: "flow", Source: model.Ref{Kind: model.KindCommand, Name: "ship"}},
 	}}), 0o644); err != nil {

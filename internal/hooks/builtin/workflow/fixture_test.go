@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/ceconv/ceconv/internal/base/jsontext"
 	"github.com/ceconv/ceconv/internal/claude/hook"
 	"github.com/ceconv/ceconv/internal/dev/testenv"
 	"github.com/ceconv/ceconv/internal/hooks/builtin/workflow/project"
@@ -85,14 +86,14 @@ func (f *fixture) call(b hook.Builtin, in hook.Input) answer {
 	if in.SessionID == "" {
 		in.SessionID = session
 	}
-	out := b.Answer(hook.Marshal(in), nil, func(name string) string { return f.env[name] })
+	out := b.Answer(jsontext.Line(in), nil, func(name string) string { return f.env[name] })
 	result, err := hook.Output{Stdout: out}.Result(in.Event)
 	f.check(err)
 	return answer{f.T, result}
 }
 
 func (f *fixture) bash(command string) answer {
-	return f.call(GateHook(), hook.Input{Event: hook.PreToolUse, ToolName: "Bash", ToolInput: hook.Marshal(hook.ToolArgs{Command: command})})
+	return f.call(GateHook(), hook.Input{Event: hook.PreToolUse, ToolName: "Bash", ToolInput: jsontext.Line(hook.ToolArgs{Command: command})})
 }
 
 func (f *fixture) prompt(text string) answer {
@@ -108,7 +109,7 @@ func (f *fixture) stop(message string) answer {
 }
 
 func (f *fixture) spawn(agent, prompt string) answer {
-	return f.call(SpawnHook(), hook.Input{Event: hook.PreToolUse, ToolName: "Agent", ToolInput: hook.Marshal(hook.ToolArgs{SubagentType: agent, Prompt: prompt})})
+	return f.call(SpawnHook(), hook.Input{Event: hook.PreToolUse, ToolName: "Agent", ToolInput: jsontext.Line(hook.ToolArgs{SubagentType: agent, Prompt: prompt})})
 }
 
 func (f *fixture) report(agent, message string) answer {

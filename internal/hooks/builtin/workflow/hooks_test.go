@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/ceconv/ceconv/internal/base/jsontext"
 	"github.com/ceconv/ceconv/internal/base/layout"
 	"github.com/ceconv/ceconv/internal/claude/hook"
 	"github.com/ceconv/ceconv/internal/dev/testenv"
@@ -18,7 +19,7 @@ func TestShippingIsBlockedWhileTheReviewRemains(t *testing.T) {
 		f.prompt(prompt).blocks("review-code gate remains")
 	}
 	f.bash("git push").blocks("`git push`", "state list-remove remaining_gates review-code", "state set override_reason")
-	f.call(GateHook(), hook.Input{Event: hook.PreToolUse, ToolName: "Skill", ToolInput: hook.Marshal(hook.ToolArgs{Skill: "flow:ship"})}).blocks()
+	f.call(GateHook(), hook.Input{Event: hook.PreToolUse, ToolName: "Skill", ToolInput: jsontext.Line(hook.ToolArgs{Skill: "flow:ship"})}).blocks()
 	f.bash("git commit -m x").isSilent()
 	f.prompt("commit it").isSilent()
 

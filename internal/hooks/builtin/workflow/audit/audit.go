@@ -3,7 +3,6 @@
 package audit
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -12,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ceconv/ceconv/internal/base/bom"
 	"github.com/ceconv/ceconv/internal/hooks/builtin/workflow/project"
 	"github.com/ceconv/ceconv/internal/shell"
 )
@@ -63,7 +63,7 @@ func Run(p project.Project, dir string) Report {
 		}
 		var m manifest
 		if err == nil {
-			err = json.Unmarshal(bytes.TrimPrefix(content, []byte("\ufeff")), &m)
+			err = json.Unmarshal(bom.Trim(content), &m)
 		}
 		if err != nil {
 			return report(Check{"package.json", Skipped, "cannot read it: " + err.Error()})

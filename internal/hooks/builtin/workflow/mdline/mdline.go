@@ -3,7 +3,11 @@
 // and put them in code blocks as often as not, so it goes line by line.
 package mdline
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/ceconv/ceconv/internal/base/bom"
+)
 
 // A Line is one line of a document, trimmed. Fences are not lines.
 type Line struct {
@@ -16,7 +20,7 @@ type Line struct {
 func Split(text string) []Line {
 	var lines []Line
 	fence, blocks := "", 0
-	for raw := range strings.Lines(strings.TrimPrefix(text, "\ufeff")) {
+	for raw := range strings.Lines(bom.Trim(text)) {
 		text := strings.TrimSpace(raw)
 		marks := leadingRun(text)
 		rest := text[len(marks):]

@@ -1,6 +1,7 @@
 package project
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/ceconv/ceconv/internal/base/atomicfile"
 	"github.com/ceconv/ceconv/internal/base/filename"
 	"github.com/ceconv/ceconv/model"
 )
@@ -96,15 +98,5 @@ func (p Project) replace(name string, content []byte) error {
 	if err := root.MkdirAll(path.Dir(name), 0o755); err != nil {
 		return err
 	}
-	_ = root.Remove(scratchFile)
-	file, err := root.OpenFile(scratchFile, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = root.Remove(scratchFile) }()
-	_, err = file.Write(content)
-	if err := errors.Join(err, file.Sync(), file.Close()); err != nil {
-		return err
-	}
-	return root.Rename(scratchFile, name)
+	return atomicfile.Write(root, name, bytes.NewReader(content), atomicfile.Options{Mode: mode, Temp: scratchFile, Finish: (*os.File).Sync})
 }

@@ -9,12 +9,12 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/ceconv/ceconv/internal/base/bom"
 	"github.com/ceconv/ceconv/model"
 )
 
 const (
 	fence = "---"
-	bom   = "\ufeff"
 
 	ruleDamaged = "state-damaged"
 )
@@ -25,7 +25,7 @@ func parse(file string, content []byte) (*State, error) {
 	if bytes.IndexByte(content, 0) >= 0 {
 		return nil, damaged(file, 0, "it is not UTF-8 text; it may have been saved as UTF-16")
 	}
-	text, hasBOM := strings.CutPrefix(string(content), bom)
+	text, hasBOM := strings.CutPrefix(string(content), bom.Mark)
 	s.bom, s.crlf = hasBOM, strings.Contains(text, "\r\n")
 	header, body, ok := split(strings.ReplaceAll(text, "\r\n", "\n"))
 	if !ok {
@@ -126,7 +126,7 @@ func (s *State) format() ([]byte, error) {
 		text = strings.ReplaceAll(text, "\n", "\r\n")
 	}
 	if s.bom {
-		text = bom + text
+		text = bom.Mark + text
 	}
 	return []byte(text), nil
 }

@@ -1,13 +1,13 @@
 package state
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"io/fs"
 	"slices"
 	"strings"
 
+	"github.com/ceconv/ceconv/internal/base/bom"
 	"github.com/ceconv/ceconv/internal/hooks/builtin/workflow/project"
 	"github.com/ceconv/ceconv/model"
 )
@@ -30,7 +30,7 @@ func KeptLessons(p project.Project) ([]string, error) {
 	}
 	var file lessonsFile
 	if err == nil {
-		err = json.Unmarshal(bytes.TrimPrefix(content, []byte(bom)), &file)
+		err = json.Unmarshal(bom.Trim(content), &file)
 	}
 	at := model.Pos{File: p.Path(LessonsFile)}
 	if file.Schema > Schema {

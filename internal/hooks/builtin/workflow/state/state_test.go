@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/ceconv/ceconv/internal/base/bom"
 	"github.com/ceconv/ceconv/internal/dev/testenv"
 	"github.com/ceconv/ceconv/internal/hooks/builtin/workflow/project"
 	"github.com/ceconv/ceconv/model"
@@ -57,7 +58,7 @@ func update(t *testing.T, f File, change func(*State) error) *State {
 func TestAnEditKeepsWhatTheUserWrote(t *testing.T) {
 	for name, save := range map[string]func(string) string{
 		"plain":        func(s string) string { return s },
-		"BOM and CRLF": func(s string) string { return bom + strings.ReplaceAll(s, "\n", "\r\n") },
+		"BOM and CRLF": func(s string) string { return bom.Mark + strings.ReplaceAll(s, "\n", "\r\n") },
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := written(t, save(handWritten))
@@ -245,7 +246,7 @@ func FuzzStateFile(f *testing.F) {
 	f.Add(handWritten, "a: b")
 	f.Add(testenv.ReadFile(f, "testdata", "schema-1.md"), "---")
 	f.Add("---\nx: &p work\nplan_file: a\nphase: *p\n<<: {override_reason: b}\n---", "")
-	f.Add(bom+"---\r\n{plan_file: a, phase: plan, remaining_gates: , tasks: ~}\r\n---\r\n", "null")
+	f.Add(bom.Mark+"---\r\n{plan_file: a, phase: plan, remaining_gates: , tasks: ~}\r\n---\r\n", "null")
 	f.Fuzz(func(t *testing.T, content, value string) {
 		s, err := parse("f", []byte(content))
 		var out []byte
