@@ -22,6 +22,10 @@ type Diagnostic struct {
 	What    string `json:"what"`
 	Why     string `json:"why"`
 	Fix     string `json:"fix"`
+
+	// Host is the title of the host that a finding is about, if other hosts can
+	// have the same one. Two with the same Rule, Pos and Subject then say the same.
+	Host string `json:"-"`
 }
 
 // Error returns the place and what happened. A failure that ends a whole call
