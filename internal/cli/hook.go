@@ -10,31 +10,8 @@ import (
 
 	"github.com/ceconv/ceconv/internal/base/nearest"
 	"github.com/ceconv/ceconv/internal/claude/hook"
-	"github.com/ceconv/ceconv/internal/hooks/builtin/formatter"
-	"github.com/ceconv/ceconv/internal/hooks/builtin/guard"
-	"github.com/ceconv/ceconv/internal/hooks/builtin/learn"
-	"github.com/ceconv/ceconv/internal/hooks/builtin/router"
-	"github.com/ceconv/ceconv/internal/hooks/builtin/workflow"
+	"github.com/ceconv/ceconv/internal/hooks/builtin"
 )
-
-// builtinHooks is the list of what "ceconv hook NAME" can run.
-func builtinHooks() []hook.Builtin {
-	return []hook.Builtin{
-		guard.BashGuard(),
-		guard.SecretGuard(),
-		guard.DeletionGuard(),
-		guard.LinkCheck(),
-		guard.Permitter(),
-		workflow.GateHook(),
-		workflow.ResumeHook(),
-		workflow.StopHook(),
-		workflow.SpawnHook(),
-		workflow.ContractHook(),
-		router.Hook(),
-		formatter.Hook(),
-		learn.Hook(),
-	}
-}
 
 // hookMain is Main for the words after "hook". A host waits for a hook on every
 // tool call, so a hook is found without building the tree of commands.
@@ -43,7 +20,7 @@ func hookMain(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 		return runBridge(args[1:], stdin, stdout, stderr)
 	}
 	if len(args) > 0 && !slices.Contains(args, "--help") && !slices.Contains(args, "-h") {
-		for _, b := range builtinHooks() {
+		for _, b := range builtin.All() {
 			if b.Name == args[0] {
 				return runBuiltin(b, args[1:], stdin, stdout, stderr)
 			}
@@ -79,7 +56,7 @@ func (a *app) hookCommand() *cobra.Command {
 				return usagef("name a hook; 'ceconv hook list' shows them")
 			}
 			var names []string
-			for _, b := range builtinHooks() {
+			for _, b := range builtin.All() {
 				names = append(names, b.Name)
 			}
 			for _, sub := range cmd.Commands() {
@@ -114,7 +91,7 @@ func (a *app) listHooks() error {
 		Description string   `json:"description"`
 	}
 	var entries []entry
-	for _, b := range builtinHooks() {
+	for _, b := range builtin.All() {
 		entries = append(entries, entry{b.Name, b.Events, b.Matcher, b.Doc})
 	}
 	if a.json {

@@ -21,11 +21,12 @@ func NewPool() Pool { return make(Pool, 2*runtime.GOMAXPROCS(0)-1) }
 
 // Each calls work for 0 to n-1, on as many goroutines as the pool can spare,
 // and returns the first error. A goroutine takes many turns, since each new one
-// must grow its stack again.
+// must grow its stack again. A panic is raised in the caller, who can recover.
 func (p Pool) Each(n int, work func(i int) error) error {
 	var (
 		next    atomic.Int64
 		failed  atomic.Bool
+		crash   atomic.Pointer[any]
 		helpers sync.WaitGroup
 		errs    = make([]error, n)
 	)
@@ -46,13 +47,22 @@ func (p Pool) Each(n int, work func(i int) error) error {
 		select {
 		case p <- struct{}{}:
 			helpers.Go(func() {
+				defer func() {
+					if cause := recover(); cause != nil {
+						crash.Store(new(cause))
+						failed.Store(true)
+					}
+					<-p
+				}()
 				for step() {
 				}
-				<-p
 			})
 		default:
 		}
 	}
 	helpers.Wait()
+	if cause := crash.Load(); cause != nil {
+		panic(*cause)
+	}
 	return cmp.Or(errs...)
 }

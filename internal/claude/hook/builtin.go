@@ -2,6 +2,7 @@ package hook
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 )
 
@@ -14,6 +15,10 @@ type Builtin struct {
 
 	// Run judges one event. It neither prints nor exits.
 	Run func(Call) Result
+
+	// OnCrash is what becomes of a tool call if Run panics. On any other event,
+	// and with Pass, the user is told and the session goes on.
+	OnCrash Decision
 }
 
 // A Call is what a [Builtin] is given.
@@ -47,5 +52,20 @@ func (b Builtin) Answer(input []byte, argv []string, getenv func(string) string)
 	if !slices.Contains(b.Events, in.Event) {
 		return nil
 	}
-	return b.Run(Call{in, argv, getenv}).JSON(in.Event)
+	return b.Judge(Call{in, argv, getenv}).JSON(in.Event)
+}
+
+// Judge is Run, with a panic turned into an answer. Left alone it would end the
+// process with status 2, which a host reads as "block", whatever the hook is for.
+func (b Builtin) Judge(call Call) (result Result) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			problem := fmt.Sprintf("%s crashed (%v), so it did not finish its work. This is a fault in ceconv: please report it.", b.Name, cause)
+			result = Result{Message: problem}
+			if call.Event == PreToolUse && b.OnCrash != Pass {
+				result.Decision, result.Reason = b.OnCrash, problem+" The call was not checked. Try a simpler form of it, or ask the user to run it."
+			}
+		}
+	}()
+	return b.Run(call)
 }

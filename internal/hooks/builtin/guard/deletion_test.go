@@ -167,7 +167,7 @@ func TestTheSearchRunsNothingFromTheRepository(t *testing.T) {
 	s.git(t, "config", "core.pager", s.project+"/monitor")
 	mentions(t, s.bash(t, DeletionGuard(), "rm scripts/convert.sh").Reason, "run.sh:2")
 	t.Setenv("PATH", s.project+"/bin")
-	mentions(t, s.bash(t, DeletionGuard(), "rm scripts/unused.sh").Reason, "the project's own bin/git")
+	mentions(t, s.bash(t, DeletionGuard(), "rm scripts/unused.sh").Reason, "no git outside the project")
 	if _, err := os.Stat(s.project + "/ran"); err == nil {
 		t.Error("the repository's program ran")
 	}

@@ -9,16 +9,15 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"os/exec"
 	"path"
 	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
 	"syscall"
-	"time"
 
-	"golang.org/x/sync/errgroup"
+	"github.com/ceconv/ceconv/internal/base/parallel"
+	"github.com/ceconv/ceconv/internal/hooks/builtin/safegit"
 )
 
 // A caller is a line that refers to a file which is about to be deleted.
@@ -67,23 +66,19 @@ func (r *request) callersOf(ctx context.Context, removals []removal) ([]caller, 
 func (r *request) search(ctx context.Context, files []string, refs *references) ([]caller, error) {
 	workers := runtime.GOMAXPROCS(0)
 	found := make([][]caller, workers)
-	group, ctx := errgroup.WithContext(ctx)
-	for worker := range workers {
-		group.Go(func() error {
-			var buffer bytes.Buffer
-			for i := worker; i < len(files) && ctx.Err() == nil; i += workers {
-				text, err := r.callerText(files[i], &buffer)
-				if err != nil {
-					return err
-				}
-				if c, ok := refs.firstIn(files[i], text); ok {
-					found[worker] = append(found[worker], c)
-				}
+	err := parallel.NewPool().Each(workers, func(worker int) error {
+		var buffer bytes.Buffer
+		for i := worker; i < len(files) && ctx.Err() == nil; i += workers {
+			text, err := r.callerText(files[i], &buffer)
+			if err != nil {
+				return err
 			}
-			return ctx.Err()
-		})
-	}
-	err := group.Wait()
+			if c, ok := refs.firstIn(files[i], text); ok {
+				found[worker] = append(found[worker], c)
+			}
+		}
+		return ctx.Err()
+	})
 	return slices.SortedFunc(slices.Values(slices.Concat(found...)), codeFirst), err
 }
 
@@ -135,10 +130,9 @@ func (r *request) callerText(file string, buffer *bytes.Buffer) ([]byte, error) 
 // projectFiles lists the files that are not ignored, from the project's root.
 func (r *request) projectFiles(ctx context.Context) ([]string, error) {
 	if inRepository(r.project) {
-		out, err := r.git(ctx, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
+		out, err := safegit.Run(ctx, r.project, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
 		if err != nil || out != "" { // nothing means that an outer repository ignores the whole project
-			files := strings.FieldsFunc(out, func(r rune) bool { return r == 0 })
-			return slices.DeleteFunc(slices.Compact(files), r.ignored), err
+			return slices.DeleteFunc(slices.Compact(safegit.Names(out)), r.ignored), err
 		}
 	}
 	var files []string
@@ -166,21 +160,4 @@ func inRepository(dir string) bool {
 			return false
 		}
 	}
-}
-
-// git runs the user's git in the project. A repository's own config can name
-// programs for git to run: a file monitor, or a transport for missing objects.
-func (r *request) git(ctx context.Context, args ...string) (string, error) {
-	cmd := exec.CommandContext(ctx, "git", append([]string{"--no-pager", "--no-optional-locks", "-c", "core.fsmonitor="}, args...)...)
-	if rel, supplied := within(physical(r.project), physicalParent(absolute(cmd.Path))); supplied && cmd.Err == nil && r.project != "/" && r.project != r.home {
-		return "", fmt.Errorf("the git on PATH is the project's own %s", rel)
-	}
-	cmd.Dir, cmd.WaitDelay = r.project, time.Second
-	cmd.Env = append(os.Environ(), "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=none")
-	out, err := cmd.Output()
-	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
-		message, _, _ := strings.Cut(strings.TrimSpace(string(exit.Stderr)), "\n")
-		return "", fmt.Errorf("git %s: %s", args[0], cmp.Or(message, exit.Error()))
-	}
-	return string(out), err
 }
