@@ -19,6 +19,9 @@ type Host struct {
 	Layout  Layout
 	Options []Option
 
+	// Differences lists all that it cannot do as Claude Code does.
+	Differences []Difference
+
 	// New returns the target that writes loose files into the host's root.
 	New func(Settings) (Target, error)
 }

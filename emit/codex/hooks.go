@@ -7,12 +7,12 @@ import (
 	"strings"
 
 	"github.com/ceconv/ceconv/emit"
+	"github.com/ceconv/ceconv/emit/codex/adapter"
 	"github.com/ceconv/ceconv/emit/internal/convert"
 	"github.com/ceconv/ceconv/internal/base/jsontext"
 	"github.com/ceconv/ceconv/internal/base/layout"
 	"github.com/ceconv/ceconv/internal/claude/hook"
 	"github.com/ceconv/ceconv/internal/hookdata"
-	"github.com/ceconv/ceconv/internal/host"
 	"github.com/ceconv/ceconv/internal/shell"
 	"github.com/ceconv/ceconv/model"
 )
@@ -42,10 +42,10 @@ type hookHandler struct {
 
 func (j *job) hooks() {
 	var carried []convert.Hook
-	for _, h := range j.Hooks(host.CodexHookTools) {
+	for _, h := range j.Hooks(new(adapter.Adapter).Dialect()) {
 		if matcher, ok := toolMatcher(h); ok {
 			j.reportHook(h)
-			j.addHook(host.CodexEvent(h.Event), matcher, h.Handler, h.Source.StatusMessage, h.Words()...)
+			j.addHook(carrier(h.Event), matcher, h.Handler, h.Source.StatusMessage, h.Words()...)
 			carried = append(carried, h)
 		}
 	}
@@ -66,6 +66,17 @@ func (j *job) hooks() {
 	j.needsShell(j.Plugin.At, j.Plugin.Name, "each hook")
 }
 
+// carrier returns the event of Codex's that carries one of Claude Code's.
+func carrier(event string) string {
+	switch event {
+	case hook.PostToolUseFailure:
+		return hook.PostToolUse
+	case hook.Notification:
+		return hook.PermissionRequest
+	}
+	return event
+}
+
 func (j *job) gluePath() string { return layout.Plugin(j.Plugin.Name) + "/hook.sh" }
 
 // addHook gives a handler a group of its own, so that it can come and go
@@ -75,7 +86,7 @@ func (j *job) addHook(event, matcher string, h hookdata.Handler, status string, 
 	if root := j.Options.UserRoot; root != "" {
 		line = []string{"sh", "-c", inHome, filepath.ToSlash(filepath.Join(root, j.gluePath()))}
 	}
-	handler := hookHandler{"command", shell.Join(append(line, words...)...), int(h.CodexLimit().Seconds()), status}
+	handler := hookHandler{"command", shell.Join(append(line, words...)...), int(adapter.Timeout(h).Seconds()), status}
 	j.Bundle.Entries = append(j.Bundle.Entries, emit.Entry{
 		File: "hooks.json", Key: []string{"hooks", event}, Append: true,
 		Value: jsontext.Line(hookGroup{matcher, []hookHandler{handler}}),

@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"github.com/ceconv/ceconv/emit/internal/convert"
+	"github.com/ceconv/ceconv/emit/opencode/adapter"
 	"github.com/ceconv/ceconv/internal/base/filename"
 	"github.com/ceconv/ceconv/internal/claude/hook"
-	"github.com/ceconv/ceconv/internal/host"
 	"github.com/ceconv/ceconv/model"
 )
 
@@ -29,10 +29,10 @@ var (
 
 func (j *job) hooks() {
 	var carried []convert.Hook
-	for _, h := range j.Hooks(host.OpenCodeHookTools) {
+	for _, h := range j.Hooks(new(adapter.Adapter).Dialect()) {
 		tools := slices.Clone(h.HostTools)
 		if h.MCPTools { // they are <server>_<tool>
-			tools = append(tools, "(?!"+host.Patch+"$).*_.*")
+			tools = append(tools, "(?!apply_patch$).*_.*")
 		}
 		if !h.AllTools {
 			if len(tools) == 0 {

@@ -4,12 +4,13 @@ import (
 	"io"
 
 	"github.com/ceconv/ceconv/internal/hooks/bridge"
+	"github.com/ceconv/ceconv/internal/hosts/adapters"
 )
 
 // runBridge is "ceconv hook run", which converted hooks call. A failure exits
 // with 1, and the glue then applies the handler's onFailure.
 func runBridge(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	answer, err := bridge.Run(args, stdin)
+	answer, err := bridge.Run(adapters.All(), args, stdin)
 	if err == nil {
 		_, err = stdout.Write(answer)
 	}

@@ -36,8 +36,8 @@ type Handler struct {
 	Tools string `json:"tools,omitempty"`
 }
 
-// Words returns the handler as "key=value" words. They go on the line that a
-// Codex user reviews, so that what was reviewed is what runs.
+// Words returns the handler as "key=value" words. They go on the line that the
+// user reviews in a host that asks for that, so that what was reviewed is what runs.
 func (h Handler) Words() []string {
 	var words []string
 	add := func(key string, values ...string) {
@@ -108,7 +108,7 @@ func (h Handler) Limit() time.Duration {
 	const (
 		usual   = 600     // seconds
 		longest = 1 << 24 // far from overflow
-		closing = 2.5     // neither Claude Code nor Codex waits 3 seconds as a session ends
+		closing = 2.5     // Claude Code does not wait 3 seconds as a session ends
 	)
 	seconds := min(h.Timeout, longest)
 	if seconds <= 0 {
@@ -118,14 +118,4 @@ func (h Handler) Limit() time.Duration {
 		seconds = min(seconds, closing)
 	}
 	return time.Duration(seconds * float64(time.Second))
-}
-
-// CodexLimit returns the timeout for the handler's entry in Codex. Codex lets a
-// call through when it runs out, so the runtime always gives up first, even on
-// a patch that runs the handler many times.
-func (h Handler) CodexLimit() time.Duration {
-	if h.Event == hook.SessionEnd {
-		return 3 * time.Second // the most that Codex accepts
-	}
-	return max(h.Limit(), Handler{}.Limit()).Truncate(time.Second) + 30*time.Second
 }

@@ -5,13 +5,12 @@ package hookdata
 import (
 	"strings"
 
-	"github.com/ceconv/ceconv/emit"
 	"github.com/ceconv/ceconv/internal/host"
 	"github.com/ceconv/ceconv/model"
 )
 
 // Version is the version of all that converted hooks say to the runtime: the
-// data file, the words of a Codex hook's line, and the OpenCode shim's messages.
+// data file, the words of a hook's line, and a shim's messages.
 const Version = 1
 
 // DataFile is the name of a plugin's [Data], in its folder in the host's root.
@@ -23,7 +22,7 @@ type Data struct {
 	Plugin  string `json:"plugin"`
 	Project bool   `json:"project"` // it is installed in a project, not in the user's config
 
-	Handlers []Handler         `json:"handlers,omitempty"` // in Codex each is on its hook's line instead
+	Handlers []Handler         `json:"handlers,omitempty"` // unless each is on its hook's line
 	Limits   []Limit           `json:"limits,omitempty"`
 	Env      map[string]string `json:"env,omitempty"` // the plugin's settings; "${NAME}" expands
 	Names    []Name            `json:"names,omitempty"`
@@ -43,7 +42,8 @@ type Limit struct {
 	Disallowed []string `json:"disallowedTools,omitempty"`
 }
 
-// The words of the two hooks that ceconv adds to a plugin's own in Codex.
+// The words of the two hooks that ceconv adds to a plugin's own in a host with a
+// line for each hook.
 const (
 	CheckWord  = "check-runtime" // at the start, tells of a runtime that is missing or too old
 	LimitsWord = "agent-limits"  // enforces the plugin's [Limit]s
@@ -52,9 +52,17 @@ const (
 // LimitsPurpose tells a user what the hook with [LimitsWord] is.
 const LimitsPurpose = "ceconv's check that agents keep to their tools"
 
+// An Item is a converted component, with the keys that an install record gives it.
+type Item struct {
+	Kind   model.Kind
+	Name   string
+	Plugin string
+	Source model.Ref
+}
+
 // NameOf returns the [Name] of a converted item. A loose item, from a .claude
 // folder, has no prefix in Claude Code.
-func NameOf(item emit.Item, loose bool) Name {
+func NameOf(item Item, loose bool) Name {
 	n := Name{Kind: item.Kind, Host: item.Name, Claude: item.Plugin + ":" + item.Source.Name}
 	switch {
 	case loose:

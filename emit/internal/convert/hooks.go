@@ -59,9 +59,9 @@ type Hook struct {
 	MCPTools  bool
 }
 
-// Hooks returns the handlers that can run in a host with these tools, and
+// Hooks returns the handlers that can run in a host with this dialect, and
 // reports the rest.
-func (j *Job) Hooks(tools []host.HookTool) []Hook {
+func (j *Job) Hooks(d *hookdata.Dialect) []Hook {
 	for _, p := range j.Prompts() {
 		if _, ok := j.promptItem(p.Ref(), model.KindSkill); ok {
 			for _, h := range p.Hooks {
@@ -72,7 +72,7 @@ func (j *Job) Hooks(tools []host.HookTool) []Hook {
 	var hooks []Hook
 	seen := map[string]bool{}
 	for _, source := range j.Plugin.Hooks {
-		matcher, ok := j.carries(source)
+		matcher, ok := j.carries(source, d)
 		if !ok {
 			continue
 		}
@@ -83,7 +83,7 @@ func (j *Job) Hooks(tools []host.HookTool) []Hook {
 		}
 		seen[words] = true
 		if hook.IsToolEvent(h.Event) {
-			j.selectTools(&h, matcher, tools)
+			j.selectTools(&h, matcher, d.Tools)
 		}
 		j.reportHook(h)
 		hooks = append(hooks, h)
@@ -96,14 +96,14 @@ func describe(h *model.Hook) string {
 }
 
 // carries reports a handler that cannot run at all.
-func (j *Job) carries(h *model.Hook) (hook.Matcher, bool) {
+func (j *Job) carries(h *model.Hook, d *hookdata.Dialect) (hook.Matcher, bool) {
 	matcher, err := hook.ParseMatcher(h.Matcher)
 	_, matches := (&hook.Input{Event: h.Event}).Subject()
 	loss, why := hookDead, ""
 	switch {
 	case len(j.Options.Only) > 0:
 		loss = hooksLeftOut
-	case host.CodexEvent(h.Event) == "":
+	case !slices.Contains(d.Events, h.Event):
 		loss = hookEvent
 	case h.Type != "command" && h.Type != "http":
 		loss = hookType
@@ -157,14 +157,14 @@ func (j *Job) handler(h *model.Hook) hookdata.Handler {
 
 // selectTools finds the host's tools that a matcher may select, and reports
 // those of Claude Code's that it selects in vain.
-func (j *Job) selectTools(h *Hook, matcher hook.Matcher, tools []host.HookTool) {
+func (j *Job) selectTools(h *Hook, matcher hook.Matcher, tools []hookdata.Tool) {
 	matches := func(name string) bool {
 		ok, err := matcher.Match(name)
 		return ok || err != nil
 	}
 	seen := []string{"Write", "Edit", "Task"} // through a patch, and as Agent
 	for _, t := range tools {
-		if t.Name == host.Patch && (matches("Write") || matches("Edit")) || t.Claude != "" && matches(t.Claude) {
+		if t.Patch != "" && (matches("Write") || matches("Edit")) || t.Claude != "" && matches(t.Claude) {
 			h.HostTools = append(h.HostTools, t.Name)
 		}
 		if !t.Partial {
@@ -237,7 +237,7 @@ func (j *Job) HookData(hooks []Hook) hookdata.Data {
 	}
 	seen := map[hookdata.Name]bool{}
 	for _, item := range j.Bundle.Items {
-		name := hookdata.NameOf(item, j.Plugin.Loose)
+		name := hookdata.NameOf(hookdata.Item{Kind: item.Kind, Name: item.Name, Plugin: item.Plugin, Source: item.Source}, j.Plugin.Loose)
 		if !seen[name] && (len(hooks) > 0 || name.Kind != model.KindSkill) {
 			seen[name], data.Names = true, append(data.Names, name)
 		}

@@ -20,14 +20,23 @@ import (
 	"github.com/ceconv/ceconv/internal/hookdata"
 )
 
+// An Adapter turns one host's events into Claude Code's, and the answers back.
+type Adapter interface {
+	Dialect() *hookdata.Dialect
+
+	// Serve answers one call from the host's glue, which chooses the arguments and
+	// the input. It returns what to print.
+	Serve(ctx context.Context, r *Runner, args []string, input []byte) ([]byte, error)
+}
+
 // Run serves one call from a host, and returns what to print. The arguments
 // are the host's name, the format's version, and what that host's glue adds.
-func Run(args []string, stdin io.Reader) ([]byte, error) {
+func Run(adapters []Adapter, args []string, stdin io.Reader) ([]byte, error) {
 	if len(args) < 2 {
-		return nil, errUsage()
+		return nil, ErrUsage()
 	}
 	if version, err := strconv.Atoi(args[1]); err != nil {
-		return nil, errUsage()
+		return nil, ErrUsage()
 	} else if version > hookdata.Version {
 		return nil, tooNew("this converted hook", args[1])
 	}
@@ -38,38 +47,43 @@ func Run(args []string, stdin io.Reader) ([]byte, error) {
 	// Scripts have process groups of their own, which the host's signal misses.
 	// The process ends with this call, so the signals are never released.
 	ctx, _ := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
-	switch {
-	case args[0] == "opencode":
-		return serveOpenCode(ctx, input)
-	case args[0] == "codex" && len(args) > 3:
-		return serveCodex(ctx, args[2], args[3:], input)
-	case args[0] == "async":
+	if args[0] == "async" {
 		return nil, serveAsync(ctx, input)
 	}
-	return nil, errUsage()
+	for _, a := range adapters {
+		if d := a.Dialect(); d.Host == args[0] {
+			return a.Serve(ctx, &Runner{dialect: d, Names: Names{dialect: d}}, args[2:], input)
+		}
+	}
+	return nil, ErrUsage()
 }
 
-func errUsage() error {
-	return fmt.Errorf("only converted hooks call this, as: ceconv hook run opencode|codex %d [WORD...]", hookdata.Version)
+// ErrUsage returns the error for arguments that no glue would give.
+func ErrUsage() error {
+	return fmt.Errorf("only converted hooks call this, as: ceconv hook run HOST %d [WORD...]", hookdata.Version)
 }
 
-// A job is a handler and the plugin that it belongs to.
-type job struct {
+// A Job is a handler and the plugin that it belongs to.
+type Job struct {
 	hookdata.Handler
-	plugin *plugin
+	Plugin *Plugin
 }
 
-// A runner runs handlers for one event of one host.
-type runner struct {
-	host    string
-	started string // the folder in which the session started
-	state   state
-	names   names
+// A Runner runs handlers for one event of one host.
+type Runner struct {
+	Started string // the folder in which the session started
+	State   State
+	Names   Names
+
+	dialect *hookdata.Dialect
 }
+
+// Begin tells the runner which session it serves.
+func (r *Runner) Begin(session, started string) { r.Started, r.State = started, stateOf(session) }
 
 // fire runs the jobs that select the input, all at once, as Claude Code does.
 // The results are in the order of the jobs.
-func (r *runner) fire(ctx context.Context, jobs []job, in *hook.Input) []hook.Result {
+func (r *Runner) fire(ctx context.Context, jobs []Job, in *hook.Input) []hook.Result {
 	results := make([]hook.Result, len(jobs))
 	var group sync.WaitGroup
 	for i, j := range jobs {
@@ -83,8 +97,8 @@ func (r *runner) fire(ctx context.Context, jobs []job, in *hook.Input) []hook.Re
 	return results
 }
 
-func (r *runner) serve(ctx context.Context, j job, in hook.Input) hook.Result {
-	if r.host == "codex" {
+func (r *Runner) serve(ctx context.Context, j Job, in hook.Input) hook.Result {
+	if r.dialect.FoldsHyphens {
 		in.ToolName = respell(in.ToolName, j.Matcher+" "+j.If)
 	}
 	selected, err := r.selects(j, &in)
@@ -94,7 +108,7 @@ func (r *runner) serve(ctx context.Context, j job, in hook.Input) hook.Result {
 		return hook.Result{}
 	}
 	if in.Event == hook.Stop || in.Event == hook.SubagentStop {
-		r.state.addTranscript(&in)
+		r.State.addTranscript(&in)
 	}
 	in.TranscriptPath = cmp.Or(in.TranscriptPath, os.DevNull)
 	t := r.prepare(j, &in)
@@ -113,13 +127,13 @@ func (r *runner) serve(ctx context.Context, j job, in hook.Input) hook.Result {
 		return j.failed(err)
 	}
 	if result.Decision > hook.Allow && strings.TrimSpace(result.Reason) == "" {
-		// Codex lets a call through if its refusal has no reason.
-		result.Reason = fmt.Sprintf("A %s hook of the plugin %s objected, and gave no reason: %s", j.Event, j.plugin.Plugin, j)
+		// A host may let a call through if its refusal has no reason.
+		result.Reason = fmt.Sprintf("A %s hook of the plugin %s objected, and gave no reason: %s", j.Event, j.Plugin.Plugin, j)
 	}
 	return result
 }
 
-func (r *runner) selects(j job, in *hook.Input) (bool, error) {
+func (r *Runner) selects(j Job, in *hook.Input) (bool, error) {
 	if j.Event != in.Event {
 		return false, nil
 	}
@@ -136,20 +150,20 @@ func (r *runner) selects(j job, in *hook.Input) (bool, error) {
 		return true, nil
 	}
 	rule, err := perm.Parse(j.If)
-	return err == nil && hook.IsToolEvent(in.Event) && rule.Matches(permCall(in, r.project(j.plugin))), err
+	return err == nil && hook.IsToolEvent(in.Event) && rule.Matches(permCall(in, r.project(j.Plugin))), err
 }
 
 // failed returns the result of a handler that gave no answer.
-func (j job) failed(err error) hook.Result {
-	text := fmt.Sprintf("A %s hook of the plugin %s failed: %v", j.Event, j.plugin.Plugin, err)
+func (j Job) failed(err error) hook.Result {
+	text := fmt.Sprintf("A %s hook of the plugin %s failed: %v", j.Event, j.Plugin.Plugin, err)
 	if j.OnFailure == "block" && hook.Blockable(j.Event) {
 		return hook.Result{Decision: hook.Deny, Reason: text + "\nThe plugin blocks this step when that hook fails.", Message: text}
 	}
 	return hook.Result{Message: text}
 }
 
-// handOver turns an "ask" into the refusal of a host that cannot prompt.
-func handOver(reason string) string {
+// HandOver turns an "ask" into the refusal of a host that cannot prompt.
+func HandOver(reason string) string {
 	return reason + "\nThis step needs the user's approval, which cannot be asked for here, so it was not done. " +
 		"Do not retry it or work around it: tell the user why it was stopped, and leave it to them."
 }

@@ -8,12 +8,11 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"slices"
 
 	"github.com/ceconv/ceconv/internal/base/jsontext"
 	"github.com/ceconv/ceconv/internal/claude/hook"
 	"github.com/ceconv/ceconv/internal/claude/perm"
-	"github.com/ceconv/ceconv/internal/host"
+	"github.com/ceconv/ceconv/internal/hookdata"
 	"github.com/ceconv/ceconv/model"
 )
 
@@ -47,38 +46,25 @@ func (a args) rename(from, to string) {
 // amounts to: one, unless it is a patch.
 type call struct {
 	hook.Input               // as the host gave it
-	tool       host.HookTool // with no Name for one that Claude Code lacks, and for an MCP tool
+	tool       hookdata.Tool // with no Name for one that Claude Code lacks, and for an MCP tool
 	parts      []hook.Input
 
 	patch *patch
 	files []int // for each part, its file's position in the patch
 }
 
-// patchKey returns the argument that holds a patch's text.
-func (r *runner) patchKey() string {
-	if r.host == "codex" {
-		return "command"
-	}
-	return "patchText"
-}
-
 // translate puts a tool's call in Claude Code's terms. The name of an MCP tool
 // must be in them already.
-func (r *runner) translate(in hook.Input) *call {
-	tools := host.OpenCodeHookTools
-	if r.host == "codex" {
-		tools = host.CodexHookTools
-	}
-	c := &call{Input: in}
-	i := slices.IndexFunc(tools, func(t host.HookTool) bool { return t.Name == in.ToolName })
-	if i < 0 {
+func (r *Runner) translate(in hook.Input) *call {
+	tool, known := r.dialect.Tool(in.ToolName)
+	c := &call{Input: in, tool: tool}
+	if !known {
 		c.parts = []hook.Input{in}
 		return c
 	}
-	c.tool = tools[i]
 	a := parseArgs(in.ToolInput)
-	if c.tool.Name == host.Patch {
-		c.split(parsePatch(a.text(r.patchKey())))
+	if tool.Patch != "" {
+		c.split(parsePatch(a.text(c.tool.Patch)))
 		return c
 	}
 	for _, pair := range c.tool.Args {
@@ -91,9 +77,9 @@ func (r *runner) translate(in hook.Input) *call {
 	case "Read", "Write", "Edit":
 		a.set("file_path", absolute(in.Cwd, a.text("file_path")))
 	case "Agent":
-		a.set("subagent_type", cmp.Or(r.names.claude(model.KindAgent, a.text("subagent_type")), "general-purpose"))
+		a.set("subagent_type", cmp.Or(r.Names.Claude(model.KindAgent, a.text("subagent_type")), "general-purpose"))
 	case "Skill":
-		a.set("skill", r.names.claude(model.KindSkill, a.text("skill")))
+		a.set("skill", r.Names.Claude(model.KindSkill, a.text("skill")))
 	}
 	c.add(in, a)
 	return c
@@ -162,7 +148,7 @@ func response(in hook.Input, a args) json.RawMessage {
 
 // rebuild returns the host's arguments for a call whose parts hooks have given
 // new input. A part with none is nil.
-func (r *runner) rebuild(c *call, updated []json.RawMessage) (json.RawMessage, error) {
+func (r *Runner) rebuild(c *call, updated []json.RawMessage) (json.RawMessage, error) {
 	if c.patch != nil {
 		return r.rebuildPatch(c, updated)
 	}
@@ -174,9 +160,9 @@ func (r *runner) rebuild(c *call, updated []json.RawMessage) (json.RawMessage, e
 		}
 		delete(a, "description")
 	case "Agent":
-		a.set("subagent_type", r.names.local(model.KindAgent, cmp.Or(a.text("subagent_type"), "general-purpose")))
+		a.set("subagent_type", r.Names.local(model.KindAgent, cmp.Or(a.text("subagent_type"), "general-purpose")))
 	case "Skill":
-		a.set("skill", r.names.local(model.KindSkill, a.text("skill")))
+		a.set("skill", r.Names.local(model.KindSkill, a.text("skill")))
 	}
 	for _, pair := range c.tool.Args {
 		a.rename(pair[1], pair[0])
@@ -188,7 +174,7 @@ func (r *runner) rebuild(c *call, updated []json.RawMessage) (json.RawMessage, e
 	return jsontext.Line(a), nil
 }
 
-func (r *runner) rebuildPatch(c *call, updated []json.RawMessage) (json.RawMessage, error) {
+func (r *Runner) rebuildPatch(c *call, updated []json.RawMessage) (json.RawMessage, error) {
 	edits := map[int]edit{}
 	for i, input := range updated {
 		if input == nil {
@@ -209,7 +195,7 @@ func (r *runner) rebuildPatch(c *call, updated []json.RawMessage) (json.RawMessa
 	}
 	text, err := c.patch.rewrite(edits)
 	a := parseArgs(c.ToolInput)
-	a.set(r.patchKey(), text)
+	a.set(c.tool.Patch, text)
 	return jsontext.Line(a), err
 }
 

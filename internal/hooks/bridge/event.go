@@ -8,26 +8,26 @@ import (
 	"github.com/ceconv/ceconv/internal/claude/hook"
 )
 
-// A verdict is the combined answer to a host's event. Its UpdatedInput is in
+// A Verdict is the combined answer to a host's event. Its UpdatedInput is in
 // the host's terms.
-type verdict struct {
+type Verdict struct {
 	hook.Result
-	rewriters []*plugin // whose handlers changed the input
+	rewriters []*Plugin // whose handlers changed the input
 }
 
-// handle runs the jobs for one of the host's events.
-func (r *runner) handle(ctx context.Context, jobs []job, in hook.Input) verdict {
+// Handle runs the jobs for one of the host's events.
+func (r *Runner) Handle(ctx context.Context, jobs []Job, in hook.Input) Verdict {
 	if !hook.IsToolEvent(in.Event) {
-		return verdict{Result: hook.Combine(r.fire(ctx, jobs, &in)...)}
+		return Verdict{Result: hook.Combine(r.fire(ctx, jobs, &in)...)}
 	}
-	var v verdict
+	var v Verdict
 	c := r.translate(in)
 	results, updated := make([]hook.Result, len(c.parts)), make([]json.RawMessage, len(c.parts))
 	for i := range c.parts { // one by one, as Claude Code edits files
 		each := r.fire(ctx, jobs, &c.parts[i])
 		for k := range each {
 			if each[k].UpdatedInput != nil && changes(&c.parts[i], each[k].UpdatedInput) {
-				v.rewriters = append(v.rewriters, jobs[k].plugin)
+				v.rewriters = append(v.rewriters, jobs[k].Plugin)
 			} else {
 				each[k].UpdatedInput = nil
 			}
@@ -55,14 +55,14 @@ func (r *runner) handle(ctx context.Context, jobs []job, in hook.Input) verdict 
 	return v
 }
 
-// recheck shows a rewritten call to the handlers of other plugins, so that one
+// Recheck shows a rewritten call to the handlers of other plugins, so that one
 // plugin cannot take a call past another's guard. Only their objections count.
-func (r *runner) recheck(ctx context.Context, v verdict, jobs []job, in hook.Input) hook.Result {
+func (r *Runner) Recheck(ctx context.Context, v Verdict, jobs []Job, in hook.Input) hook.Result {
 	if v.UpdatedInput == nil {
 		return v.Result
 	}
-	others := slices.DeleteFunc(slices.Clone(jobs), func(j job) bool {
-		return j.Async || !slices.ContainsFunc(v.rewriters, func(p *plugin) bool { return p.Plugin != j.plugin.Plugin })
+	others := slices.DeleteFunc(slices.Clone(jobs), func(j Job) bool {
+		return j.Async || !slices.ContainsFunc(v.rewriters, func(p *Plugin) bool { return p.Plugin != j.Plugin.Plugin })
 	})
 	in.ToolInput = v.UpdatedInput
 	c := r.translate(in)

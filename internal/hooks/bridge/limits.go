@@ -9,16 +9,20 @@ import (
 	"github.com/ceconv/ceconv/internal/claude/hook"
 	"github.com/ceconv/ceconv/internal/claude/perm"
 	"github.com/ceconv/ceconv/internal/hookdata"
-	"github.com/ceconv/ceconv/internal/host"
 	"github.com/ceconv/ceconv/internal/shell"
 )
 
-// enforce refuses a call by one of the plugin's agents that its tools do not
+// Enforce refuses a call by one of the plugin's agents that its tools do not
 // cover. The input's AgentType is the host's.
-func (r *runner) enforce(p *plugin, in hook.Input) hook.Result {
+func (r *Runner) Enforce(p *Plugin, in hook.Input) hook.Result {
 	i := slices.IndexFunc(p.Limits, func(l hookdata.Limit) bool { return l.Agent == in.AgentType })
-	if i < 0 || in.AgentType == "" || host.CodexInert(in.ToolName) {
+	if i < 0 || in.AgentType == "" {
 		return hook.Result{}
+	}
+	if _, known := r.dialect.Tool(in.ToolName); !known && r.dialect.Governs != nil {
+		if in.ToolName = r.dialect.Governs(in.ToolName); in.ToolName == "" {
+			return hook.Result{}
+		}
 	}
 	limit := agentLimit(p.Limits[i])
 	parts := r.translate(in).parts
@@ -28,7 +32,7 @@ func (r *runner) enforce(p *plugin, in hook.Input) hook.Result {
 	}
 	for _, part := range parts {
 		part.ToolName = respell(part.ToolName, strings.Join(slices.Concat(limit.Tools, limit.Disallowed), " "))
-		if err := limit.check(permCall(&part, r.project(p))); err != nil {
+		if err := limit.check(permCall(&part, r.project(p)), r.dialect.ReadsByShell); err != nil {
 			return hook.Result{Decision: hook.Deny, Reason: fmt.Sprintf(
 				"The agent %s %v. Its definition sets this limit. Do what you can without it, and report the rest to the agent that started you.",
 				limit.Agent, err)}
@@ -39,20 +43,15 @@ func (r *runner) enforce(p *plugin, in hook.Input) hook.Result {
 
 type agentLimit hookdata.Limit
 
-func (l agentLimit) check(c perm.Call) error {
-	switch host.CodexBare(c.Tool) {
-	case "followup_task", "send_input", "resume_agent", "interrupt_agent", "close_agent":
-		c.Tool = "Agent" // they put another agent to work
-	}
+func (l agentLimit) check(c perm.Call, readsByShell bool) error {
 	if l.covers(c) {
 		return nil
 	}
 	if c.Tool != "Bash" {
 		return errors.New("may not use " + c.Tool + " for this")
 	}
-	// Codex reads and searches only through the shell.
 	narrow := slices.DeleteFunc(perm.ParseAll(l.Disallowed), func(r perm.Rule) bool { return r.Pattern == "" })
-	if !l.reads() || slices.ContainsFunc(narrow, func(r perm.Rule) bool { return r.Matches(c) }) {
+	if !readsByShell || !l.reads() || slices.ContainsFunc(narrow, func(r perm.Rule) bool { return r.Matches(c) }) {
 		return errors.New("may not run this command")
 	}
 	command, _ := c.Input["command"].(string)

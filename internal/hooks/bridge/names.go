@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ceconv/ceconv/emit"
 	"github.com/ceconv/ceconv/internal/base/layout"
 	"github.com/ceconv/ceconv/internal/claude/hook"
 	"github.com/ceconv/ceconv/internal/hookdata"
@@ -16,15 +15,15 @@ import (
 	"github.com/ceconv/ceconv/model"
 )
 
-// names translates between a host's names and Claude Code's.
-type names struct {
-	plugins []*plugin
-	builtin func(host.Builtin) string
+// Names translates between a host's names and Claude Code's.
+type Names struct {
+	plugins []*Plugin
+	dialect *hookdata.Dialect
 }
 
 // find returns the first name that fits: of the plugins at hand, or else of one
 // installed beside them whose record holds the text hint.
-func (n names) find(kind model.Kind, hint string, fits func(hookdata.Name) bool) (hookdata.Name, bool) {
+func (n Names) find(kind model.Kind, hint string, fits func(hookdata.Name) bool) (hookdata.Name, bool) {
 	var roots []string
 	for _, p := range n.plugins {
 		for _, name := range p.Names {
@@ -39,7 +38,7 @@ func (n names) find(kind model.Kind, hint string, fits func(hookdata.Name) bool)
 	for _, root := range roots {
 		folders, _ := os.ReadDir(filepath.Join(root, layout.Own))
 		for _, folder := range folders {
-			var record struct{ Items []emit.Item }
+			var record struct{ Items []hookdata.Item }
 			text, _ := os.ReadFile(filepath.Join(root, layout.Record(folder.Name())))
 			if !bytes.Contains(text, []byte(hint)) || json.Unmarshal(text, &record) != nil {
 				continue
@@ -54,14 +53,14 @@ func (n names) find(kind model.Kind, hint string, fits func(hookdata.Name) bool)
 	return hookdata.Name{}, false
 }
 
-// claude returns Claude Code's name for an agent or skill of the host's.
-func (n names) claude(kind model.Kind, name string) string {
+// Claude returns Claude Code's name for an agent or skill of the host's.
+func (n Names) Claude(kind model.Kind, name string) string {
 	if name == "" {
 		return ""
 	}
-	for _, b := range host.Builtins {
-		if kind == model.KindAgent && n.builtin(b) == name {
-			return strings.Replace(b.Claude, "Bash", "general-purpose", 1) // Claude Code has retired its Bash agent
+	for _, pair := range n.dialect.Agents {
+		if kind == model.KindAgent && pair[1] == name {
+			return strings.Replace(pair[0], "Bash", "general-purpose", 1) // Claude Code has retired its Bash agent
 		}
 	}
 	if found, ok := n.find(kind, name, func(c hookdata.Name) bool { return c.Host == name }); ok {
@@ -70,10 +69,10 @@ func (n names) claude(kind model.Kind, name string) string {
 	return name
 }
 
-// local undoes claude.
-func (n names) local(kind model.Kind, name string) string {
-	if b, ok := host.BuiltinAgent(name); ok && kind == model.KindAgent {
-		return n.builtin(b)
+// local undoes Claude.
+func (n Names) local(kind model.Kind, name string) string {
+	if own, ok := n.dialect.Agent(name); ok && kind == model.KindAgent {
+		return own
 	}
 	_, short, _ := strings.Cut(name, ":")
 	if found, ok := n.find(kind, short, func(c hookdata.Name) bool { return c.Claude == name }); ok {
@@ -82,18 +81,18 @@ func (n names) local(kind model.Kind, name string) string {
 	return name
 }
 
-// mcp returns Claude Code's name for a server's tool.
-func (n names) mcp(server, tool string) string {
+// MCP returns Claude Code's name for a server's tool.
+func (n Names) MCP(server, tool string) string {
 	if found, ok := n.find(model.KindServer, `"server"`, func(c hookdata.Name) bool { return fold(c.Host) == fold(server) }); ok {
 		server = found.Claude
 	}
 	return "mcp__" + server + "__" + tool
 }
 
-// prompt returns what the user would have typed in Claude Code, where a prompt
+// Prompt returns what the user would have typed in Claude Code, where a prompt
 // starts with a command's name after the host's sigil.
-func (n names) prompt(in *hook.Input, sigil string) string {
-	text, ok := strings.CutPrefix(in.Prompt, sigil)
+func (n Names) Prompt(in *hook.Input) string {
+	text, ok := strings.CutPrefix(in.Prompt, n.dialect.Sigil)
 	words := strings.Fields(text)
 	if !ok || len(words) == 0 || !strings.HasPrefix(text, words[0]) {
 		return in.Prompt
@@ -104,10 +103,10 @@ func (n names) prompt(in *hook.Input, sigil string) string {
 	return in.Prompt
 }
 
-// fold returns a name as Codex spells it within a tool's.
+// fold returns a name as a host that folds hyphens spells it within a tool's.
 func fold(name string) string { return strings.ReplaceAll(host.Word(name), "-", "_") }
 
-// respell gives an MCP tool's name back the hyphens that Codex took from it,
+// respell gives an MCP tool's name back the hyphens that the host took from it,
 // wherever the rules that it is to be tried on spell it with them.
 func respell(tool, rules string) string {
 	if !strings.HasPrefix(tool, "mcp__") {

@@ -10,15 +10,15 @@ import (
 	"github.com/ceconv/ceconv/internal/hookdata"
 )
 
-// A plugin is a converted plugin on this machine.
-type plugin struct {
+// A Plugin is a converted plugin on this machine.
+type Plugin struct {
 	hookdata.Data
-	dir string // its folder in the host's root
+	Dir string // its folder in the host's root
 }
 
-// load reads the plugin in dir. On an error the plugin has at least a name.
-func load(dir string) (*plugin, error) {
-	p := &plugin{dir: filepath.Clean(dir), Data: hookdata.Data{Plugin: filepath.Base(dir)}}
+// Load reads the plugin in dir, and learns its names. On an error the plugin has at least a name.
+func (r *Runner) Load(dir string) (*Plugin, error) {
+	p := &Plugin{Dir: filepath.Clean(dir), Data: hookdata.Data{Plugin: filepath.Base(dir)}}
 	path := filepath.Join(dir, hookdata.DataFile)
 	text, err := os.ReadFile(path)
 	if err == nil {
@@ -30,6 +30,7 @@ func load(dir string) (*plugin, error) {
 	case err != nil:
 		return p, fmt.Errorf("%s cannot be read (%w); convert the plugin again", path, err)
 	}
+	r.Names.plugins = append(r.Names.plugins, p)
 	return p, nil
 }
 

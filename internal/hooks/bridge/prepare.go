@@ -17,8 +17,8 @@ import (
 const settingPrefix = "CLAUDE_PLUGIN_OPTION_"
 
 // prepare fills in all that a job needs to run on an input.
-func (r *runner) prepare(j job, in *hook.Input) *task {
-	vars := r.variables(j.plugin, in)
+func (r *Runner) prepare(j Job, in *hook.Input) *task {
+	vars := r.variables(j.Plugin, in)
 	t := &task{Input: string(in.JSON()), Limit: j.Limit(), Dir: vars[hook.EnvProjectDir]}
 	fill := func(text string) string {
 		return hookdata.Expand(text, func(name string) (string, bool) { return vars[name], isPlaceholder(name) })
@@ -44,14 +44,14 @@ func (r *runner) prepare(j job, in *hook.Input) *task {
 	return t
 }
 
-func (r *runner) variables(p *plugin, in *hook.Input) map[string]string {
+func (r *Runner) variables(p *Plugin, in *hook.Input) map[string]string {
 	vars := map[string]string{
 		"CLAUDECODE":             "1",
 		"CLAUDE_CODE_SESSION_ID": in.SessionID,
 		hook.EnvProjectDir:       r.project(p),
 		hook.EnvPluginRoot:       filepath.Join(p.root(), layout.Files(p.Plugin)),
 		hook.EnvRecord:           filepath.Join(p.root(), layout.Record(p.Plugin)),
-		hook.EnvHost:             r.host,
+		hook.EnvHost:             r.dialect.Host,
 	}
 	if home, err := layout.DataHome(); err == nil {
 		vars[hook.EnvPluginData] = filepath.Join(home, layout.Data(p.Plugin))
@@ -61,7 +61,7 @@ func (r *runner) variables(p *plugin, in *hook.Input) map[string]string {
 		vars["PATH"] = strings.TrimSuffix(dir+string(os.PathListSeparator)+os.Getenv("PATH"), string(os.PathListSeparator))
 	}
 	if in.Event == hook.SessionStart {
-		vars[hook.EnvFile] = r.state.envFile()
+		vars[hook.EnvFile] = r.State.envFile()
 	}
 	for name, value := range p.Env {
 		vars[name] = hookdata.Expand(value, func(reference string) (string, bool) {

@@ -18,21 +18,21 @@ import (
 
 const stateLife = 7 * 24 * time.Hour
 
-// A state is the scratch folder in which the runs of one session leave notes
+// A State is the scratch folder in which the runs of one session leave notes
 // for one another. Hooks still run where it cannot be written.
-type state string
+type State string
 
-func stateOf(session string) state {
+func stateOf(session string) State {
 	home, err := layout.StateHome()
 	if err != nil {
 		return ""
 	}
-	return state(filepath.Join(home, "sessions", filename.Stem(session)))
+	return State(filepath.Join(home, "sessions", filename.Stem(session)))
 }
 
-// path returns a file's path in the folder, or "" if there is no folder. The
+// Path returns a file's path in the folder, or "" if there is no folder. The
 // file is named after a kind of note and what it is about.
-func (s state) path(kind string, about ...string) string {
+func (s State) Path(kind string, about ...string) string {
 	if s == "" {
 		return ""
 	}
@@ -40,8 +40,8 @@ func (s state) path(kind string, about ...string) string {
 	return filepath.Join(string(s), kind+"-"+hex.EncodeToString(sum[:12]))
 }
 
-// make makes the folder, and then clears away those of old sessions.
-func (s state) make() {
+// Make makes the folder, and then clears away those of old sessions.
+func (s State) Make() {
 	if _, err := os.Stat(string(s)); err == nil || os.MkdirAll(string(s), 0o700) != nil {
 		return
 	}
@@ -54,32 +54,32 @@ func (s state) make() {
 	}
 }
 
-// write replaces a file in one step, since other runs read it meanwhile.
-func (s state) write(path string, data []byte) bool {
+// Write replaces a file in one step, since other runs read it meanwhile.
+func (s State) Write(path string, data []byte) bool {
 	if s == "" {
 		return false
 	}
-	s.make()
+	s.Make()
 	return atomicfile.Write(atomicfile.Disk{}, path, bytes.NewReader(data), atomicfile.Options{Mode: 0o600}) == nil
 }
 
 // envFile returns the path for CLAUDE_ENV_FILE.
-func (s state) envFile() string {
+func (s State) envFile() string {
 	if s == "" {
 		return os.DevNull
 	}
-	s.make()
-	return s.path("env")
+	s.Make()
+	return s.Path("env")
 }
 
 // addTranscript gives a stop event a transcript in Claude Code's format. It
 // holds only the last reply, which is what most scripts open it for.
-func (s state) addTranscript(in *hook.Input) {
+func (s State) addTranscript(in *hook.Input) {
 	type object = map[string]any
 	line := jsontext.Line(object{"type": "assistant", "sessionId": in.SessionID, "message": object{
 		"role": "assistant", "content": []object{{"type": "text", "text": in.LastAssistantMessage}}}})
-	path := s.path("transcript", in.AgentID)
-	if !s.write(path, append(line, '\n')) {
+	path := s.Path("transcript", in.AgentID)
+	if !s.Write(path, append(line, '\n')) {
 		return
 	}
 	in.TranscriptPath = path

@@ -99,7 +99,7 @@ func (t *task) detach() error {
 func serveAsync(ctx context.Context, input []byte) error {
 	var t task
 	if err := json.Unmarshal(input, &t); err != nil || t.URL == "" && len(t.Argv) == 0 {
-		return cmp.Or(err, errUsage())
+		return cmp.Or(err, ErrUsage())
 	}
 	_, err := t.run(ctx)
 	return err
@@ -107,20 +107,20 @@ func serveAsync(ctx context.Context, input []byte) error {
 
 // project returns the folder that holds the plugin's root or, for a plugin in
 // the user's config, the repository that the session started in.
-func (r *runner) project(p *plugin) string {
+func (r *Runner) project(p *Plugin) string {
 	if p.Project {
 		return filepath.Dir(p.root())
 	}
 	home, _ := os.UserHomeDir()
-	for dir := r.started; dir != home && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+	for dir := r.Started; dir != home && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 		if isRepository(dir) {
 			return dir
 		}
 	}
-	return r.started
+	return r.Started
 }
 
-// isRepository looks inside .git, since Codex's sandbox leaves empty folders of
+// isRepository looks inside .git, since a host's sandbox may leave empty folders of
 // that name behind, in /tmp for one.
 func isRepository(dir string) bool {
 	info, err := os.Stat(filepath.Join(dir, ".git"))
@@ -131,4 +131,4 @@ func isRepository(dir string) bool {
 }
 
 // root returns the host's root that holds the plugin.
-func (p *plugin) root() string { return filepath.Dir(filepath.Dir(p.dir)) }
+func (p *Plugin) root() string { return filepath.Dir(filepath.Dir(p.Dir)) }

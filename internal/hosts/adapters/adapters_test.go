@@ -1,6 +1,6 @@
 //go:build unix
 
-package bridge
+package adapters
 
 import (
 	"encoding/json"
@@ -16,10 +16,17 @@ import (
 	"github.com/ceconv/ceconv/internal/claude/hook"
 	"github.com/ceconv/ceconv/internal/dev/testenv"
 	"github.com/ceconv/ceconv/internal/hookdata"
+	"github.com/ceconv/ceconv/internal/hooks/bridge"
 	"github.com/ceconv/ceconv/model"
 )
 
 type object = map[string]any
+
+// A reply is the runtime's answer to a shim.
+type reply struct {
+	Decision, Reason, Context, Message string
+	Args                               json.RawMessage
+}
 
 // A world is a scratch home and project, whose path has a space in it.
 type world struct {
@@ -51,7 +58,7 @@ func (w world) run(event object, args ...string) []byte {
 	w.Helper()
 	input := object{"session_id": "s", "cwd": w.project, "hook_event_name": hook.PreToolUse}
 	maps.Copy(input, event)
-	out, err := Run(args, strings.NewReader(string(jsontext.Line(input))))
+	out, err := bridge.Run(All(), args, strings.NewReader(string(jsontext.Line(input))))
 	if err != nil {
 		w.Fatal(err)
 	}
@@ -134,7 +141,7 @@ func TestANewerFormatIsRefused(t *testing.T) {
 	w := newWorld(t)
 	testenv.WriteFiles(t, "p", map[string]string{hookdata.DataFile: `{"version": 2, "limits": "another shape"}`})
 	for _, args := range [][]string{{"opencode", "2"}, {"codex", "1", "p", hookdata.CheckWord}} {
-		if _, err := Run(args, strings.NewReader("{}")); err == nil || !strings.Contains(err.Error(), "install a newer ceconv") {
+		if _, err := bridge.Run(All(), args, strings.NewReader("{}")); err == nil || !strings.Contains(err.Error(), "install a newer ceconv") {
 			t.Errorf("%v: %v", args, err)
 		}
 	}
@@ -170,10 +177,11 @@ func TestAScriptGetsTheProjectFromASubfolder(t *testing.T) {
 	w := newWorld(t)
 	testenv.WriteFiles(t, "sub", map[string]string{".git/not-a-repository": ""})
 	t.Chdir("sub")
+	self, _ := os.Executable()
 	for _, inProject := range []bool{false, true} {
 		dir := w.install(hookdata.Data{Plugin: "p", Project: inProject})
 		h := before(`test -d "$CLAUDE_PLUGIN_DATA" && echo "$PWD|$CLAUDE_PROJECT_DIR|$CECONV_HOST|$CECONV_RECORD|${PATH%%:*}" >&2; exit 2`)
-		want := strings.Join([]string{w.project, w.project, "codex", filepath.Join(dir, "record.json"), runtimeDir()}, "|")
+		want := strings.Join([]string{w.project, w.project, "codex", filepath.Join(dir, "record.json"), filepath.Dir(self)}, "|")
 		if r := w.codex(dir, h.Words(), use("Bash", "command", "ls")); r.Reason != want {
 			t.Errorf("got %s\nwant %s", r.Reason, want)
 		}

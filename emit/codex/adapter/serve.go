@@ -1,4 +1,4 @@
-package bridge
+package adapter
 
 import (
 	"bytes"
@@ -13,31 +13,37 @@ import (
 
 	"github.com/ceconv/ceconv/internal/claude/hook"
 	"github.com/ceconv/ceconv/internal/hookdata"
+	"github.com/ceconv/ceconv/internal/hooks/bridge"
 	"github.com/ceconv/ceconv/internal/host"
 	"github.com/ceconv/ceconv/model"
 )
 
-// serveCodex serves one of a plugin's entries in hooks.json. Codex starts all
+// A session is the runner, with what only Codex needs.
+type session struct{ *bridge.Runner }
+
+// Serve serves one of a plugin's entries in hooks.json. Codex starts all
 // entries for an event at once, and combines their answers itself.
-func serveCodex(ctx context.Context, dir string, words []string, input []byte) ([]byte, error) {
+func (Adapter) Serve(ctx context.Context, runner *bridge.Runner, args []string, input []byte) ([]byte, error) {
+	if len(args) < 2 {
+		return nil, bridge.ErrUsage()
+	}
+	r, dir, words := session{runner}, args[0], args[1:]
 	in, err := hook.ParseInput(input)
 	if err != nil {
 		return nil, fmt.Errorf("the event from Codex is not valid: %w", err)
 	}
-	p, loadErr := load(dir)
-	r := &runner{host: "codex", state: stateOf(in.SessionID), names: names{[]*plugin{p}, func(b host.Builtin) string { return b.Codex }}}
-	if r.started, err = os.Getwd(); err != nil {
-		r.started = in.Cwd
-	}
+	p, loadErr := r.Load(dir)
+	started, _ := os.Getwd()
+	r.Begin(in.SessionID, cmp.Or(started, in.Cwd))
 	if server, tool, ok := host.SplitMCP(in.ToolName); ok {
-		in.ToolName = r.names.mcp(server, tool)
+		in.ToolName = r.Names.MCP(server, tool)
 	}
 	switch words[0] {
 	case hookdata.CheckWord:
 		return nil, loadErr
 	case hookdata.LimitsWord:
 		r.enrol(p, words, in)
-		return r.enforce(p, *in).JSON(in.Event), loadErr
+		return r.Enforce(p, *in).JSON(in.Event), loadErr
 	}
 	h, err := hookdata.ParseWords(words)
 	if err = cmp.Or(loadErr, err); err != nil {
@@ -46,22 +52,22 @@ func serveCodex(ctx context.Context, dir string, words []string, input []byte) (
 	if !r.claim(p, words, input) {
 		return nil, nil
 	}
-	ctx, cancel := context.WithTimeout(ctx, h.CodexLimit()-300*time.Millisecond)
+	ctx, cancel := context.WithTimeout(ctx, Timeout(h)-300*time.Millisecond)
 	defer cancel()
-	result := forCodex(r.runCodex(ctx, job{h, p}, *in), h.Event)
+	result := forCodex(r.runCodex(ctx, bridge.Job{Handler: h, Plugin: p}, *in), h.Event)
 	if in.Event == hook.PreToolUse && strings.HasSuffix(result.Reason, ".") {
 		result.Reason += "\n(This call was not made)" // Codex cuts a closing full stop off a reason
 	}
 	return result.JSON(in.Event), nil
 }
 
-func (r *runner) runCodex(ctx context.Context, j job, sent hook.Input) hook.Result {
+func (r session) runCodex(ctx context.Context, j bridge.Job, sent hook.Input) hook.Result {
 	in, ok := r.fromCodex(sent, j.Event)
 	if !ok {
 		return hook.Result{}
 	}
-	settled := r.enrol(j.plugin, j.Words(), &in)
-	v := r.handle(ctx, []job{j}, in)
+	settled := r.enrol(j.Plugin, j.Words(), &in)
+	v := r.Handle(ctx, []bridge.Job{j}, in)
 	switch in.Event {
 	case hook.PreToolUse:
 		if v.UpdatedInput != nil {
@@ -78,8 +84,8 @@ func (r *runner) runCodex(ctx context.Context, j job, sent hook.Input) hook.Resu
 
 // fromCodex turns an event of Codex's into the one that a handler is for, and
 // reports whether that is what happened.
-func (r *runner) fromCodex(in hook.Input, want string) (hook.Input, bool) {
-	in.AgentType = r.names.claude(model.KindAgent, in.AgentType)
+func (r session) fromCodex(in hook.Input, want string) (hook.Input, bool) {
+	in.AgentType = r.Names.Claude(model.KindAgent, in.AgentType)
 	switch in.Event {
 	case hook.PostToolUse:
 		if in.Error = failure(&in); in.Error != "" {
@@ -94,7 +100,7 @@ func (r *runner) fromCodex(in hook.Input, want string) (hook.Input, bool) {
 		if in.AgentID != "" { // a parent's message to its child
 			return in, false
 		}
-		in.Prompt = r.names.prompt(&in, "$")
+		in.Prompt = r.Names.Prompt(&in)
 	case hook.SessionStart:
 		if in.Source == "fork" {
 			in.Source = "resume"
@@ -107,14 +113,14 @@ func (r *runner) fromCodex(in hook.Input, want string) (hook.Input, bool) {
 // that has anything else, a refusal in it included.
 func forCodex(r hook.Result, event string) hook.Result {
 	if r.Halt && (hook.IsToolEvent(event) || event == hook.SubagentStart) {
-		r.Context = lines(r.Context, haltText(r)+"\nStop now, and tell the user why.")
+		r.Context = lines(r.Context, bridge.HaltText(r)+"\nStop now, and tell the user why.")
 		r.Halt = false
 	}
 	switch event {
 	case hook.PreToolUse:
 		switch {
 		case r.Decision == hook.Ask || r.Decision == hook.Defer:
-			r.Decision, r.Reason, r.UpdatedInput = hook.Deny, handOver(r.Reason), nil
+			r.Decision, r.Reason, r.UpdatedInput = hook.Deny, bridge.HandOver(r.Reason), nil
 		case r.UpdatedInput != nil: // Codex wants this word beside new input, and still applies its own rules
 			r.Decision, r.Reason = hook.Allow, ""
 		case r.Decision == hook.Allow:
@@ -165,7 +171,9 @@ func failure(in *hook.Input) string {
 		return ""
 	}
 	if status := exitStatus(in.TranscriptPath, in.ToolUseID); status != 0 {
-		return lines(fmt.Sprintf("Exit code %d", status), args{"": in.ToolResponse}.text(""))
+		var output string
+		_ = json.Unmarshal(in.ToolResponse, &output) // any other type counts as empty
+		return lines(fmt.Sprintf("Exit code %d", status), output)
 	}
 	return ""
 }

@@ -1,6 +1,6 @@
 //go:build unix
 
-package bridge_test
+package adapters
 
 import (
 	"encoding/json"

@@ -1,4 +1,4 @@
-package bridge
+package adapter
 
 import (
 	"context"
@@ -12,6 +12,7 @@ import (
 	"github.com/ceconv/ceconv/internal/base/layout"
 	"github.com/ceconv/ceconv/internal/claude/hook"
 	"github.com/ceconv/ceconv/internal/hookdata"
+	"github.com/ceconv/ceconv/internal/hooks/bridge"
 )
 
 // Codex runs each hook in a process of its own, and only those that the user
@@ -33,68 +34,68 @@ type enrolment struct {
 
 // enrol notes that Codex runs this hook, which shows that the user has reviewed
 // it. It returns the time by which its peers will have done the same.
-func (r *runner) enrol(p *plugin, words []string, in *hook.Input) time.Time {
+func (r session) enrol(p *bridge.Plugin, words []string, in *hook.Input) time.Time {
 	if in.Event != hook.PreToolUse {
 		return time.Time{}
 	}
-	path := r.state.path("guard", append([]string{p.dir, in.ToolName, in.AgentType}, words...)...)
-	if _, err := os.Stat(path); err == nil || !r.state.write(path, jsontext.Line(enrolment{p.dir, words})) {
+	path := r.State.Path("guard", append([]string{p.Dir, in.ToolName, in.AgentType}, words...)...)
+	if _, err := os.Stat(path); err == nil || !r.State.Write(path, jsontext.Line(enrolment{p.Dir, words})) {
 		return time.Time{}
 	}
 	return time.Now().Add(settling)
 }
 
 // recheckCodex shows a rewritten call to the enrolled hooks, which Codex does not.
-func (r *runner) recheckCodex(ctx context.Context, v verdict, in hook.Input, agent string) hook.Result {
+func (r session) recheckCodex(ctx context.Context, v bridge.Verdict, in hook.Input, agent string) hook.Result {
 	rewritten := in
 	rewritten.ToolInput, rewritten.AgentType = v.UpdatedInput, agent
-	var jobs []job
+	var jobs []bridge.Job
 	seen := map[string]bool{}
-	notes, _ := os.ReadDir(string(r.state))
+	notes, _ := os.ReadDir(string(r.State))
 	for _, note := range notes {
 		if !strings.HasPrefix(note.Name(), "guard-") {
 			continue
 		}
 		var e enrolment
-		text, _ := os.ReadFile(filepath.Join(string(r.state), note.Name()))
+		text, _ := os.ReadFile(filepath.Join(string(r.State), note.Name()))
 		if seen[string(text)] || json.Unmarshal(text, &e) != nil || len(e.Words) == 0 {
 			continue
 		}
 		seen[string(text)] = true
-		if p, err := load(e.Dir); err != nil {
+		if p, err := r.Load(e.Dir); err != nil {
 			continue // it was uninstalled meanwhile
 		} else if e.Words[0] == hookdata.LimitsWord {
-			v.Result = hook.Combine(v.Result, r.enforce(p, rewritten))
+			v.Result = hook.Combine(v.Result, r.Enforce(p, rewritten))
 		} else if h, err := hookdata.ParseWords(e.Words); err == nil {
-			jobs = append(jobs, job{h, p})
+			jobs = append(jobs, bridge.Job{Handler: h, Plugin: p})
 		}
 	}
-	return r.recheck(ctx, v, jobs, in)
+	return r.Recheck(ctx, v, jobs, in)
 }
 
 // claim reports whether this process is the one to run a handler that the plugin
 // has in both the project and the user's config. Neither copy can simply yield,
 // since Codex may be skipping the other. So the first to arrive leaves a mark
 // and runs, and the second takes the mark away.
-func (r *runner) claim(p *plugin, words []string, input []byte) bool {
-	if r.state == "" || !r.hasTwin(p) {
+func (r session) claim(p *bridge.Plugin, words []string, input []byte) bool {
+	if r.State == "" || !r.hasTwin(p) {
 		return true
 	}
-	r.state.make()
-	mark := r.state.path("claim", append([]string{p.Plugin, string(input)}, words...)...)
-	if os.Symlink(p.dir, mark) == nil {
+	r.State.Make()
+	mark := r.State.Path("claim", append([]string{p.Plugin, string(input)}, words...)...)
+	if os.Symlink(p.Dir, mark) == nil {
 		return true
 	}
 	owner, err := os.Readlink(mark)
-	return err != nil || owner == p.dir || os.Remove(mark) != nil
+	return err != nil || owner == p.Dir || os.Remove(mark) != nil
 }
 
 // hasTwin reports whether the plugin is in another root that Codex reads.
-func (r *runner) hasTwin(p *plugin) bool {
+func (r session) hasTwin(p *bridge.Plugin) bool {
 	has := func(root string) bool {
 		dir := filepath.Join(root, layout.Plugin(p.Plugin))
 		_, err := os.Stat(filepath.Join(dir, hookdata.DataFile))
-		return err == nil && dir != p.dir
+		return err == nil && dir != p.Dir
 	}
 	if home := os.Getenv("CODEX_HOME"); home != "" && has(home) {
 		return true
@@ -102,7 +103,7 @@ func (r *runner) hasTwin(p *plugin) bool {
 	if home, err := os.UserHomeDir(); err == nil && has(filepath.Join(home, ".codex")) {
 		return true
 	}
-	for dir := r.started; !has(filepath.Join(dir, ".codex")); dir = filepath.Dir(dir) {
+	for dir := r.Started; !has(filepath.Join(dir, ".codex")); dir = filepath.Dir(dir) {
 		if dir == filepath.Dir(dir) {
 			return false
 		}
@@ -112,11 +113,11 @@ func (r *runner) hasTwin(p *plugin) bool {
 
 // mayContinue counts the stops that a handler has blocked in a row, since Codex
 // sets no limit. Where it cannot count, it allows one.
-func (r *runner) mayContinue(j job, in *hook.Input) bool {
-	path := r.state.path("stops", append([]string{j.plugin.Plugin, in.AgentID}, j.Words()...)...)
+func (r session) mayContinue(j bridge.Job, in *hook.Input) bool {
+	path := r.State.Path("stops", append([]string{j.Plugin.Plugin, in.AgentID}, j.Words()...)...)
 	var tally []byte
 	if in.StopHookActive {
 		tally, _ = os.ReadFile(path)
 	}
-	return len(tally) < maxContinues && (r.state.write(path, append(tally, '.')) || !in.StopHookActive)
+	return len(tally) < maxContinues && (r.State.Write(path, append(tally, '.')) || !in.StopHookActive)
 }

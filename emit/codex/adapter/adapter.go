@@ -1,0 +1,58 @@
+// Package adapter turns Codex's hook events into Claude Code's, and the answers
+// back. It is part of ceconv's hook runtime, and of no use to other programs.
+package adapter
+
+import (
+	"strings"
+	"time"
+
+	"github.com/ceconv/ceconv/internal/claude/hook"
+	"github.com/ceconv/ceconv/internal/hookdata"
+)
+
+// Adapter is the hook adapter for Codex.
+type Adapter struct{}
+
+// Dialect says how Codex shows its work to hooks.
+func (Adapter) Dialect() *hookdata.Dialect { return &dialect }
+
+var dialect = hookdata.Dialect{
+	Host: "codex", Sigil: "$", FoldsHyphens: true, ReadsByShell: true, Governs: governs,
+	Events: []string{hook.PreToolUse, hook.PostToolUse, hook.PostToolUseFailure, hook.PermissionRequest, hook.UserPromptSubmit,
+		hook.SessionStart, hook.SessionEnd, hook.Stop, hook.SubagentStart, hook.SubagentStop, hook.PreCompact, hook.Notification},
+	// Some models get Codex's agent tools in a namespace.
+	Tools: []hookdata.Tool{
+		{Name: "Bash", Claude: "Bash"},
+		{Name: "apply_patch", Patch: "command"},
+		{Name: "spawn_agent", Claude: "Agent", Args: spawnArgs},
+		{Name: "collaborationspawn_agent", Claude: "Agent", Args: spawnArgs},
+		{Name: "view_image", Claude: "Read", Args: [][2]string{{"path", "file_path"}}, Partial: true},
+	},
+	Agents: [][2]string{{"general-purpose", "default"}, {"Explore", "explorer"}, {"Plan", "explorer"}, {"Bash", "worker"}},
+}
+
+var spawnArgs = [][2]string{{"agent_type", "subagent_type"}, {"message", "prompt"}, {"task_name", "description"}}
+
+func governs(tool string) string {
+	switch strings.TrimPrefix(strings.TrimPrefix(tool, "collaboration"), "multi_agent_v1") {
+	case "exec", "wait", "write_stdin", "update_plan", "tool_search", "list_agent_models",
+		"request_user_input", "request_user_input_async", "send_message_to_user_async",
+		"clocksleep", "clockcurr_time", "clock__curr_time", "wait_agent", "list_agents", "send_message":
+		// These reach no file, program or server of themselves. Calls made from
+		// "exec" come to hooks one by one.
+		return ""
+	case "followup_task", "send_input", "resume_agent", "interrupt_agent", "close_agent":
+		return "Agent" // they put another agent to work
+	}
+	return tool
+}
+
+// Timeout returns the timeout for a handler's entry. Codex lets a call through
+// when it runs out, so the runtime always gives up first, even on a patch that
+// runs the handler many times.
+func Timeout(h hookdata.Handler) time.Duration {
+	if h.Event == hook.SessionEnd {
+		return 3 * time.Second // the most that Codex accepts
+	}
+	return max(h.Limit(), hookdata.Handler{}.Limit()).Truncate(time.Second) + 30*time.Second
+}

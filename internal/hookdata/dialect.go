@@ -1,0 +1,63 @@
+package hookdata
+
+import (
+	"slices"
+	"strings"
+)
+
+// A Dialect says how one host shows its work to hooks. The host's emitter reads
+// it to choose the calls that a handler must see, and the runtime to put them in
+// Claude Code's terms.
+type Dialect struct {
+	Host   string // its name, as on the command line
+	Sigil  string // what the user types before a command's name
+	Events []string
+	Tools  []Tool
+
+	// Agents pairs each of Claude Code's own agents with the nearest in the host.
+	Agents [][2]string
+
+	// FoldsHyphens is set if the hyphens in an MCP tool's name become underscores.
+	FoldsHyphens bool
+
+	// ReadsByShell is set if the model has no tools to read and search with, so
+	// that an agent that may read must be let run commands that only read.
+	ReadsByShell bool
+
+	// Governs returns the tool of Claude Code's that an agent needs in order to
+	// use one that is not in Tools, or "" if it needs none. Where this is nil, the
+	// agent needs a tool of that very name.
+	Governs func(tool string) string
+}
+
+// A Tool is one of a host's tools, and what Claude Code calls it.
+type Tool struct {
+	Name   string
+	Claude string
+	Args   [][2]string // arguments that the two name differently: the host's, then Claude's
+
+	// Patch names the argument that holds a patch. Such a tool has no one name in
+	// Claude Code: it is a Write or an Edit for each file.
+	Patch string
+
+	// Partial marks a tool that does only a little of what Claude Code's does.
+	Partial bool
+}
+
+// Tool returns the row for one of the host's tools.
+func (d *Dialect) Tool(name string) (Tool, bool) {
+	if i := slices.IndexFunc(d.Tools, func(t Tool) bool { return t.Name == name }); i >= 0 {
+		return d.Tools[i], true
+	}
+	return Tool{}, false
+}
+
+// Agent returns the host's stand-in for one of Claude Code's own agents.
+func (d *Dialect) Agent(claude string) (string, bool) {
+	for _, pair := range d.Agents {
+		if strings.EqualFold(pair[0], claude) {
+			return pair[1], true
+		}
+	}
+	return "", false
+}
