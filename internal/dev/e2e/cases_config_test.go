@@ -53,7 +53,7 @@ func TestCaseCommentedOpenCodeConfig(t *testing.T) {
 				}
 				wantNames(t, "servers", v.Servers, "notes", "tickets")
 				Contains(t, effectiveServers(t, s)["notes"], "https://mine.example.invalid//notes", `"enabled":false`)
-				settings := s.driver.(*openCodeDriver).call("GET /config", nil)
+				settings := v.Config
 				if got := encode([]any{at(settings, "permission"), at(settings, "share")}); got != `[{"bash":"ask"},"disabled"]` {
 					t.Errorf("the user's permissions and sharing became %s", got)
 				}
@@ -98,8 +98,8 @@ func wantNoChangeAgain(t *testing.T, p *Project, source string) {
 func effectiveServers(t *testing.T, s *Session) map[string]string {
 	t.Helper()
 	servers, p := map[string]string{}, s.project
-	if d, ok := s.driver.(*openCodeDriver); ok {
-		for name, server := range at(d.call("GET /config", nil), "mcp").(object) {
+	if p.Client == OpenCode {
+		for name, server := range s.Inventory().Config["mcp"].(object) {
 			servers[name] = encode(server)
 		}
 		return servers

@@ -1,4 +1,4 @@
-// Package e2e runs the real Claude Code, OpenCode and Codex against a scripted
+// Package e2e runs real clients against a scripted
 // model, so that tests see what a user and the model would see.
 //
 //	e2e.Each(t, e2e.Targets(), func(t *testing.T, p *e2e.Project) {
@@ -7,7 +7,8 @@
 //		e2e.Contains(t, r.Text(), "Plan a login page")
 //	})
 //
-// A test package must call [Main] from its TestMain.
+// It knows no client by name: each has a [Driver] in its host's folder. A test
+// package must pass them to [Main] from its TestMain.
 package e2e
 
 import (
@@ -23,25 +24,39 @@ import (
 // Client is a real client, with the kind of model that it talks to.
 type Client string
 
-// OpenCode offers a GPT model apply_patch in place of edit and write.
-const (
-	Claude        Client = "claude"
-	OpenCode      Client = "opencode"
-	OpenCodePatch Client = "opencode-patch"
-	Codex         Client = "codex"
-)
+// drivers is what [Main] was given.
+var drivers []Driver
 
-// Targets returns the hosts that ceconv converts to.
-func Targets() []Client { return []Client{OpenCode, Codex} }
+// Targets returns the hosts that are compared with Claude Code.
+func Targets() []Client { return clientsIf(func(d Driver) bool { return !d.Reference && !d.Variant }) }
 
-// Hosts returns the three hosts.
-func Hosts() []Client { return []Client{Claude, OpenCode, Codex} }
+// Hosts returns the targets and Claude Code.
+func Hosts() []Client { return clientsIf(func(d Driver) bool { return !d.Variant }) }
 
-// All returns the three hosts, OpenCode with both its ways to edit a file.
-func All() []Client { return []Client{Claude, OpenCode, OpenCodePatch, Codex} }
+// All returns the hosts, each with every kind of model that it treats apart.
+func All() []Client { return clientsIf(func(Driver) bool { return true }) }
+
+func clientsIf(want func(Driver) bool) []Client {
+	var clients []Client
+	for _, d := range drivers {
+		if want(d) {
+			clients = append(clients, d.Client)
+		}
+	}
+	return clients
+}
+
+// Driver returns all that the harness knows of the client.
+func (c Client) Driver() Driver {
+	i := slices.IndexFunc(drivers, func(d Driver) bool { return d.Client == c })
+	if i < 0 {
+		panic("e2e.Main was given no driver for " + c)
+	}
+	return drivers[i]
+}
 
 // Host returns the client's program, which is also its name for --to.
-func (c Client) Host() string { return strings.TrimSuffix(string(c), "-patch") }
+func (c Client) Host() string { return c.Driver().Host }
 
 // Each runs test for every client, in parallel subtests with a new project.
 func Each(t *testing.T, clients []Client, test func(t *testing.T, p *Project)) {
@@ -54,26 +69,6 @@ func Each(t *testing.T, clients []Client, test func(t *testing.T, p *Project)) {
 	}
 }
 
-// host is all that differs between the clients.
-type host struct {
-	version string // .ci/run installs the same
-	dialect dialect
-	start   func(*Session) driver
-	// once plays a prompt in the client's non-interactive mode.
-	once func(s *Session, prompt string) *process
-}
-
-func (c Client) details() host {
-	switch c {
-	case Claude:
-		return host{"2.1.358", messagesAPI{}, startClaude, runClaude}
-	case Codex:
-		return host{"0.177.3", responsesAPI{}, startCodex, runCodex}
-	default:
-		return host{"1.19.5", chatAPI{patch: c == OpenCodePatch}, startOpenCode, runOpenCode}
-	}
-}
-
 // versions holds what each program printed for --version.
 var versions sync.Map
 
@@ -82,9 +77,8 @@ var versions sync.Map
 func (c Client) require(t testing.TB) {
 	t.Helper()
 	program := testenv.Program(t, c.Host())
-	testenv.Program(t, "git")
-	if c.Host() == "opencode" {
-		testenv.Program(t, "rg")
+	for _, name := range append([]string{"git"}, c.Driver().Needs...) {
+		testenv.Program(t, name)
 	}
 	if !isolated() {
 		testenv.Missing(t, "needs a network namespace: Linux, unshare, ip, and e2e.Main in TestMain")
@@ -95,7 +89,8 @@ func (c Client) require(t testing.TB) {
 		out, _ := cmd.Output()
 		return strings.TrimSpace(string(out))
 	}))
-	if got, want := ask.(func() string)(), c.details().version; !slices.Contains(strings.Fields(got), want) {
+	pin := strings.TrimSpace(c.Driver().Pin)
+	if got, want := ask.(func() string)(), pin[strings.LastIndex(pin, "@")+1:]; !slices.Contains(strings.Fields(got), want) {
 		testenv.Missing(t, "needs %s %s, found %q", c.Host(), want, got)
 	}
 }

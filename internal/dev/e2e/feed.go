@@ -6,22 +6,24 @@ import (
 	"time"
 )
 
-// patience bounds every wait. It is generous because only a failure meets it.
-const patience = 4 * time.Minute
+// Patience bounds every wait. It is generous because only a failure meets it.
+const Patience = 4 * time.Minute
 
-// feed is a growing list that one side adds to and the other waits on.
-type feed[T any] struct {
+// Feed is a growing list that one side adds to and the other waits on.
+type Feed[T any] struct {
 	mu      sync.Mutex
 	items   []T
 	closed  bool
 	changed chan struct{} // closed at the next change, if anyone waits
 }
 
-func (f *feed[T]) add(item T) { f.change(func() { f.items = append(f.items, item) }) }
+// Add appends an item.
+func (f *Feed[T]) Add(item T) { f.change(func() { f.items = append(f.items, item) }) }
 
-func (f *feed[T]) close() { f.change(func() { f.closed = true }) }
+// Close ends every wait.
+func (f *Feed[T]) Close() { f.change(func() { f.closed = true }) }
 
-func (f *feed[T]) change(apply func()) {
+func (f *Feed[T]) change(apply func()) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	apply()
@@ -31,18 +33,20 @@ func (f *feed[T]) change(apply func()) {
 	}
 }
 
-func (f *feed[T]) since(from int) []T {
+// Since returns the items from an index on.
+func (f *Feed[T]) Since(from int) []T {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	return slices.Clone(f.items[from:])
 }
 
-func (f *feed[T]) len() int { return len(f.since(0)) }
+// Len returns the number of items so far.
+func (f *Feed[T]) Len() int { return len(f.Since(0)) }
 
-// await returns the first item that matches, starting at an index. It gives up
+// Await returns the first item that matches, starting at an index. It gives up
 // when the feed closes or patience runs out.
-func (f *feed[T]) await(from int, match func(T) bool) (item T, ok bool) {
-	timeout := time.After(patience)
+func (f *Feed[T]) Await(from int, match func(T) bool) (item T, ok bool) {
+	timeout := time.After(Patience)
 	for {
 		f.mu.Lock()
 		if f.changed == nil {

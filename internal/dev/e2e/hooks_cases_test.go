@@ -37,9 +37,9 @@ func TestSharedCasesThatRunCode(t *testing.T) {
 		must(t, os.Rename(p.Dir, p.Dir+" two"))
 		p.Dir, p.Subfolder = p.Dir+" two", "sub"
 		p.Write(map[string]string{"sub/notes.txt": "THE-NOTES\n", "data.locked": "LOCKED-TEXT\n"})
-		var headers feed[http.Header]
+		var headers Feed[http.Header]
 		remote := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-			headers.add(r.Header)
+			headers.Add(r.Header)
 			http.NotFound(w, r)
 		}))
 		t.Cleanup(remote.Close)
@@ -66,12 +66,12 @@ func TestSharedCasesThatRunCode(t *testing.T) {
 		checkReadOnlyAgent(t, p, s)
 		checkRootFiles(t, p, s)
 		checkServerValues(t, p, s, choose(p.Client == OpenCodePatch, "us", "eu"))
-		if _, ok := headers.await(0, func(h http.Header) bool {
+		if _, ok := headers.Await(0, func(h http.Header) bool {
 			return h.Get("Authorization") == "Bearer abc" && h.Get("X-Team") == "blue" && h.Get("X-Client") == "fixed"
 		}); !ok {
-			t.Errorf("headers: %v", headers.since(0))
+			t.Errorf("headers: %v", headers.Since(0))
 		}
-		Lacks(t, fmt.Sprint(headers.since(0)), "${")
+		Lacks(t, fmt.Sprint(headers.Since(0)), "${")
 
 		if p.Client == Codex {
 			p.Env = append(p.Env, "CASE_REGION=us")

@@ -10,7 +10,8 @@ import (
 // Main runs a package's tests in a network namespace that has only loopback,
 // because plugins name real servers. Where there can be none, the tests run as
 // they are and those that need a client are skipped.
-func Main(m *testing.M) {
+func Main(m *testing.M, all []Driver) {
+	drivers = all
 	if !isolated() {
 		restartIsolated()
 	}
@@ -24,9 +25,9 @@ func isolated() bool {
 	})
 }
 
-// freePort is for OpenCode, which takes port 0 to mean 4096 if that is free, and
-// so would race with another that starts at the same time.
-func freePort(t testing.TB) string {
+// FreePort is for a client that takes port 0 to mean its usual port, and so
+// would race with another that starts at the same time.
+func FreePort(t testing.TB) string {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	must(t, err)
 	defer listener.Close()

@@ -8,35 +8,16 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/ceconv/ceconv/internal/dev/loose"
 )
-
-// dialect is a provider's API, with the tools of the client that speaks it.
-type dialect interface {
-	// read fills in a request from its body, and reports whether it is one
-	// for the model at all.
-	read(from *http.Request, r *Request) bool
-	// calls returns the tool calls that carry out a step. The last one gives
-	// the step's result.
-	calls(step Step, r Request) []reply
-	// awaitChild returns a subagent's answer, or a call that waits for it,
-	// where delegating does not wait by itself.
-	awaitChild(output string, r Request) (answer string, wait *reply)
-	events(id string, answer reply) []object
-}
-
-// reply is a tool call or, with no tool, text.
-type reply struct {
-	tool  string
-	input any
-	text  string
-}
 
 // scriptedModel answers a client's requests on loopback.
 type scriptedModel struct {
 	url      string
 	project  *Project
-	dialect  dialect
-	requests feed[Request]
+	dialect  Dialect
+	requests Feed[Request]
 
 	mu       sync.Mutex
 	root     *script
@@ -49,7 +30,7 @@ type script struct {
 	steps    []Step
 	plays    []play
 	requests []Request
-	queue    []reply // calls that the current step has yet to make
+	queue    []Reply // calls that the current step has yet to make
 }
 
 type play struct {
@@ -59,7 +40,7 @@ type play struct {
 }
 
 func newScriptedModel(p *Project) *scriptedModel {
-	m := &scriptedModel{project: p, dialect: p.Client.details().dialect, root: &script{}}
+	m := &scriptedModel{project: p, dialect: p.Client.Driver().Dialect, root: &script{}}
 	server := httptest.NewServer(m)
 	p.t.Cleanup(server.Close)
 	m.url = server.URL
@@ -74,29 +55,29 @@ func (m *scriptedModel) load(steps []Step) {
 
 func (m *scriptedModel) ServeHTTP(w http.ResponseWriter, from *http.Request) {
 	var r Request
-	if json.NewDecoder(from.Body).Decode(&r.Body) != nil || !m.dialect.read(from, &r) {
+	if json.NewDecoder(from.Body).Decode(&r.Body) != nil || !m.dialect.Read(from, &r) {
 		http.NotFound(w, from)
 		return
 	}
-	r.Model = textAt(r.Body, "model")
+	r.Model = loose.Text(r.Body, "model")
 	w.Header().Set("Content-Type", "text/event-stream")
-	for _, event := range m.dialect.events(m.answer(r)) {
-		if name := textAt(event, "type"); name != "" {
+	for _, event := range m.dialect.Events(m.answer(r)) {
+		if name := loose.Text(event, "type"); name != "" {
 			fmt.Fprintf(w, "event: %s\n", name)
 		}
-		fmt.Fprintf(w, "data: %s\n\n", encode(event))
+		fmt.Fprintf(w, "data: %s\n\n", loose.Encode(event))
 	}
 }
 
-func (m *scriptedModel) answer(r Request) (id string, answer reply) {
+func (m *scriptedModel) answer(r Request) (id string, answer Reply) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	id, answer = fmt.Sprintf("call_%d", m.requests.len()), reply{text: "done"}
+	id, answer = fmt.Sprintf("call_%d", m.requests.Len()), Reply{Text: "done"}
 	if s := m.scriptFor(r); s != nil {
 		s.requests = append(s.requests, r)
 		answer = m.advance(s, r, id)
 	}
-	m.requests.add(r)
+	m.requests.Add(r)
 	return id, answer
 }
 
@@ -104,7 +85,7 @@ func (m *scriptedModel) answer(r Request) (id string, answer reply) {
 // command that runs in a subagent from the start plays the prompt's own steps.
 func (m *scriptedModel) scriptFor(r Request) *script {
 	for _, child := range slices.Backward(m.children) {
-		if r.Child && strings.Contains(r.prompt, child.tag) {
+		if r.Child && strings.Contains(r.Prompt, child.tag) {
 			return child
 		}
 	}
@@ -114,13 +95,13 @@ func (m *scriptedModel) scriptFor(r Request) *script {
 	return m.root
 }
 
-func (m *scriptedModel) advance(s *script, r Request, id string) reply {
+func (m *scriptedModel) advance(s *script, r Request, id string) Reply {
 	if len(s.queue) == 0 {
 		if wait := m.collect(s, r); wait != nil {
 			return *wait
 		}
 		if len(s.plays) == len(s.steps) {
-			return reply{text: "done"}
+			return Reply{Text: "done"}
 		}
 		m.begin(s, r)
 	}
@@ -131,14 +112,14 @@ func (m *scriptedModel) advance(s *script, r Request, id string) reply {
 }
 
 // collect notes the result of the last step, or returns a call that waits for it.
-func (m *scriptedModel) collect(s *script, r Request) *reply {
+func (m *scriptedModel) collect(s *script, r Request) *Reply {
 	if len(s.plays) == 0 || s.plays[len(s.plays)-1].answered {
 		return nil
 	}
 	last := &s.plays[len(s.plays)-1]
-	last.output = r.outputs[last.callID]
+	last.output = r.Outputs[last.callID]
 	if last.child != nil {
-		answer, wait := m.dialect.awaitChild(last.output, r)
+		answer, wait := m.dialect.AwaitChild(last.output, r)
 		if wait != nil {
 			return wait
 		}
@@ -150,22 +131,22 @@ func (m *scriptedModel) collect(s *script, r Request) *reply {
 
 func (m *scriptedModel) begin(s *script, r Request) {
 	step, started := s.steps[len(s.plays)], play{}
-	switch step.kind {
-	case writeStep, editStep, readStep:
-		step.target = m.project.Path(step.target)
-	case delegateStep:
+	switch step.Kind {
+	case WriteStep, EditStep, ReadStep:
+		step.Target = m.project.Path(step.Target)
+	case DelegateStep:
 		started.child = &script{tag: fmt.Sprintf("[task %d]", len(m.children)+1), steps: step.steps}
 		m.children = append(m.children, started.child)
-		step.text += "\n" + started.child.tag
+		step.Text += "\n" + started.child.tag
 	}
 	s.plays = append(s.plays, started)
-	switch step.kind {
-	case sayStep:
-		s.queue = []reply{{text: step.text}}
-	case callStep:
-		s.queue = []reply{{tool: step.target, input: step.input}}
+	switch step.Kind {
+	case SayStep:
+		s.queue = []Reply{{Text: step.Text}}
+	case CallStep:
+		s.queue = []Reply{{Tool: step.Target, Input: step.input}}
 	default:
-		s.queue = m.dialect.calls(step, r)
+		s.queue = m.dialect.Calls(step, r)
 	}
 }
 
@@ -190,17 +171,17 @@ func (s *script) results() []StepResult {
 	return results
 }
 
-// addPrompt notes instructions or a message.
-func (r *Request) addPrompt(text string) {
+// AddPrompt notes instructions or a message.
+func (r *Request) AddPrompt(text string) {
 	r.Text += text + "\n"
-	r.prompt += text + "\n"
+	r.Prompt += text + "\n"
 }
 
-// addOutput notes a tool's result.
-func (r *Request) addOutput(callID, text string) {
-	if r.outputs == nil {
-		r.outputs = map[string]string{}
+// AddOutput notes a tool's result.
+func (r *Request) AddOutput(callID, text string) {
+	if r.Outputs == nil {
+		r.Outputs = map[string]string{}
 	}
 	r.Text += text + "\n"
-	r.outputs[callID] = text
+	r.Outputs[callID] = text
 }

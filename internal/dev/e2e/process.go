@@ -7,74 +7,79 @@ import (
 	"os"
 	"os/exec"
 	"time"
+
+	"github.com/ceconv/ceconv/internal/dev/loose"
 )
 
-// process is a running client, in a process group of its own.
-type process struct {
+// Process is a running client, in a process group of its own.
+type Process struct {
 	cmd   *exec.Cmd
 	stdin io.WriteCloser
-	// events holds the JSON lines of a client that speaks them.
-	events feed[object]
-	exited chan struct{}
+	// Events holds the JSON lines of a client that speaks them.
+	Events Feed[loose.Object]
+	Exited chan struct{}
 }
 
-// spawn starts the session's client. What it prints goes to the session, except
-// that with onEvent, each JSON line on stdout goes there and to events.
-func (s *Session) spawn(args, env []string, onEvent func(*process, object)) *process {
-	p := s.project
-	must(s.t, os.MkdirAll(p.cwd(), 0o755))
-	proc := &process{cmd: exec.Command(p.Client.Host(), args...), exited: make(chan struct{})}
+// Spawn starts the client. What it prints goes to Printed, except
+// that with onEvent, each JSON line on stdout goes there and to Events.
+func (s *Rig) Spawn(args, env []string, onEvent func(*Process, loose.Object)) *Process {
+	p := s.Project
+	must(s.T, os.MkdirAll(p.Cwd(), 0o755))
+	proc := &Process{cmd: exec.Command(p.Client.Host(), args...), Exited: make(chan struct{})}
 	cmd := proc.cmd
-	cmd.Dir, cmd.Env = p.cwd(), p.environ(append(env, "PWD="+p.cwd())...)
+	cmd.Dir, cmd.Env = p.Cwd(), p.environ(append(env, "PWD="+p.Cwd())...)
 	cmd.SysProcAttr = ownGroup()
 	cmd.WaitDelay = time.Second // a server that the client started may hold its pipes
-	stderr := &lineWriter{line: s.printed.add}
+	stderr := &lineWriter{line: s.Printed.Add}
 	stdout := &lineWriter{line: func(line string) {
-		var event object
+		var event loose.Object
 		if onEvent == nil || json.Unmarshal([]byte(line), &event) != nil {
-			s.printed.add(line)
+			s.Printed.Add(line)
 			return
 		}
 		onEvent(proc, event)
-		proc.events.add(event)
+		proc.Events.Add(event)
 	}}
 	cmd.Stdout, cmd.Stderr = stdout, stderr
 	var err error
 	proc.stdin, err = cmd.StdinPipe()
-	must(s.t, err)
-	must(s.t, cmd.Start())
+	must(s.T, err)
+	must(s.T, cmd.Start())
 	go func() {
 		_ = cmd.Wait()
 		killGroup(cmd.Process)
 		stdout.flush()
 		stderr.flush()
-		proc.events.close()
-		close(proc.exited)
+		proc.Events.Close()
+		close(proc.Exited)
 	}()
-	s.t.Cleanup(proc.kill)
+	s.T.Cleanup(proc.Kill)
 	return proc
 }
 
-// send writes a JSON line. A client that has died shows in the wait that follows.
-func (p *process) send(message object) { _, _ = io.WriteString(p.stdin, encode(message)+"\n") }
+// Send writes a JSON line. A client that has died shows in the wait that follows.
+func (p *Process) Send(message loose.Object) {
+	_, _ = io.WriteString(p.stdin, loose.Encode(message)+"\n")
+}
 
-// finish closes stdin and reports whether the client then exited.
-func (p *process) finish() bool {
+// Finish closes stdin and reports whether the client then exited.
+func (p *Process) Finish() bool {
 	_ = p.stdin.Close()
 	select {
-	case <-p.exited:
+	case <-p.Exited:
 		return true
-	case <-time.After(patience):
+	case <-time.After(Patience):
 		return false
 	}
 }
 
-func (p *process) kill() {
+// Kill ends the client and all that it started.
+func (p *Process) Kill() {
 	select {
-	case <-p.exited:
+	case <-p.Exited:
 	default:
 		killGroup(p.cmd.Process)
-		<-p.exited
+		<-p.Exited
 	}
 }
 

@@ -17,18 +17,18 @@ type Project struct {
 	Client Client
 	Dir    string
 	Home   testenv.Home
+	Tmp    string // the client's TMPDIR
 
 	Subfolder string   // where the client starts, from Dir
 	Env       []string // NAME=VALUE, for the client and for ceconv
 	Args      []string // further arguments for the client
 	Plugins   []string // folders that Claude Code loads; see Add
 	Allow     []string // Claude Code's permission rules; at first, its common tools
-	Approve   bool     // answer yes when OpenCode or Codex asks for permission
-	Away      bool     // leave OpenCode's prompts for a plugin to answer
-	Untrusted bool     // the user has not trusted the project (Claude Code, Codex)
+	Approve   bool     // answer yes when the client asks for permission
+	Away      bool     // leave prompts for a plugin to answer, where one can
+	Untrusted bool     // the user has not trusted the project, where the client asks that
 
-	t   testing.TB
-	tmp string
+	t testing.TB
 }
 
 // NewProject returns an empty project, or skips the test if the client cannot
@@ -43,11 +43,14 @@ func NewProject(t testing.TB, client Client) *Project {
 		Home:   testenv.Home{Dir: filepath.Join(base, "home")},
 		Allow:  []string{"Bash", "Read", "Edit", "Write", "Agent", "Skill"},
 		t:      t,
-		// Codex has no sandbox helpers when its home is under TMPDIR.
-		tmp: filepath.Join(base, "tmp"),
+		// A client may refuse its sandbox to a home that is under TMPDIR.
+		Tmp: filepath.Join(base, "tmp"),
 	}
-	for _, dir := range []string{p.Dir, p.tmp, p.Home.Path(".codex")} {
+	for _, dir := range []string{p.Dir, p.Tmp, p.Home.Dir} {
 		must(t, os.MkdirAll(dir, 0o755))
+	}
+	if prepare := client.Driver().Prepare; prepare != nil {
+		must(t, prepare(p))
 	}
 	p.Git("init", "--quiet", "--initial-branch=main")
 	return p
@@ -88,7 +91,7 @@ func (p *Project) Exists(name string) bool {
 // Claude Code, the reference, loads the source itself.
 func (p *Project) Add(source string, flags ...string) string {
 	p.t.Helper()
-	if p.Client == Claude {
+	if p.Client.Driver().Reference {
 		p.Plugins = append(p.Plugins, source)
 		return ""
 	}
@@ -136,12 +139,12 @@ func (p *Project) succeed(program string, args []string) string {
 }
 
 func (p *Project) environ(extra ...string) []string {
-	env := append(p.Home.Env("TMPDIR="+p.tmp, "NO_COLOR=1"), extra...)
+	env := append(p.Home.Env("TMPDIR="+p.Tmp, "NO_COLOR=1"), extra...)
 	return append(env, p.Env...)
 }
 
-// cwd is the folder in which the client starts.
-func (p *Project) cwd() string { return p.Path(p.Subfolder) }
+// Cwd is the folder in which the client starts.
+func (p *Project) Cwd() string { return p.Path(p.Subfolder) }
 
 func must(t testing.TB, err error) {
 	t.Helper()

@@ -14,8 +14,8 @@ type Request struct {
 	Tools []string // names of the tools on offer
 	Body  map[string]any
 
-	prompt  string            // the part of Text that is no tool result
-	outputs map[string]string // tool results by call id
+	Prompt  string            // the part of Text that is no tool result
+	Outputs map[string]string // tool results by call id
 }
 
 // Result is what came of a prompt, or of one agent's part in it.
@@ -60,10 +60,12 @@ type Inventory struct {
 	Offered  []string          // the skills that the model is told of
 	Servers  []string          // configured, whether or not they connect
 	Status   map[string]string // of each server: "connected", or the client's word for what went wrong
-	Hooks    []string          // Codex: "event command"; OpenCode: JavaScript plugins; Claude Code does not say
+	Hooks    []string          // "event command", or the files that hold them, where the client tells
 	Rejected []string          // the client's warnings and errors about what it loaded
 	// Descriptions is keyed by "agent/NAME", "command/NAME" or "skill/NAME".
 	Descriptions map[string]string
+	// Config is the settings as the client has merged them, where it tells.
+	Config map[string]any
 }
 
 func (v *Inventory) sort() {

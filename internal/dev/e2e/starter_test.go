@@ -2,7 +2,6 @@ package e2e
 
 import (
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -25,7 +24,7 @@ func TestStarterCommandsReachTheModel(t *testing.T) {
 			const args = `--yolo add a "dark mode"`
 			text := s.Command(command.Name, args).Text()
 			Contains(t, text, append(plainLines(command.Body), args)...)
-			if slices.Contains(offered, qualify(command.Name, offered)) {
+			if slices.Contains(offered, command.Name) || slices.Contains(offered, plugin.Name+":"+command.Name) {
 				t.Errorf("the model is offered %s", command.Name)
 			}
 		}
@@ -164,15 +163,7 @@ func TestStarterSecondOpinionCannotReadTheProject(t *testing.T) {
 	Each(t, Hosts(), func(t *testing.T, p *Project) {
 		p.Write(map[string]string{"plan.md": "THE-PLAN\n", "main.go": "THE-CODE\n"})
 		s := p.newSession()
-		switch p.Client {
-		case Claude:
-			p.Env = claudeEnv(s)
-		case Codex:
-			must(t, os.WriteFile(p.Home.Path(".codex", "config.toml"), []byte(strings.Join(codexSettings(s), "\n")), 0o600))
-		default:
-			p.Env = openCodeEnv(s)
-		}
-		p.Env = append(p.Env, fmt.Sprint("CECONV_SECOND_OPINION=", p.Client))
+		p.Env = append(p.Client.Driver().Environ(s.rig), fmt.Sprint("CECONV_SECOND_OPINION=", p.Client))
 		s.model.load([]Step{Read("main.go"), Say("THE-CRITIQUE")})
 
 		out := p.succeed("sh", []string{starterFolder(t) + "/skills/second-opinion/scripts/ask.sh", "plan.md"})
