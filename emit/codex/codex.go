@@ -6,8 +6,9 @@ package codex
 
 import (
 	"github.com/ceconv/ceconv/emit"
+	"github.com/ceconv/ceconv/emit/codex/internal/vocab"
 	"github.com/ceconv/ceconv/emit/internal/convert"
-	"github.com/ceconv/ceconv/internal/host"
+	"github.com/ceconv/ceconv/emit/rewrite"
 	"github.com/ceconv/ceconv/model"
 )
 
@@ -18,7 +19,7 @@ type Target struct{}
 func (Target) Name() string { return "codex" }
 
 // Items implements [emit.Target].
-func (Target) Items(p *model.Plugin, o emit.Options) []emit.Item { return convert.Items(&codex, p, o) }
+func (Target) Items(p *model.Plugin, o emit.Options) []emit.Item { return rewrite.Items(&codex, p, o) }
 
 // Emit implements [emit.Target].
 func (Target) Emit(p *model.Plugin, o emit.Options) *emit.Bundle {
@@ -42,13 +43,11 @@ type job struct{ *convert.Job }
 
 const configFile = "config.toml"
 
-var codex = convert.Host{
+var codex = emit.Dialect{
 	Title: "Codex", Dir: ".codex", Sigil: "$",
 	Kinds: func(*model.Prompt) []model.Kind { return []model.Kind{model.KindSkill} },
-	Legal: legal, Reserves: host.CodexReserves, Path: itemPath,
-	Builtin:    func(b host.Builtin) string { return b.Codex },
-	Tool:       func(t host.Tool) string { return t.Codex },
-	MCPTool:    host.CodexMCP,
+	Legal: legal, Reserves: vocab.Reserves, Path: itemPath,
+	Agent: vocab.Agent, Tool: vocab.Tool, MCPTool: vocab.MCPTool,
 	HookStatus: true,
 	AgentKey:   "agent_type",
 	Call:       "Spawn the ",
@@ -60,7 +59,7 @@ var codex = convert.Host{
 
 // legal keeps to what "$name" can spell, in the length that Codex allows.
 func legal(kind model.Kind, name string) string {
-	return convert.Plain(name, 64, func(r rune) bool { return convert.IsWord(r) || r == ':' && kind != model.KindServer })
+	return rewrite.Plain(name, 64, func(r rune) bool { return convert.IsWord(r) || r == ':' && kind != model.KindServer })
 }
 
 // itemPath puts skills under the root, since OpenCode would load .agents/skills too.

@@ -95,7 +95,7 @@ func (l *launch) word(value string) (plain, word string) {
 func (l *launch) expansion(part convert.Part) string {
 	switch part.Name {
 	case convert.PluginRoot:
-		return l.project() + shell.Quote("/"+l.Host.Dir+"/"+l.UseRoot())
+		return l.project() + shell.Quote("/"+l.Dialect.Dir+"/"+l.UseRoot())
 	case convert.ProjectDir:
 		return l.project()
 	case convert.PluginData:
@@ -120,7 +120,7 @@ func (l *launch) project() string {
 	if l.Options.UserRoot != "" {
 		return `"$PWD"`
 	}
-	l.once(`ceconv_root=$PWD; while [ -n "$ceconv_root" ] && [ ! -d "$ceconv_root"` + shell.Quote("/"+l.Host.Dir+"/"+layout.Plugin(l.Plugin.Name)) +
+	l.once(`ceconv_root=$PWD; while [ -n "$ceconv_root" ] && [ ! -d "$ceconv_root"` + shell.Quote("/"+l.Dialect.Dir+"/"+layout.Plugin(l.Plugin.Name)) +
 		` ]; do ceconv_root=${ceconv_root%/*}; done`)
 	return `"$ceconv_root"`
 }

@@ -9,7 +9,8 @@ import (
 
 	"github.com/ceconv/ceconv/emit"
 	"github.com/ceconv/ceconv/emit/internal/convert"
-	"github.com/ceconv/ceconv/internal/host"
+	"github.com/ceconv/ceconv/emit/opencode/internal/vocab"
+	"github.com/ceconv/ceconv/emit/rewrite"
 	"github.com/ceconv/ceconv/model"
 )
 
@@ -41,7 +42,7 @@ func (Target) Name() string { return "opencode" }
 
 // Items implements [emit.Target].
 func (Target) Items(p *model.Plugin, o emit.Options) []emit.Item {
-	return convert.Items(&openCode, p, o)
+	return rewrite.Items(&openCode, p, o)
 }
 
 // Emit implements [emit.Target].
@@ -69,12 +70,10 @@ type job struct {
 
 const configFile = "opencode.json"
 
-var openCode = convert.Host{
+var openCode = emit.Dialect{
 	Title: "OpenCode", Dir: ".opencode", Sigil: "/",
-	Kinds: kinds, Legal: legal, Reserves: host.OpenCodeReserves, Path: itemPath,
-	Builtin:    func(b host.Builtin) string { return b.OpenCode },
-	Tool:       func(t host.Tool) string { return t.OpenCode },
-	MCPTool:    host.OpenCodeMCP,
+	Kinds: kinds, Legal: legal, Reserves: vocab.Reserves, Path: itemPath,
+	Agent: vocab.Agent, Tool: vocab.Tool, MCPTool: vocab.MCPTool,
 	AgentKey:   "subagent_type",
 	Call:       "Use the task tool to start the ",
 	SkillsLoad: true,
@@ -98,9 +97,9 @@ func kinds(p *model.Prompt) []model.Kind {
 // permission rules.
 func legal(kind model.Kind, name string) string {
 	if kind == model.KindServer {
-		return convert.Plain(name, 64, convert.IsWord)
+		return rewrite.Plain(name, 64, convert.IsWord)
 	}
-	return convert.Plain(name, 200, func(r rune) bool {
+	return rewrite.Plain(name, 200, func(r rune) bool {
 		return convert.IsWord(r) || r == ':' || r == '.' || unicode.In(r, unicode.Letter, unicode.Mark, unicode.Digit)
 	})
 }

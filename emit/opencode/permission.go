@@ -6,9 +6,10 @@ import (
 
 	"github.com/ceconv/ceconv/emit"
 	"github.com/ceconv/ceconv/emit/internal/convert"
+	"github.com/ceconv/ceconv/emit/opencode/internal/vocab"
 	"github.com/ceconv/ceconv/internal/base/jsontext"
 	"github.com/ceconv/ceconv/internal/claude/perm"
-	"github.com/ceconv/ceconv/internal/host"
+	"github.com/ceconv/ceconv/internal/claude/toolset"
 	"github.com/ceconv/ceconv/model"
 )
 
@@ -140,7 +141,7 @@ func (j *job) denials(a *model.Agent) []rule {
 // translate returns OpenCode's rules for one of Claude Code's. If they are not
 // exact they cover more, which is safe only in a denial.
 func (j *job) translate(r perm.Rule) (rules []rule, exact bool) {
-	if server, tool, ok := host.SplitMCP(r.Tool); ok {
+	if server, tool, ok := toolset.SplitMCP(r.Tool); ok {
 		name, ok := j.ServerName(server)
 		if tool == "" {
 			tool = "*"
@@ -151,15 +152,16 @@ func (j *job) translate(r perm.Rule) (rules []rule, exact bool) {
 		case !ok:
 			return nil, false
 		}
-		return []rule{{convert.Valid(host.OpenCodeMCP(name, tool)), "*"}}, true
+		return []rule{{convert.Valid(vocab.MCPTool(name, tool)), "*"}}, true
 	}
-	tool, _ := host.ClaudeTool(r.Tool)
-	if tool.Permission == "" {
-		return nil, tool.OpenCode == "" || tool.Retired
+	permission := vocab.Permission(r.Tool)
+	if permission == "" {
+		tool, _ := toolset.Lookup(r.Tool)
+		return nil, vocab.Tool(r.Tool) == "" || tool.Retired
 	}
-	patterns, exact := j.patterns(r, tool.Permission)
+	patterns, exact := j.patterns(r, permission)
 	for _, pattern := range patterns {
-		rules = append(rules, rule{tool.Permission, convert.Valid(pattern)})
+		rules = append(rules, rule{permission, convert.Valid(pattern)})
 	}
 	return rules, exact
 }

@@ -5,7 +5,7 @@ package hookdata
 import (
 	"strings"
 
-	"github.com/ceconv/ceconv/internal/host"
+	"github.com/ceconv/ceconv/internal/claude/toolset"
 	"github.com/ceconv/ceconv/model"
 )
 
@@ -68,7 +68,7 @@ func NameOf(item Item, loose bool) Name {
 	case loose:
 		n.Claude = item.Source.Name
 	case item.Kind == model.KindServer:
-		n.Claude = host.ClaudeServer(item.Plugin, item.Source.Name)
+		n.Claude = toolset.Server(item.Plugin, item.Source.Name)
 	}
 	if n.Kind == model.KindCommand {
 		n.Kind = model.KindSkill

@@ -7,7 +7,7 @@ import (
 	"github.com/ceconv/ceconv/internal/base/nearest"
 	"github.com/ceconv/ceconv/internal/claude/hook"
 	"github.com/ceconv/ceconv/internal/claude/perm"
-	"github.com/ceconv/ceconv/internal/host"
+	"github.com/ceconv/ceconv/internal/claude/toolset"
 	"github.com/ceconv/ceconv/model"
 )
 
@@ -114,12 +114,12 @@ func (p *pass) checkMatcherNames(h *model.Hook, names []string, at model.Pos) {
 		return
 	}
 	works := func(name string) bool {
-		_, tool, _ := host.SplitMCP(name)
+		_, tool, _ := toolset.SplitMCP(name)
 		return slices.Contains(known, name) || tool != ""
 	}
 	some := slices.ContainsFunc(names, works)
 	for _, name := range names {
-		if _, retired := host.ClaudeTool(name); works(name) || name == "" || retired && some {
+		if _, retired := toolset.Lookup(name); works(name) || name == "" || retired && some {
 			continue
 		}
 		f := p.report(at, "%q in the matcher never matches on %s%s", name, h.Event, nearest.Hint(name, known))

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ceconv/ceconv/internal/host"
+	"github.com/ceconv/ceconv/internal/claude/toolset"
 	"github.com/ceconv/ceconv/model"
 )
 
@@ -118,8 +118,8 @@ func (p *pass) isBeside(t *model.Text) bool {
 	return file != nil && file.Text == t
 }
 
-func isBuiltinAgent(name string) bool {
-	_, ok := host.BuiltinAgent(name)
+func isClaudeAgent(name string) bool {
+	_, ok := toolset.Agent(name)
 	return ok || slices.Contains([]string{"claude", "claude-code-guide", "statusline-setup"}, name)
 }
 
@@ -130,7 +130,7 @@ var agentMissing = Rule{
 	Fix: "Ship the agent, correct its name, or remove the call.",
 	check: func(p *pass) {
 		check := func(name string, at model.Pos) {
-			if name != "" && !isBuiltinAgent(name) {
+			if name != "" && !isClaudeAgent(name) {
 				p.checkName("agent", name, at, agentNames)
 			}
 		}
@@ -141,8 +141,8 @@ var agentMissing = Rule{
 	},
 }
 
-// builtinCommands are Claude Code's own commands and skills.
-var builtinCommands = []string{
+// claudeCommands are Claude Code's own commands and skills.
+var claudeCommands = []string{
 	"add-dir", "agents", "batch", "bug", "claude-api", "clear", "code-review", "compact", "config", "context", "cost", "debug",
 	"deep-research", "doctor", "effort", "exit", "export", "fast", "goal", "help", "hooks", "ide", "init", "insights", "login",
 	"logout", "loop", "mcp", "memory", "model", "output-style", "permissions", "plan", "plugin", "plugins", "pr-comments",
@@ -157,7 +157,7 @@ var commandMissing = Rule{
 	Fix: "Ship the command, correct its name, or remove the reference.",
 	check: func(p *pass) {
 		p.unresolved(func(name string, at model.Pos) {
-			if !slices.Contains(builtinCommands, name) {
+			if !slices.Contains(claudeCommands, name) {
 				p.checkName("command or skill", name, at, promptNames)
 			}
 		}, model.SpanSlash)
@@ -171,7 +171,7 @@ var skillMissing = Rule{
 	Fix: "Ship the skill, correct its name, or remove the reference.",
 	check: func(p *pass) {
 		check := func(name string, at model.Pos) {
-			if !slices.Contains(builtinCommands, name) {
+			if !slices.Contains(claudeCommands, name) {
 				p.checkName("skill", name, at, promptNames)
 			}
 		}

@@ -9,7 +9,7 @@ import (
 	"github.com/ceconv/ceconv/internal/base/nearest"
 	"github.com/ceconv/ceconv/internal/claude/header"
 	"github.com/ceconv/ceconv/internal/claude/perm"
-	"github.com/ceconv/ceconv/internal/host"
+	"github.com/ceconv/ceconv/internal/claude/toolset"
 	"github.com/ceconv/ceconv/internal/shell"
 	"github.com/ceconv/ceconv/model"
 )
@@ -51,9 +51,9 @@ func toolOf(rule string) string {
 
 var toolNames = sync.OnceValue(func() []string {
 	var names []string
-	for _, t := range host.Tools {
+	for _, t := range toolset.All {
 		if !t.Retired {
-			names = append(names, t.Claude)
+			names = append(names, t.Name)
 		}
 	}
 	// These are offered only on Windows, or with an MCP server.
@@ -79,7 +79,7 @@ var toolUnknown = Rule{
 				continue
 			}
 			what, why := "is not a tool"+nearest.Hint(l.tool, toolNames()), p.rule.Why
-			if _, retired := host.ClaudeTool(l.tool); retired {
+			if _, retired := toolset.Lookup(l.tool); retired {
 				if strings.HasPrefix(l.field.Key, "disallowed") {
 					continue // a harmless precaution
 				}
@@ -195,7 +195,7 @@ var mcpToolMissing = Rule{
 		}
 		for _, h := range p.hooks() {
 			for name := range strings.FieldsFuncSeq(h.Matcher, func(r rune) bool { return strings.ContainsRune("|, ()^$", r) }) {
-				if server, _, _ := host.SplitMCP(name); !strings.ContainsAny(server, `.*+[\`) {
+				if server, _, _ := toolset.SplitMCP(name); !strings.ContainsAny(server, `.*+[\`) {
 					p.checkMCPTool(name, keyPos(h.Group, "matcher", h.At), false, nil)
 				}
 			}
@@ -211,23 +211,23 @@ var mcpToolMissing = Rule{
 
 // checkMCPTool gives one note for each foreign server that is not yet in noted, if that is not nil.
 func (p *pass) checkMCPTool(name string, at model.Pos, aside bool, noted map[string]bool) {
-	server, _, ok := host.SplitMCP(name)
+	server, _, ok := toolset.SplitMCP(name)
 	if !ok || p.Loose || strings.Contains(server, "*") {
 		return
 	}
 	var own []string
 	for _, s := range p.MCPServers {
-		full := host.ClaudeServer(p.Name, s.Name)
+		full := toolset.Server(p.Name, s.Name)
 		if server == full {
 			return
 		}
-		if server == host.Word(s.Name) {
+		if server == toolset.Word(s.Name) {
 			p.report(at, "the plugin's server %q has tools named mcp__%s__..., not %s", s.Name, full, name).Severity = model.Warning
 			return
 		}
 		own = append(own, s.Name)
 	}
-	if short, ours := strings.CutPrefix(server, host.ClaudeServer(p.Name, "")); ours {
+	if short, ours := strings.CutPrefix(server, toolset.Server(p.Name, "")); ours {
 		p.report(at, "%s needs the server %q, which the plugin does not ship%s", name, short, nearest.Hint(short, own))
 	} else if !aside && noted != nil && !noted[server] {
 		noted[server] = true

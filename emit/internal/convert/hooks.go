@@ -203,7 +203,7 @@ func (j *Job) reportHook(h Hook) {
 		case "matcher", "hooks", "description", "type", "command", "args", "shell", "url", "headers", "allowedEnvVars",
 			"if", "timeout", "async", "asyncRewake", "onFailure", "once": // once does nothing in a hooks file
 		default:
-			if f.Key != "statusMessage" || !j.Host.HookStatus {
+			if f.Key != "statusMessage" || !j.Dialect.HookStatus {
 				j.Report(hookField, f.At, f.Key, "the hook key %q is not carried", f.Key)
 			}
 		}

@@ -10,39 +10,12 @@ import (
 	"sync"
 
 	"github.com/ceconv/ceconv/emit"
-	"github.com/ceconv/ceconv/internal/host"
 	"github.com/ceconv/ceconv/model"
 )
 
-// A Host is all that the shared code must know of a target.
-type Host struct {
-	Title string // "OpenCode"
-	Dir   string // its root in a project
-
-	// Kinds returns what a command or skill becomes, the main kind first.
-	Kinds func(*model.Prompt) []model.Kind
-	// Legal returns the nearest name that the host accepts.
-	Legal    func(kind model.Kind, name string) string
-	Reserves func(kind model.Kind, name string) bool
-	// Path returns the file of an item, given its name's stem.
-	Path  func(kind model.Kind, stem string) string
-	Sigil string // what the user types before a command's name
-
-	Builtin func(host.Builtin) string
-	Tool    func(host.Tool) string
-	MCPTool func(server, tool string) string
-
-	AgentKey   string // the argument that names an agent
-	Call       string // the words before an agent's name that make the model start it
-	AgentNote  string // what else the model must know to start one
-	SkillsLoad bool   // the model has a tool that loads a skill by name
-	HookStatus bool   // it shows a hook's statusMessage
-	SessionID  string // what stands for ${CLAUDE_SESSION_ID} where nothing fills it in
-}
-
 // A Job is the conversion of one plugin for one host.
 type Job struct {
-	Host    *Host
+	Dialect *emit.Dialect
 	Plugin  *model.Plugin
 	Options emit.Options
 	Bundle  *emit.Bundle
@@ -53,12 +26,12 @@ type Job struct {
 }
 
 // Start names the plugin's items and reports what no host has a place for.
-func Start(h *Host, p *model.Plugin, o emit.Options) *Job {
-	j := &Job{Host: h, Plugin: p, Options: o, Bundle: &emit.Bundle{}, items: map[slot]emit.Item{}, reported: map[[3]string]bool{}}
+func Start(d *emit.Dialect, p *model.Plugin, o emit.Options) *Job {
+	j := &Job{Dialect: d, Plugin: p, Options: o, Bundle: &emit.Bundle{}, items: map[slot]emit.Item{}, reported: map[[3]string]bool{}}
 	var surveying sync.WaitGroup
 	surveying.Go(func() { j.files = j.survey() })
 	defer surveying.Wait()
-	n := name(h, p, o)
+	n := name(d, p, o)
 	j.Bundle.Items = n.chosen()
 	for _, item := range j.Bundle.Items {
 		j.items[slot{item.Source, item.Kind}] = item
@@ -73,7 +46,7 @@ func (j *Job) Finish() *emit.Bundle {
 	j.copyBundled()
 	b := j.Bundle
 	if len(b.Items) == 0 && len(b.Effects) == 0 {
-		j.Report(nothingCarried, j.Plugin.At, j.Plugin.Name, "plugin %q has nothing that %s can use", j.Plugin.Name, j.Host.Title)
+		j.Report(nothingCarried, j.Plugin.At, j.Plugin.Name, "plugin %q has nothing that %s can use", j.Plugin.Name, j.Dialect.Title)
 		b.Files, b.Next = nil, nil
 	}
 	slices.SortFunc(b.Files, func(x, y emit.File) int { return strings.Compare(x.Path, y.Path) })
@@ -107,11 +80,15 @@ type Loss struct {
 
 // Report adds a diagnostic. Of those in one file that say the same, the bundle keeps the first.
 func (j *Job) Report(loss Loss, at model.Pos, subject, format string, args ...any) {
-	j.addDiagnostic(model.Diagnostic{
+	d := model.Diagnostic{
 		Rule: loss.Rule, Severity: loss.Severity, Pos: at, Subject: subject, What: fmt.Sprintf(format, args...),
-		Why: strings.ReplaceAll(loss.Why, "{host}", j.Host.Title),
-		Fix: strings.ReplaceAll(loss.Fix, "{host}", j.Host.Title),
-	})
+		Why: strings.ReplaceAll(loss.Why, "{host}", j.Dialect.Title),
+		Fix: strings.ReplaceAll(loss.Fix, "{host}", j.Dialect.Title),
+	}
+	if !strings.Contains(loss.Why+loss.Fix, j.Dialect.Title) { // else it is one host's own, and joins no other's
+		d.Host = j.Dialect.Title
+	}
+	j.addDiagnostic(d)
 }
 
 func (j *Job) addDiagnostic(d model.Diagnostic) {

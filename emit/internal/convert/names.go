@@ -27,7 +27,7 @@ type claim struct {
 }
 
 type namer struct {
-	host    *Host
+	dialect *emit.Dialect
 	plugin  *model.Plugin
 	options emit.Options
 	claims  []*claim
@@ -37,13 +37,15 @@ type namer struct {
 }
 
 // Items names a plugin's items without converting them.
-func Items(h *Host, p *model.Plugin, o emit.Options) []emit.Item { return name(h, p, o).chosen() }
+func Items(d *emit.Dialect, p *model.Plugin, o emit.Options) []emit.Item {
+	return name(d, p, o).chosen()
+}
 
 // name serves installed names first, then short names, then the rest, so that
 // no item loses its own name to another's second choice. It names even what
 // Options.Only leaves out, so that adding it later moves nothing.
-func name(h *Host, p *model.Plugin, o emit.Options) *namer {
-	n := &namer{host: h, plugin: p, options: o, used: map[model.Ref]bool{}, numbered: map[model.Ref]int{}}
+func name(d *emit.Dialect, p *model.Plugin, o emit.Options) *namer {
+	n := &namer{dialect: d, plugin: p, options: o, used: map[model.Ref]bool{}, numbered: map[model.Ref]int{}}
 	n.listClaims()
 	installed := map[slot]string{}
 	for _, item := range o.Names.Of(p.Name) {
@@ -51,7 +53,7 @@ func name(h *Host, p *model.Plugin, o emit.Options) *namer {
 	}
 	for _, c := range n.claims {
 		pin := installed[slot{c.Source, c.Kind}]
-		if pin != "" && pin == h.Legal(c.Kind, pin) && !n.used[key(c.Kind, pin)] && (!o.Prefix || pin != n.legal(c, c.short)) {
+		if pin != "" && pin == d.Legal(c.Kind, pin) && !n.used[key(c.Kind, pin)] && (!o.Prefix || pin != n.legal(c, c.short)) {
 			n.give(c, pin)
 		}
 	}
@@ -83,7 +85,7 @@ func (n *namer) listClaims() {
 	// that name. The command still gets it where commands have their own names.
 	for _, p := range slices.Concat(n.plugin.Skills, n.plugin.Commands) {
 		var main *claim
-		for _, kind := range n.host.Kinds(p) {
+		for _, kind := range n.dialect.Kinds(p) {
 			c := add(p.Ref(), kind, p.At, p.Name)
 			c.UserOnly, c.modelOnly, c.main = p.UserOnly, p.ModelOnly, main
 			main = cmp.Or(main, c)
@@ -146,7 +148,7 @@ func (n *namer) qualify(c *claim, name string) string {
 }
 
 func (n *namer) legal(c *claim, name string) string {
-	return n.host.Legal(c.Kind, strings.ToValidUTF8(name, "-"))
+	return n.dialect.Legal(c.Kind, strings.ToValidUTF8(name, "-"))
 }
 
 func (n *namer) try(c *claim, name string) {
@@ -154,7 +156,7 @@ func (n *namer) try(c *claim, name string) {
 		return
 	}
 	name = n.legal(c, name)
-	if _, held := n.holder(c.Kind, name); !held && !n.used[key(c.Kind, name)] && !n.host.Reserves(c.Kind, name) {
+	if _, held := n.holder(c.Kind, name); !held && !n.used[key(c.Kind, name)] && !n.dialect.Reserves(c.Kind, name) {
 		n.give(c, name)
 	}
 }
@@ -163,7 +165,7 @@ func (n *namer) give(c *claim, name string) {
 	n.used[key(c.Kind, name)] = true
 	c.Name = name
 	if c.Kind != model.KindServer {
-		c.Path = n.host.Path(c.Kind, filename.Stem(name))
+		c.Path = n.dialect.Path(c.Kind, filename.Stem(name))
 	}
 }
 
@@ -200,7 +202,7 @@ func (n *namer) chosen() []emit.Item {
 			continue
 		}
 		if c.Kind == model.KindCommand || c.Kind == model.KindSkill && !c.modelOnly && !hasCommand[c.Source] {
-			c.Invoke = n.host.Sigil + c.Name
+			c.Invoke = n.dialect.Sigil + c.Name
 		}
 		items = append(items, c.Item)
 	}

@@ -24,8 +24,8 @@ func (r *rendering) variable(s model.Span) (string, int) {
 		return ".", s.End
 	case s.Name == ProjectDir:
 		return r.filled(FillProject, ""), s.End
-	case s.Name == "CLAUDE_SESSION_ID" && (r.Filled != nil || r.Host.SessionID != ""):
-		return r.filled(FillSession, r.Host.SessionID), s.End
+	case s.Name == "CLAUDE_SESSION_ID" && (r.Filled != nil || r.Dialect.SessionID != ""):
+		return r.filled(FillSession, r.Dialect.SessionID), s.End
 	case isSetting && r.declared(key, r.Text.At).Sensitive:
 		r.report(settingWithheld, s, key, "the secret %q is not put into the text of %q", key, r.owner())
 	case isSetting && r.side && r.declared(key, model.Pos{}).At == (model.Pos{}):
@@ -117,7 +117,7 @@ func (r *rendering) static(name string) string {
 		return path.Join(filepath.ToSlash(r.Options.UserRoot), name)
 	}
 	r.fromRoot = true
-	return r.Host.Dir + "/" + name
+	return r.Dialect.Dir + "/" + name
 }
 
 func (r *rendering) placed(name string) {

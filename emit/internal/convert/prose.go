@@ -23,9 +23,9 @@ func (r *rendering) openingNotes() {
 		r.note("Relative paths below start in this skill's folder, " + Code(r.static(r.Dir)) + ".")
 	}
 	if p.Fork && r.Live == nil && !r.preloaded {
-		r.note(r.Host.Call + Code(r.ForkAgent(p)) + " agent with all that follows, and report what it returns.")
-		if r.Host.AgentNote != "" {
-			r.note(r.Host.AgentNote)
+		r.note(r.Dialect.Call + Code(r.ForkAgent(p)) + " agent with all that follows, and report what it returns.")
+		if r.Dialect.AgentNote != "" {
+			r.note(r.Dialect.AgentNote)
 		}
 	}
 }

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/ceconv/ceconv/emit"
-	"github.com/ceconv/ceconv/internal/host"
+	"github.com/ceconv/ceconv/internal/claude/toolset"
 	"github.com/ceconv/ceconv/model"
 )
 
@@ -19,8 +19,8 @@ func (j *Job) AgentName(written string) (string, bool) {
 			return item.Name, ok
 		}
 	}
-	if builtin, ok := host.BuiltinAgent(written); ok {
-		return j.Host.Builtin(builtin), true
+	if name, ok := toolset.Agent(written); ok {
+		return j.Dialect.Agent(name), true
 	}
 	item, ok := j.peer(written, model.KindAgent)
 	return item.Name, ok
@@ -81,13 +81,13 @@ func (r *rendering) agent(s model.Span) string {
 			return r.unknown(s, "agent", s.Name)
 		}
 	}
-	if !s.Aside && !r.side && r.Host.AgentNote != "" {
-		r.note(r.Host.AgentNote)
+	if !s.Aside && !r.side && r.Dialect.AgentNote != "" {
+		r.note(r.Dialect.AgentNote)
 	}
 	before := r.Text.Content[:s.Start]
 	switch {
 	case s.Kind == model.SpanCall:
-		call := r.Host.Call
+		call := r.Dialect.Call
 		if lead := strings.TrimRight(before, " \t"); strings.HasSuffix(lead, " the") {
 			call = ""
 		}
@@ -131,7 +131,7 @@ func (r *rendering) prompt(s model.Span) string {
 	text := skill.Name
 	if s.Kind == model.SpanSlash {
 		command, _ := find(model.KindCommand)
-		text = r.Host.Sigil + command.Name
+		text = r.Dialect.Sigil + command.Name
 	}
 	if s.Aside || r.Prompt != nil && s.Target == r.Prompt.Ref() {
 		return text
@@ -141,7 +141,7 @@ func (r *rendering) prompt(s model.Span) string {
 	case skill.UserOnly:
 		r.report(userOnlyTarget, s, r.owner()+" → "+skill.Source.Name, "%q sends the model to %q, which is user-only", r.owner(), skill.Source.Name)
 		r.note("Where this text has you use " + Code(text) + " yourself, read " + Code(r.static(skill.Path)) + " and follow it.")
-	case !r.Host.SkillsLoad:
+	case !r.Dialect.SkillsLoad:
 		r.note("To use " + Code(text) + " yourself, read " + Code(r.static(skill.Path)) + " and follow it.")
 	case s.Kind == model.SpanSlash:
 		r.note("To run " + Code(text) + " yourself, load the skill " + Code(skill.Name) + " and follow it.")
@@ -151,9 +151,9 @@ func (r *rendering) prompt(s model.Span) string {
 
 func (r *rendering) tool(s model.Span) string {
 	if s.Name == "subagent_type" {
-		return r.Host.AgentKey
+		return r.Dialect.AgentKey
 	}
-	if server, tool, ok := host.SplitMCP(s.Name); ok {
+	if server, tool, ok := toolset.SplitMCP(s.Name); ok {
 		name, ok := r.ServerName(server)
 		if !ok {
 			return r.unknown(s, "MCP server", "mcp__"+server)
@@ -161,10 +161,10 @@ func (r *rendering) tool(s model.Span) string {
 		if !strings.Contains(s.Name[len("mcp__"):], "__") {
 			tool = "*"
 		}
-		return r.Host.MCPTool(name, tool)
+		return r.Dialect.MCPTool(name, tool)
 	}
-	row, _ := host.ClaudeTool(s.Name)
-	name := r.Host.Tool(row)
+	row, _ := toolset.Lookup(s.Name)
+	name := r.Dialect.Tool(s.Name)
 	switch {
 	case s.Aside:
 	case name == "" && row.Instead == "":
@@ -174,8 +174,8 @@ func (r *rendering) tool(s model.Span) string {
 		r.note("There is no " + s.Name + " tool here: " + row.Instead + ".")
 	case s.Name == "AskUserQuestion" && !r.side: // hosts offer it only with a user at hand
 		r.note("If you have no " + Code(name) + " tool, ask in plain text and wait for the answer.")
-	case row.Permission == "task" && !r.side && r.Host.AgentNote != "":
-		r.note(r.Host.AgentNote)
+	case (s.Name == "Agent" || s.Name == "Task") && !r.side && r.Dialect.AgentNote != "":
+		r.note(r.Dialect.AgentNote)
 	}
 	if name == "" {
 		return s.Name

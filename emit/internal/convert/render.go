@@ -74,7 +74,7 @@ func (j *Job) Render(v View) string {
 	r.splice(0, len(v.Text.Content), v.Text.Spans)
 	r.done = append(r.done, r.flush()...)
 	if r.fromRoot {
-		r.note("Paths that start with `" + j.Host.Dir + "/` are relative to the project's root, the folder that holds `" + j.Host.Dir + "`.")
+		r.note("Paths that start with `" + j.Dialect.Dir + "/` are relative to the project's root, the folder that holds `" + j.Dialect.Dir + "`.")
 	}
 	switch {
 	case len(r.Notes) == 0:

@@ -17,7 +17,7 @@ func (j *Job) reportNames(n *namer) {
 		loss := nameChanged
 		holder, held := n.holder(c.Kind, n.legal(c, want))
 		switch {
-		case j.Host.Reserves(c.Kind, want):
+		case j.Dialect.Reserves(c.Kind, want):
 			loss = nameReserved
 		case held && holder.Plugin != "":
 			loss = nameOfPlugin
@@ -27,7 +27,7 @@ func (j *Job) reportNames(n *namer) {
 			loss = nameOfUser
 		}
 		now := cmp.Or(c.Invoke, c.Name)
-		j.Report(loss, c.at, c.short+" → "+now, "%s %q is the %s %s in %s", c.Source.Kind, c.short, c.Kind, now, j.Host.Title)
+		j.Report(loss, c.at, c.short+" → "+now, "%s %q is the %s %s in %s", c.Source.Kind, c.short, c.Kind, now, j.Dialect.Title)
 	}
 }
 
@@ -75,7 +75,7 @@ var cosmetic = Loss{"color", model.Note, "{host} cannot show the agent's colour.
 
 // ReportPrompt reports each key of a command's or skill's header that is not
 // carried. Its hooks are left to the target's code for hooks.
-func (j *Job) ReportPrompt(p *model.Prompt) {
+func (j *Job) ReportPrompt(p *model.Prompt, carried ...string) {
 	for _, f := range p.Header {
 		loss := fieldUnknown
 		switch f.Key {
@@ -91,11 +91,36 @@ func (j *Job) ReportPrompt(p *model.Prompt) {
 		case "effort", "paths", "shell":
 			loss = fieldLost
 		}
-		j.reportField(loss, &p.Component, f)
+		if !slices.Contains(carried, f.Key) {
+			j.reportField(loss, &p.Component, f)
+		}
 	}
 	for _, alias := range p.Aliases {
 		if f, _ := p.Header.Get("name"); alias == f.Value && alias != p.Name {
 			j.Report(aliasLost, At(&p.Component, "name"), alias+" → "+p.Name, "%s %q no longer answers to %q", p.Kind, p.Name, alias)
+		}
+	}
+}
+
+// ReportKeys reports those of the keys that a header has and the target does not carry.
+func (j *Job) ReportKeys(c *model.Component, carried []string, keys ...string) {
+	for _, key := range keys {
+		if f, ok := c.Header.Get(key); ok && !slices.Contains(carried, key) {
+			j.reportField(fieldLost, c, f)
+		}
+	}
+}
+
+// ReportParts reports the plugin's "hooks" and "mcpServers", unless the target carries them.
+func (j *Job) ReportParts(carried []string) {
+	if !slices.Contains(carried, "hooks") {
+		for _, h := range j.Plugin.Hooks {
+			j.Report(extraLost, h.At, "hook "+h.Event, "the %s hook on line %d is not carried", h.Event, h.At.Line)
+		}
+	}
+	if !slices.Contains(carried, "mcpServers") {
+		for _, s := range j.Plugin.MCPServers {
+			j.Report(extraLost, s.At, "server "+s.Name, "server %q is not carried", s.Name)
 		}
 	}
 }

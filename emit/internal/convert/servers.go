@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/ceconv/ceconv/emit"
-	"github.com/ceconv/ceconv/internal/host"
+	"github.com/ceconv/ceconv/internal/claude/toolset"
 	"github.com/ceconv/ceconv/model"
 )
 
@@ -73,7 +73,7 @@ func (j *Job) Servers() []Server {
 func (j *Job) ServerName(server string) (string, bool) {
 	for _, item := range j.Bundle.Items {
 		if item.Kind == model.KindServer &&
-			(server == host.ClaudeServer(j.Plugin.Name, item.Source.Name) || server == host.Word(item.Source.Name)) {
+			(server == toolset.Server(j.Plugin.Name, item.Source.Name) || server == toolset.Word(item.Source.Name)) {
 			return item.Name, true
 		}
 	}
@@ -86,7 +86,7 @@ func (j *Job) ServerName(server string) (string, bool) {
 			continue
 		}
 		for _, item := range j.Options.Names.Of(rest[:i]) {
-			if item.Kind == model.KindServer && server == host.ClaudeServer(item.Plugin, item.Source.Name) {
+			if item.Kind == model.KindServer && server == toolset.Server(item.Plugin, item.Source.Name) {
 				return item.Name, true
 			}
 		}

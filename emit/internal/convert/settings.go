@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ceconv/ceconv/internal/host"
+	"github.com/ceconv/ceconv/internal/claude/toolset"
 	"github.com/ceconv/ceconv/model"
 )
 
@@ -34,5 +34,5 @@ func (j *Job) declared(key string, at model.Pos) model.Setting {
 // SettingVariable returns the environment variable in which Claude Code hands
 // a setting to a plugin's processes.
 func SettingVariable(key string) string {
-	return "CLAUDE_PLUGIN_OPTION_" + strings.ToUpper(strings.ReplaceAll(host.Word(key), "-", "_"))
+	return "CLAUDE_PLUGIN_OPTION_" + strings.ToUpper(strings.ReplaceAll(toolset.Word(key), "-", "_"))
 }

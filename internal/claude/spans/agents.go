@@ -4,14 +4,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ceconv/ceconv/internal/host"
+	"github.com/ceconv/ceconv/internal/claude/toolset"
 	"github.com/ceconv/ceconv/model"
 )
 
 func (s *scanner) isAgent(name string) bool {
 	_, own := s.lookup(name, s.agents)
-	builtin, ok := host.BuiltinAgent(name)
-	return own || ok && builtin.Claude == name
+	claudes, ok := toolset.Agent(name)
+	return own || ok && claudes == name
 }
 
 func (s *scanner) referToAgent(kind model.SpanKind, start, end int, name string) {

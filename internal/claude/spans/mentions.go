@@ -3,7 +3,7 @@ package spans
 import (
 	"strings"
 
-	"github.com/ceconv/ceconv/internal/host"
+	"github.com/ceconv/ceconv/internal/claude/toolset"
 	"github.com/ceconv/ceconv/model"
 )
 
@@ -82,7 +82,7 @@ func (s *scanner) mentionAgent(start, end int) bool {
 		return true
 	}
 	// "A general-purpose agent" is plain English, and right in any host.
-	if builtin, ok := host.BuiltinAgent(name); ok && builtin.Claude == name && (s.at(end) != ' ' || name == "Explore") {
+	if claudes, ok := toolset.Agent(name); ok && claudes == name && (s.at(end) != ' ' || name == "Explore") {
 		s.refer(model.SpanAgent, start, end, name, model.Ref{})
 		return true
 	}

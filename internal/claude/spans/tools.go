@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ceconv/ceconv/internal/host"
+	"github.com/ceconv/ceconv/internal/claude/toolset"
 	"github.com/ceconv/ceconv/model"
 )
 
@@ -13,7 +13,7 @@ import (
 func (s *scanner) tools() {
 	for _, i := range s.signs[signMCP] {
 		name := strings.TrimRight(s.text[i:s.skip(i, func(c byte) bool { return isWordByte(c) || c == '-' })], "-")
-		if _, _, ok := host.SplitMCP(name); ok && !isWordByte(s.at(i-1)) {
+		if _, _, ok := toolset.SplitMCP(name); ok && !isWordByte(s.at(i-1)) {
 			s.tool(i, name)
 		}
 	}
@@ -43,7 +43,7 @@ func (s *scanner) toolBefore(end int) {
 		start--
 	}
 	if c := s.at(start - 1); start < end && isUpper(s.text[start]) && c != '.' && c != '/' {
-		if _, ok := host.ClaudeTool(s.text[start:end]); ok {
+		if _, ok := toolset.Lookup(s.text[start:end]); ok {
 			s.tool(start, s.text[start:end])
 		}
 	}

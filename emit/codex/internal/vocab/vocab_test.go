@@ -1,0 +1,9 @@
+package vocab
+
+import (
+	"testing"
+
+	"github.com/ceconv/ceconv/emit/internal/manual"
+)
+
+func TestTheManualShowsTheNames(t *testing.T) { manual.CheckNames(t, "codex.md", Agent, Tool) }
