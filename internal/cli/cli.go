@@ -1,9 +1,12 @@
-// Package cli is ceconv's command line. It registers the targets and built-in
-// hooks, and no other package prints.
+// Package cli is ceconv's command line: flags, questions and printing. No other
+// package prints.
 package cli
 
 import (
+	"context"
 	"io"
+
+	"github.com/ceconv/ceconv"
 
 	"github.com/spf13/cobra"
 )
@@ -12,6 +15,9 @@ import (
 type app struct {
 	stdin          io.Reader
 	stdout, stderr *printer
+
+	ctx context.Context
+	lib *ceconv.Converter
 
 	// json is set by a command whose answer is JSON, so that a failure is too.
 	json bool
@@ -29,6 +35,7 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 
 func runCommand(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	a := &app{stdin: stdin, stdout: newPrinter(stdout), stderr: newPrinter(stderr)}
+	defer a.openLibrary()()
 	root := a.rootCommand()
 	root.SetArgs(append([]string{}, args...)) // given nil, cobra reads os.Args
 	root.SetIn(stdin)

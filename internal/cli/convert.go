@@ -1,13 +1,13 @@
 package cli
 
 import (
-	"context"
 	"slices"
+
+	"github.com/ceconv/ceconv"
 
 	"github.com/spf13/cobra"
 
 	"github.com/ceconv/ceconv/internal/base/nearest"
-	"github.com/ceconv/ceconv/internal/deploy/pipeline"
 	"github.com/ceconv/ceconv/internal/deploy/source"
 )
 
@@ -53,7 +53,7 @@ func needs(what string) cobra.PositionalArgs {
 // converting makes cmd convert its arguments.
 func (a *app) converting(inProject bool, cmd *cobra.Command) *cobra.Command {
 	c := &conversion{where: placeFlags{inProject: inProject}}
-	c.register(cmd, &a.json, []string{"opencode"})
+	c.register(a, cmd, a.hostNames()[:1])
 	c.sources.register(cmd)
 	cmd.Flags().StringSliceVar(&c.where.also, "also", nil, "further `hosts`")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -61,33 +61,33 @@ func (a *app) converting(inProject bool, cmd *cobra.Command) *cobra.Command {
 			if len(args) == 0 && cmd.Flags().NFlag() == 0 {
 				return cmd.Help()
 			}
-			if err := checkImplicit(cmd, args); err != nil {
+			if err := a.checkImplicit(cmd, args); err != nil {
 				return err
 			}
 		}
-		return a.convert(c, func(ctx context.Context, o *source.Opener) (*source.Loaded, error) {
-			return c.sources.open(ctx, o, args)
+		return a.convert(c, func() (*ceconv.Source, error) {
+			return c.sources.open(a, args)
 		})
 	}
 	return cmd
 }
 
 // checkImplicit tells a mistyped command from a source given without "convert".
-func checkImplicit(root *cobra.Command, args []string) error {
+func (a *app) checkImplicit(root *cobra.Command, args []string) error {
 	if err := needs("a SOURCE or a command")(root, args); err != nil {
 		return err
 	}
-	if args[0] == "version" && !source.IsLocal(args[0]) {
+	if args[0] == "version" && !a.lib.IsLocal(args[0]) {
 		return usagef("unknown command %q; did you mean --version?", args[0])
 	}
 	var commands []string
 	for _, cmd := range root.Commands() {
 		commands = append(commands, cmd.Name())
-		if slices.Contains(cmd.SuggestFor, args[0]) && !source.IsLocal(args[0]) {
+		if slices.Contains(cmd.SuggestFor, args[0]) && !a.lib.IsLocal(args[0]) {
 			return usagef("unknown command %q; did you mean %q?", args[0], cmd.Name())
 		}
 	}
-	if hint := nearest.Hint(args[0], commands); hint != "" && source.IsName(args[0]) && !source.IsLocal(args[0]) {
+	if hint := nearest.Hint(args[0], commands); hint != "" && source.IsName(args[0]) && !a.lib.IsLocal(args[0]) {
 		return usagef("unknown command %q%s", args[0], hint)
 	}
 	return nil
@@ -103,15 +103,15 @@ func (a *app) syncCommand() *cobra.Command {
 		Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
 			if len(c.where.to) == 0 {
-				return usagef("sync needs --target opencode or --target codex")
+				return usagef("sync needs a host, such as --target %s", a.hostNames()[0])
 			}
-			return a.convert(c, func(ctx context.Context, o *source.Opener) (*source.Loaded, error) {
-				return o.OpenClaudeHome(ctx, home)
+			return a.convert(c, func() (*ceconv.Source, error) {
+				return a.lib.OpenSetup(a.ctx, home)
 			})
 		},
 	}
-	c.register(cmd, &a.json, nil)
-	cmd.Flags().Lookup("to").Usage = "the `hosts`: opencode, codex or all (also spelt --target)"
+	c.register(a, cmd, nil)
+	cmd.Flags().Lookup("to").Usage += " (also spelt --target)"
 	cmd.Flags().StringVar(&home, "claude-home", "", "your Claude Code `folder` (default $CLAUDE_CONFIG_DIR, or ~/.claude)")
 	return cmd
 }
@@ -124,45 +124,34 @@ type conversion struct {
 	how     runFlags
 }
 
-func (c *conversion) register(cmd *cobra.Command, json *bool, to []string) {
+func (c *conversion) register(a *app, cmd *cobra.Command, to []string) {
 	cmd.Flags().SortFlags = false
-	c.where.register(cmd, to)
-	c.how.register(cmd, json)
+	c.where.register(a, cmd, to)
+	c.how.register(cmd, &a.json)
 	c.how.registerChecks(cmd)
-	c.what.register(cmd)
+	c.what.register(a, cmd)
 }
 
-func (a *app) convert(c *conversion, open func(context.Context, *source.Opener) (*source.Loaded, error)) error {
+func (a *app) convert(c *conversion, open func() (*ceconv.Source, error)) error {
 	choices, err := c.what.choices()
+	if err == nil {
+		err = a.lib.CheckOptions(choices.Options) // before a fetch
+	}
 	if err != nil {
 		return err
 	}
-	run, err := a.newRun(&c.where, &c.how)
+	places, err := c.where.places(a)
 	if err != nil {
 		return err
 	}
-	defer run.Close()
-	opener := a.newOpener()
-	defer opener.Close()
-
-	ctx, stop := interruptible(opener)
-	loaded, err := open(ctx, opener)
-	stop()
+	src, err := open()
 	if err != nil {
 		return err
 	}
-	if err := run.Convert(loaded, choices); err != nil {
+	plan, err := a.lib.PlanInstall(a.ctx, src, places, choices, c.how.options())
+	if err != nil {
 		return err
 	}
-	return a.finish(run, &c.how, loaded.NotFetched)
-}
-
-func (a *app) newRun(where *placeFlags, how *runFlags) (*pipeline.Run, error) {
-	places, err := where.places()
-	return &pipeline.Run{
-		Places: places, Force: how.force, ReadOnly: how.dryRun || how.check, Version: version(),
-		Waiting: func(p pipeline.Place) {
-			a.stderr.printf("Waiting for another ceconv to finish with %s ...\n", displayPath(p.Root))
-		},
-	}, err
+	defer plan.Close()
+	return a.finish(plan, &c.how, src.NotFetched)
 }

@@ -30,31 +30,23 @@ func grouped(all []model.Diagnostic) [][]model.Diagnostic {
 	return groups
 }
 
-// acrossHosts joins groups that differ only in the host which they name.
+// acrossHosts keeps one of the groups that several hosts have alike, and names
+// the other hosts in its advice.
 func acrossHosts(groups [][]model.Diagnostic) [][]model.Diagnostic {
 	var joined [][]model.Diagnostic
 	for _, group := range groups {
 		i := slices.IndexFunc(joined, func(earlier []model.Diagnostic) bool {
 			return slices.EqualFunc(earlier, group, func(a, b model.Diagnostic) bool {
-				return a.Rule == b.Rule && retitled(a, "OpenCode", "Codex") == b
+				return a.Host != "" && b.Host != "" && a.Host != b.Host && a.Rule == b.Rule && a.Pos == b.Pos && a.Subject == b.Subject
 			})
 		})
 		if i < 0 {
 			joined = append(joined, group)
-			continue
-		}
-		for j, d := range joined[i] {
-			joined[i][j] = retitled(d, "OpenCode", "OpenCode/Codex")
+		} else {
+			joined[i][0].Why += " The same goes for " + group[0].Host + "."
 		}
 	}
 	return joined
-}
-
-func retitled(d model.Diagnostic, old, title string) model.Diagnostic {
-	for _, text := range []*string{&d.What, &d.Why, &d.Fix} {
-		*text = strings.ReplaceAll(*text, old, title)
-	}
-	return d
 }
 
 // findings prints the warnings, then the notes, each on a line.

@@ -1,27 +1,29 @@
 package cli
 
 import (
-	"bufio"
 	"cmp"
-	"path/filepath"
 	"slices"
-	"strings"
+
+	"github.com/ceconv/ceconv"
 
 	"github.com/ceconv/ceconv/emit"
-	"github.com/ceconv/ceconv/internal/deploy/install"
-	"github.com/ceconv/ceconv/internal/deploy/pipeline"
 	"github.com/ceconv/ceconv/model"
 )
 
-// finish applies a planned run if it may, and reports it.
-func (a *app) finish(run *pipeline.Run, how *runFlags, notFetched []string) error {
+// finish applies a plan if it may, and reports it.
+func (a *app) finish(run *ceconv.Plan, how *runFlags, notFetched []string) error {
 	if how.updating && !how.strict && !how.verbose {
 		dropOldFindings(run)
 	}
-	refusal := a.refusal(run, how)
-	applied := refusal == nil && !run.ReadOnly && !run.Blocked()
+	refusal, readOnly := how.refusal(run), how.options().ReadOnly
+	applied := refusal == nil && !readOnly && !run.Blocked()
 	if applied {
-		if err := run.Apply(); err != nil {
+		if how.yes || len(run.Pending) > 0 && a.consent(newEffects(run)) {
+			run.Accept()
+		}
+		if err := run.Apply(a.ctx); len(run.Pending) > 0 {
+			applied, refusal = false, ceconv.Diagnostics(err)
+		} else if err != nil {
 			return err
 		}
 	}
@@ -29,17 +31,17 @@ func (a *app) finish(run *pipeline.Run, how *runFlags, notFetched []string) erro
 	if a.json {
 		return cmp.Or(a.printJSON(runJSON(run, applied, diagnostics, notFetched)), failIfErrors(diagnostics))
 	}
-	s := &summary{printer: a.stdout, verbose: how.verbose, applied: applied, planned: run.ReadOnly, checking: how.check}
+	s := &summary{printer: a.stdout, verbose: how.verbose, applied: applied, planned: readOnly, checking: how.check}
 	s.run(run, diagnostics, notFetched)
 	return a.printErrors(s, diagnostics)
 }
 
 // dropOldFindings leaves out what was said when an unchanged plugin was installed.
-func dropOldFindings(run *pipeline.Run) {
+func dropOldFindings(run *ceconv.Plan) {
 	for _, c := range run.Changes {
-		for _, p := range c.Converted {
-			if !c.PlanOf(p.Name).Changed {
-				p.Bundle.Diagnostics = withSeverity(p.Bundle.Diagnostics, model.Error)
+		for _, p := range c.Plugins {
+			if !p.Changed {
+				p.Diagnostics = withSeverity(p.Diagnostics, model.Error)
 			}
 		}
 	}
@@ -50,26 +52,23 @@ func dropOldFindings(run *pipeline.Run) {
 
 // refusal returns the reason, if the flags give one, for which a run fails
 // without writing.
-func (a *app) refusal(run *pipeline.Run, how *runFlags) []model.Diagnostic {
+func (f *runFlags) refusal(run *ceconv.Plan) []model.Diagnostic {
 	refuse := func(rule, what, why, fix string) []model.Diagnostic {
 		return []model.Diagnostic{{Rule: rule, Severity: model.Error, What: what, Why: why, Fix: fix}}
 	}
 	isFault := func(d model.Diagnostic) bool { return d.Severity != model.Note }
-	switch effects := newEffects(run); {
-	case how.strict && slices.ContainsFunc(run.All(), isFault):
+	switch {
+	case f.strict && slices.ContainsFunc(run.All(), isFault):
 		return refuse("strict", "nothing was written, because there are warnings or errors",
 			"--strict accepts no loss.", "Mend what is reported, or leave out --strict.")
-	case how.check && run.Drift():
+	case f.check && run.Drift():
 		return refuse("drift", "the output is out of date",
 			"It differs from what the source converts to.", "Run the same command without --check; add --force if a file was edited.")
-	case how.updating && !how.yes && !run.ReadOnly && !run.Blocked() && len(effects) > 0 && !a.consent(effects):
-		return refuse("consent", "nothing was written: you have not accepted what the update brings",
-			"A new hook, server or permission acts with your rights.", "Read the list, then run again with --yes.")
 	}
 	return nil
 }
 
-func newEffects(run *pipeline.Run) []emit.Effect {
+func newEffects(run *ceconv.Plan) []emit.Effect {
 	var effects []emit.Effect
 	for _, c := range run.Changes {
 		for _, p := range c.Plugins {
@@ -89,9 +88,7 @@ func (a *app) consent(effects []emit.Effect) bool {
 		a.stderr.printf("\n")
 		return false
 	}
-	a.stderr.printf("Accept these? [y/N] ")
-	answer, _ := bufio.NewReader(a.stdin).ReadString('\n') // no answer is a no
-	return slices.Contains([]string{"y", "yes"}, strings.ToLower(strings.TrimSpace(answer)))
+	return a.confirm("Accept these?")
 }
 
 // printErrors ends a report with its errors, where they are seen last.
@@ -136,30 +133,19 @@ func distinct[T comparable](list []T) []T {
 
 // A fileChange is a file that a run changes, or would.
 type fileChange struct {
-	Path   string         `json:"path"`
-	Action install.Action `json:"action"`
+	Path   string        `json:"path"`
+	Action ceconv.Action `json:"action"`
 }
 
-func changedFiles(c *pipeline.Change) []fileChange {
+func changedFiles(c *ceconv.Change) []fileChange {
 	var files []fileChange
-	add := func(path string, action install.Action) {
-		if !filepath.IsAbs(path) {
-			path = filepath.Join(c.Root, path)
-		}
-		if action != install.Unchanged {
-			files = append(files, fileChange{displayPath(path), action})
-		}
-	}
 	for _, f := range c.Files {
-		add(f.Path, f.Action)
-	}
-	for _, f := range c.Configs {
-		add(f.Path, f.Action)
+		files = append(files, fileChange{displayPath(f.Path), f.Action})
 	}
 	return files
 }
 
-func runJSON(run *pipeline.Run, applied bool, diagnostics []model.Diagnostic, notFetched []string) any {
+func runJSON(run *ceconv.Plan, applied bool, diagnostics []model.Diagnostic, notFetched []string) any {
 	type plugin struct {
 		Name       string        `json:"name"`
 		Version    string        `json:"version,omitempty"`
@@ -180,17 +166,11 @@ func runJSON(run *pipeline.Run, applied bool, diagnostics []model.Diagnostic, no
 	}
 	targets := []target{}
 	for _, c := range run.Changes {
-		t := target{c.Host.Name, displayPath(c.Root), []plugin{}, orEmpty(changedFiles(c)), c.Backup, orEmpty(nextSteps(c))}
-		for _, p := range c.Converted {
-			plan := c.PlanOf(p.Name)
-			t.Plugins = append(t.Plugins, plugin{
-				p.Name, p.Version, p.Commit, plan.Changed, false, orEmpty(p.Bundle.Items), orEmpty(p.Bundle.Effects), orEmpty(plan.NewEffects),
-			})
-		}
+		t := target{c.Host.Name, displayPath(c.Root), []plugin{}, orEmpty(changedFiles(c)), c.Backup, orEmpty(c.Next)}
 		for _, p := range c.Plugins {
-			if p.Removed {
-				t.Plugins = append(t.Plugins, plugin{p.Name, "", "", true, true, []emit.Item{}, []emit.Effect{}, []emit.Effect{}})
-			}
+			t.Plugins = append(t.Plugins, plugin{
+				p.Name, p.Version, p.Commit, p.Changed, p.Removed, orEmpty(p.Items), orEmpty(p.Effects), orEmpty(p.NewEffects),
+			})
 		}
 		targets = append(targets, t)
 	}

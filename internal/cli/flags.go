@@ -3,33 +3,30 @@ package cli
 import (
 	"slices"
 	"strings"
+	"unicode"
+
+	"github.com/ceconv/ceconv"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/ceconv/ceconv/internal/deploy/pipeline"
+	"github.com/ceconv/ceconv/emit"
 	"github.com/ceconv/ceconv/model"
 )
 
 // bunSpelling lets the Bun CLI's names for flags stand for ours.
 func bunSpelling(_ *pflag.FlagSet, name string) pflag.NormalizedName {
-	switch name {
-	case "codexHome":
-		name = "codex-home"
-	case "claudeHome":
-		name = "claude-home"
-	case "agentMode":
-		name = "agent-mode"
-	case "includeSkills":
-		name = "include-skills"
-	case "inferTemperature":
-		name = "infer-temperature"
-	case "no-inferTemperature":
-		name = "no-infer-temperature"
-	case "target":
-		name = "to"
+	if name == "target" {
+		return "to"
 	}
-	return pflag.NormalizedName(name)
+	var dashed strings.Builder // codexHome is codex-home
+	for _, r := range name {
+		if unicode.IsUpper(r) {
+			dashed.WriteByte('-')
+		}
+		dashed.WriteRune(unicode.ToLower(r))
+	}
+	return pflag.NormalizedName(dashed.String())
 }
 
 // complete offers values for a flag to the shell.
@@ -40,39 +37,49 @@ func complete(cmd *cobra.Command, flag string, values ...string) {
 
 // choiceFlags shape the output.
 type choiceFlags struct {
-	only, models, settings     []string
-	prefix                     bool
-	agentMode, permissions     string
-	temperature, noTemperature bool
+	only, models, settings []string
+	prefix                 bool
+	options                map[string]pflag.Value // the hosts' own
+	off                    map[string]*bool       // for a switch among those, its --no- form
 }
 
-func (f *choiceFlags) register(cmd *cobra.Command) {
+func (f *choiceFlags) register(a *app, cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringSliceVar(&f.only, "only", nil, "add just this `KIND/NAME` (agent, command, skill or server) to what is there")
 	flags.StringSliceVar(&f.models, "model", nil, "use one of the host's models for a Claude one, as `ALIAS=ID`")
 	flags.StringArrayVar(&f.settings, "set", nil, "a value for the plugin's userConfig, as `KEY=VALUE`")
 	flags.BoolVar(&f.prefix, "prefix", false, "put the plugin's name before every name")
-	flags.StringVar(&f.agentMode, "agent-mode", "subagent", "OpenCode: the agents' `mode`, primary or subagent")
-	flags.StringVar(&f.permissions, "permissions", "none", "OpenCode: project-wide permissions, by `mode`: none, broad or from-commands")
-	flags.BoolVar(&f.temperature, "infer-temperature", false, "OpenCode: give each agent a temperature that suits its role")
-	flags.BoolVar(&f.noTemperature, "no-infer-temperature", false, "")
 	flags.Bool("include-skills", true, "")
-	flags.Lookup("no-infer-temperature").Hidden = true // both are the default; Bun CLI users still type them
-	flags.Lookup("include-skills").Hidden = true
-	complete(cmd, "agent-mode", "primary", "subagent")
-	complete(cmd, "permissions", "none", "broad", "from-commands")
+	flags.Lookup("include-skills").Hidden = true // it is the default; Bun CLI users still type it
+	f.options, f.off = map[string]pflag.Value{}, map[string]*bool{}
+	for _, h := range a.lib.Hosts() {
+		for _, o := range h.Options {
+			f.registerOption(cmd, h.Title, o)
+		}
+	}
 }
 
-func (f *choiceFlags) choices() (c pipeline.Choices, err error) {
-	if f.agentMode != "primary" && f.agentMode != "subagent" {
-		return c, usagef("--agent-mode takes primary or subagent, not %q", f.agentMode)
+func (f *choiceFlags) registerOption(cmd *cobra.Command, title string, o emit.Option) {
+	flags := cmd.Flags()
+	switch {
+	case f.options[o.Name] != nil: // another host has it too
+	case len(o.Values) == 0:
+		flags.Bool(o.Name, false, title+": "+o.Usage)
+		f.off[o.Name] = flags.Bool("no-"+o.Name, false, "")
+		flags.Lookup("no-" + o.Name).Hidden = true
+	default:
+		flags.String(o.Name, o.Values[0], title+": "+o.Usage)
+		complete(cmd, o.Name, o.Values...)
 	}
-	if !slices.Contains([]string{"none", "broad", "from-commands"}, f.permissions) {
-		return c, usagef("--permissions takes none, broad or from-commands, not %q", f.permissions)
-	}
-	c = pipeline.Choices{Prefix: f.prefix, Primary: f.agentMode == "primary", InferTemperature: f.temperature && !f.noTemperature}
-	if f.permissions != "none" {
-		c.Permissions = f.permissions
+	f.options[o.Name] = flags.Lookup(o.Name).Value
+}
+
+func (f *choiceFlags) choices() (ceconv.Choices, error) {
+	c := ceconv.Choices{Prefix: f.prefix, Options: emit.Settings{}}
+	for name, value := range f.options {
+		if off := f.off[name]; off == nil || !*off {
+			c.Options[name] = value.String()
+		}
 	}
 	for _, text := range f.only {
 		word, name, _ := strings.Cut(text, "/")
@@ -108,7 +115,7 @@ func kinds() []model.Kind {
 type runFlags struct {
 	dryRun, check, strict, force, verbose bool
 
-	updating bool // new effects need consent
+	updating bool
 	yes      bool
 }
 
@@ -118,6 +125,10 @@ func (f *runFlags) register(cmd *cobra.Command, json *bool) {
 	flags.BoolVar(&f.force, "force", false, "replace or remove edited and foreign files, keeping a backup")
 	flags.BoolVar(json, "json", false, "answer in JSON")
 	flags.BoolVar(&f.verbose, "verbose", false, "list every finding with its file and line, and every file")
+}
+
+func (f *runFlags) options() ceconv.PlanOptions {
+	return ceconv.PlanOptions{Force: f.force, ReadOnly: f.dryRun || f.check}
 }
 
 // registerChecks adds the flags of a command that converts.

@@ -21,7 +21,7 @@ import (
 
 const manifestFile = ".claude-plugin/plugin.json"
 
-func ceconv(args ...string) (status int, output string) {
+func runCeconv(args ...string) (status int, output string) {
 	var out strings.Builder
 	status = Main(args, strings.NewReader(""), &out, &out)
 	return status, out.String()
@@ -92,7 +92,7 @@ func TestEachCommandRefusesALimitByName(t *testing.T) {
 		check(t, os.MkdirAll(filepath.Dir(name), 0o755))
 		check(t, c.create(name))
 		for _, args := range [][]string{{"convert", "-o", t.TempDir()}, {"validate"}, {"inspect"}} {
-			if status, out := ceconv(append(args, dir)...); status != exitFailed || !strings.Contains(out, c.want) {
+			if status, out := runCeconv(append(args, dir)...); status != exitFailed || !strings.Contains(out, c.want) {
 				t.Errorf("%s: status %d, want %q in:\n%.600s", args[0], status, c.want, out)
 			}
 		}
@@ -108,7 +108,7 @@ func TestALargeAssetIsStreamed(t *testing.T) {
 		check(t, sparse(filepath.Join(dir, "skills/s/asset"), want))
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)
-		status, out := ceconv(append(args, "-o", project)...)
+		status, out := runCeconv(append(args, "-o", project)...)
 		runtime.ReadMemStats(&after)
 		if used := after.TotalAlloc - before.TotalAlloc; status != exitOK || used > size/2 {
 			t.Errorf("%v: status %d after %d bytes of memory:\n%s", args, status, used, out)
@@ -142,7 +142,7 @@ func TestNoCommandDrivesTheTerminal(t *testing.T) {
 	dir, project := pluginWith(t, files), t.TempDir()
 	run := func(args ...string) {
 		t.Helper()
-		status, out := ceconv(args...)
+		status, out := runCeconv(args...)
 		if !utf8.ValidString(out) || strings.ContainsFunc(strings.ReplaceAll(out, "\n", ""), drivesTerminal) {
 			t.Errorf("%q drives the terminal: %q", args, out)
 		}
@@ -202,7 +202,7 @@ func TestNoLinkInAProjectLeadsAWriteOutside(t *testing.T) {
 	first, second := version("1"), version("2")
 	for _, host := range []string{"opencode", "codex", "claude"} {
 		installed := t.TempDir()
-		if status, out := ceconv(first, "-o", installed, "--to", host); status != exitOK {
+		if status, out := runCeconv(first, "-o", installed, "--to", host); status != exitOK {
 			t.Fatal(out)
 		}
 		for _, name := range slices.Sorted(maps.Keys(contents(t, installed)))[1:] {
@@ -211,8 +211,8 @@ func TestNoLinkInAProjectLeadsAWriteOutside(t *testing.T) {
 				check(t, os.Rename(filepath.Join(project, name), filepath.Join(outside, "moved")))
 				check(t, os.Symlink(filepath.Join(outside, target), filepath.Join(project, name)))
 				before := contents(t, outside)
-				ceconv("uninstall", "p", "--force", "-o", testenv.Copy(t, project), "--to", host)
-				ceconv(second, "--force", "-o", project, "--to", host)
+				runCeconv("uninstall", "p", "--force", "-o", testenv.Copy(t, project), "--to", host)
+				runCeconv(second, "--force", "-o", project, "--to", host)
 				if !maps.Equal(before, contents(t, outside)) {
 					t.Errorf("a write followed %s to %s", name, target)
 				}

@@ -8,23 +8,21 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/ceconv/ceconv"
+
 	"github.com/spf13/cobra"
 
 	"github.com/ceconv/ceconv/internal/deploy/source"
 	"github.com/ceconv/ceconv/model"
 )
 
-// reading opens the sources for the length of a call of use.
-func (a *app) reading(flags *sourceFlags, sources []string, use func(*source.Loaded) error) error {
-	opener := a.newOpener()
-	defer opener.Close()
-	ctx, stop := interruptible(opener)
-	loaded, err := flags.open(ctx, opener, sources)
-	stop()
+// reading opens the sources, and hands them to use.
+func (a *app) reading(flags *sourceFlags, sources []string, use func(*ceconv.Source) error) error {
+	src, err := flags.open(a, sources)
 	if err != nil {
 		return err
 	}
-	return use(loaded)
+	return use(src)
 }
 
 func (a *app) listCommand() *cobra.Command {
@@ -44,10 +42,10 @@ func (a *app) listCommand() *cobra.Command {
 				}
 				return a.printList(names, nil)
 			}
-			return a.reading(flags, args, func(loaded *source.Loaded) error {
+			return a.reading(flags, args, func(loaded *ceconv.Source) error {
 				names := loaded.NotFetched
 				for _, p := range loaded.Plugins {
-					names = append(names, p.Origin.Name)
+					names = append(names, p.Listed)
 				}
 				return a.printList(names, withSeverity(loaded.Diagnostics, model.Error))
 			})
@@ -95,7 +93,7 @@ func (a *app) inspectCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) inspect(loaded *source.Loaded) error {
+func (a *app) inspect(loaded *ceconv.Source) error {
 	if a.json {
 		plugins := []*model.Plugin{}
 		for _, p := range loaded.Plugins {
@@ -119,8 +117,8 @@ func (a *app) inspect(loaded *source.Loaded) error {
 }
 
 // relocate makes each place in a plugin one that opens from the current folder.
-func relocate(p *source.Plugin) {
-	move := func(file *string) { *file = displayPath(p.Tree.Locate(*file)) }
+func relocate(p *ceconv.Plugin) {
+	move := func(file *string) { *file = displayPath(p.Locate(*file)) }
 	move(&p.Dir)
 	move(&p.At.File)
 	hooks := slices.Clone(p.Hooks)
@@ -146,9 +144,9 @@ func relocate(p *source.Plugin) {
 }
 
 // plugin prints a plugin's components, one on a line.
-func (s *summary) plugin(p *source.Plugin) {
+func (s *summary) plugin(p *ceconv.Plugin) {
 	s.paragraph()
-	s.printf("%s, in %s\n", bold(strings.TrimSpace(p.Name+" "+p.Version)), displayPath(p.Tree.Locate(p.Dir)))
+	s.printf("%s, in %s\n", bold(strings.TrimSpace(p.Name+" "+p.Version)), displayPath(p.Locate(p.Dir)))
 	if p.Description != "" {
 		s.printf("%s\n", clip(p.Description, lineWidth))
 	}

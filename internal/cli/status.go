@@ -7,11 +7,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ceconv/ceconv"
+
 	"github.com/spf13/cobra"
 
 	"github.com/ceconv/ceconv/internal/base/layout"
-	"github.com/ceconv/ceconv/internal/deploy/install"
-	"github.com/ceconv/ceconv/internal/deploy/pipeline"
 )
 
 func (a *app) statusCommand() *cobra.Command {
@@ -22,11 +22,11 @@ func (a *app) statusCommand() *cobra.Command {
 		Example: `  ceconv status
   ceconv status -o . --json`,
 		RunE: func(_ *cobra.Command, names []string) error {
-			places, err := where.places()
+			places, err := where.places(a)
 			if err != nil {
 				return err
 			}
-			all, err := pipeline.Status(places, names)
+			all, err := a.lib.Status(a.ctx, places, names...)
 			switch {
 			case err != nil:
 				return err
@@ -35,48 +35,48 @@ func (a *app) statusCommand() *cobra.Command {
 			case len(all) == 0:
 				a.printNoPlugins(places)
 			}
-			for i, installed := range all {
-				if i > 0 {
-					a.stdout.printf("\n")
+			for i, s := range all {
+				if i == 0 || s.Place != all[i-1].Place {
+					if i > 0 {
+						a.stdout.printf("\n")
+					}
+					a.stdout.printf("%s, in %s\n", bold(s.Host.Title), displayPath(s.Root))
 				}
-				a.stdout.printf("%s, in %s\n", bold(installed.Host.Title), displayPath(installed.Root))
-				for _, s := range installed.Plugins {
-					a.printStatus(installed.Place, s)
-				}
+				a.printStatus(s)
 			}
 			return nil
 		},
-		ValidArgsFunction: completeInstalled(where),
+		ValidArgsFunction: a.completeInstalled(where),
 	}
-	where.register(cmd, hostNames())
+	where.register(a, cmd, a.hostNames())
 	cmd.Flags().BoolVar(&a.json, "json", false, "answer in JSON")
 	return cmd
 }
 
-func (a *app) printNoPlugins(places []pipeline.Place) {
+func (a *app) printNoPlugins(places []ceconv.Place) {
 	var roots []string
 	hint := ""
 	for _, p := range places {
 		roots = append(roots, displayPath(p.Root))
-		if _, err := os.Stat(filepath.Join(p.Host.Folders[0], layout.Own)); err == nil && p.Project == "" {
+		if _, err := os.Stat(filepath.Join(p.Host.Layout.Project, layout.Own)); err == nil && p.Project == "" {
 			hint = " For this project's, add -o ."
 		}
 	}
 	a.stdout.printf("No plugins are installed in %s.%s\n", strings.Join(roots, ", "), hint)
 }
 
-func (a *app) printStatus(place pipeline.Place, s install.Status) {
+func (a *app) printStatus(s ceconv.Installed) {
 	p := a.stdout
-	p.printf("  %s\n", bold(strings.TrimSpace(s.Record.Plugin+" "+s.Record.Version)))
-	from := s.Record.Source
-	if ref := place.Ref(s.Record); ref != "" && !strings.HasPrefix(s.Record.Commit, ref) {
+	p.printf("  %s\n", bold(strings.TrimSpace(s.Name+" "+s.Version)))
+	from := s.Source
+	if ref := s.Ref; ref != "" && !strings.HasPrefix(s.Commit, ref) {
 		from += ", " + ref
 	}
-	if s.Record.Commit != "" {
-		from += ", commit " + s.Record.Commit[:min(len(s.Record.Commit), 12)]
+	if s.Commit != "" {
+		from += ", commit " + s.Commit[:min(len(s.Commit), 12)]
 	}
 	p.printf("    Source:  %s\n", from)
-	p.printf("    Has:     %s\n", cmp.Or(inventory(s.Record.Items, s.Record.Effects), "only files"))
+	p.printf("    Has:     %s\n", cmp.Or(inventory(s.Items, s.Effects), "only files"))
 	for _, path := range s.Edited {
 		p.printf("    %s  %s\n", yellow("Edited:"), path)
 	}
@@ -88,12 +88,12 @@ func (a *app) printStatus(place pipeline.Place, s install.Status) {
 	}
 	if s.HooksProblem != "" {
 		p.printf("    Hooks:   %s %s\n", red("cannot run:"), s.HooksProblem)
-	} else if slices.ContainsFunc(s.Record.Effects, isHook) {
+	} else if slices.ContainsFunc(s.Effects, isHook) {
 		p.printf("    Hooks:   can run\n")
 	}
 }
 
-func statusJSON(all []pipeline.Installed) any {
+func statusJSON(all []ceconv.Installed) any {
 	type plugin struct {
 		Name         string   `json:"name"`
 		Version      string   `json:"version"`
@@ -109,13 +109,11 @@ func statusJSON(all []pipeline.Installed) any {
 		HooksProblem string   `json:"hooksProblem,omitempty"`
 	}
 	plugins := []plugin{}
-	for _, in := range all {
-		for _, s := range in.Plugins {
-			plugins = append(plugins, plugin{
-				s.Record.Plugin, s.Record.Version, in.Host.Name, displayPath(in.Root), s.Record.Source, in.Ref(s.Record), s.Record.Commit,
-				orEmpty(s.Edited), orEmpty(s.Missing), s.Interrupted, s.HooksProblem == "", s.HooksProblem,
-			})
-		}
+	for _, s := range all {
+		plugins = append(plugins, plugin{
+			s.Name, s.Version, s.Host.Name, displayPath(s.Root), s.Source, s.Ref, s.Commit,
+			orEmpty(s.Edited), orEmpty(s.Missing), s.Interrupted, s.HooksProblem == "", s.HooksProblem,
+		})
 	}
 	return struct {
 		envelope

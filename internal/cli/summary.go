@@ -6,9 +6,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/ceconv/ceconv"
+
 	"github.com/ceconv/ceconv/emit"
-	"github.com/ceconv/ceconv/internal/deploy/install"
-	"github.com/ceconv/ceconv/internal/deploy/pipeline"
 	"github.com/ceconv/ceconv/internal/hookdata"
 	"github.com/ceconv/ceconv/model"
 )
@@ -41,19 +41,19 @@ func (s *summary) paragraph() {
 	s.started = true
 }
 
-func (s *summary) run(run *pipeline.Run, diagnostics []model.Diagnostic, notFetched []string) {
+func (s *summary) run(run *ceconv.Plan, diagnostics []model.Diagnostic, notFetched []string) {
 	var effects []emit.Effect
 	var next []string
 	for _, c := range run.Changes {
 		if s.applied || s.planned {
 			s.change(c)
 		}
-		for _, p := range c.Converted {
-			if c.PlanOf(p.Name).Changed {
-				effects = append(effects, attributed(p.Bundle.Effects, p.Name, c)...)
+		for _, p := range c.Plugins {
+			if p.Changed {
+				effects = append(effects, attributed(p.Effects, p.Name, c)...)
 			}
 		}
-		next = append(next, nextSteps(c)...)
+		next = append(next, c.Next...)
 	}
 	effects, next = distinct(effects), distinct(next)
 	s.notFetched(notFetched)
@@ -82,32 +82,29 @@ func (s *summary) run(run *pipeline.Run, diagnostics []model.Diagnostic, notFetc
 }
 
 // change says what arrived in one place, or left it.
-func (s *summary) change(c *pipeline.Change) {
+func (s *summary) change(c *ceconv.Change) {
 	s.paragraph()
 	s.printf("%s, in %s: %s\n", bold(c.Host.Title), displayPath(c.Root), s.fileCounts(c))
-	for _, p := range c.Plugins {
-		if p.Removed {
-			s.printf("  %s: %s\n", bold(p.Name), s.tense("removed", "to be removed"))
-		}
-	}
 	var items []emit.Item
 	var effects []emit.Effect
 	var names []string
-	for _, p := range c.Converted {
-		items, effects, names = append(items, p.Bundle.Items...), append(effects, p.Bundle.Effects...), append(names, p.Name)
-		if plan := c.PlanOf(p.Name); len(c.Converted) <= someItems || s.verbose {
-			s.printf("  %s: %s\n", bold(versioned(p, plan)), cmp.Or(inventory(p.Bundle.Items, p.Bundle.Effects), "no components"))
+	for _, p := range c.Plugins {
+		items, effects, names = append(items, p.Items...), append(effects, p.Effects...), append(names, p.Name)
+		if p.Removed {
+			s.printf("  %s: %s\n", bold(p.Name), s.tense("removed", "to be removed"))
+		} else if len(c.Plugins) <= someItems || s.verbose {
+			s.printf("  %s: %s\n", bold(versioned(p)), cmp.Or(inventory(p.Items, p.Effects), "no components"))
 		}
 	}
-	if len(c.Converted) > someItems && !s.verbose {
+	if len(c.Plugins) > someItems && !s.verbose && !c.Plugins[0].Removed {
 		s.printf("  %s: %s\n", bold(count(len(names), "plugin")), inventory(items, effects))
 		s.list("  ", names, someItems)
 	}
 	s.renames(c)
-	if examples := invocations(items); len(examples) > 0 && len(c.Converted) == 1 && s.applied && c.Drift() {
+	if examples := invocations(items); len(examples) > 0 && len(c.Plugins) == 1 && s.applied && c.Drift {
 		s.printf("  Start one by name, such as %s\n", strings.Join(examples[:min(len(examples), 2)], " or "))
 	}
-	if r := c.Runtime; r != nil && r.Action != install.Unchanged && !s.checking {
+	if r := c.Runtime; r != nil && !s.checking {
 		s.printf("  Hooks run through a copy of ceconv, %s %s\n", s.tense("now at", "to be put at"), displayPath(r.Path))
 	}
 	if c.Backup != "" && s.applied {
@@ -119,10 +116,10 @@ func (s *summary) change(c *pipeline.Change) {
 }
 
 // renames gives every new name, however many there are.
-func (s *summary) renames(c *pipeline.Change) {
+func (s *summary) renames(c *ceconv.Change) {
 	var renamed []string
-	for _, d := range c.All() {
-		if isRename(d) {
+	for _, p := range c.Plugins {
+		for _, d := range where(p.Diagnostics, isRename) {
 			renamed = append(renamed, d.Subject)
 		}
 	}
@@ -144,10 +141,10 @@ func invocations(items []emit.Item) []string {
 	return append(commands, skills...)
 }
 
-func versioned(p pipeline.Converted, plan install.PluginPlan) string {
+func versioned(p *ceconv.PluginChange) string {
 	name := strings.TrimSpace(p.Name + " " + p.Version)
-	if old := plan.Previous; old != nil && old.Version != p.Version && old.Version != "" {
-		name += " (was " + old.Version + ")"
+	if p.OldVersion != p.Version && p.OldVersion != "" {
+		name += " (was " + p.OldVersion + ")"
 	}
 	return name
 }
@@ -159,46 +156,43 @@ func (s *summary) tense(done, planned string) string {
 	return planned
 }
 
-func (s *summary) fileCounts(c *pipeline.Change) string {
-	counts := map[install.Action]int{}
+func (s *summary) fileCounts(c *ceconv.Change) string {
+	counts := map[ceconv.Action]int{}
 	for _, f := range c.Files {
 		counts[f.Action]++
 	}
-	for _, f := range c.Configs {
-		counts[f.Action]++
-	}
 	var parts []string
-	add := func(action install.Action, words string) {
+	add := func(action ceconv.Action, words string) {
 		if n := counts[action]; n > 0 && parts == nil {
 			parts = append(parts, count(n, "file")+" "+words)
 		} else if n > 0 {
 			parts = append(parts, strconv.Itoa(n)+" "+words)
 		}
 	}
-	add(install.Create, s.tense("created", "to create"))
-	add(install.Update, s.tense("updated", "to update"))
-	add(install.Remove, s.tense("removed", "to remove"))
-	add(install.Keep, "kept as you edited it")
+	add(ceconv.Create, s.tense("created", "to create"))
+	add(ceconv.Update, s.tense("updated", "to update"))
+	add(ceconv.Remove, s.tense("removed", "to remove"))
+	add(ceconv.Keep, "kept as you edited it")
 	switch {
 	case parts != nil:
 		return strings.Join(parts, ", ")
-	case c.Drift():
+	case c.Drift:
 		return s.tense("only the install record changed", "only the install record would change")
-	case len(c.Plugins) == 0:
+	case !slices.ContainsFunc(c.Plugins, func(p *ceconv.PluginChange) bool { return len(p.Items)+len(p.Effects) > 0 }):
 		return "nothing to write"
 	}
 	return "up to date"
 }
 
 // plan lists each file that changes, with the diffs of the user's config.
-func (s *summary) plan(c *pipeline.Change) {
+func (s *summary) plan(c *ceconv.Change) {
 	for _, f := range changedFiles(c) {
 		s.printf("    %-6s %s\n", f.Action, f.Path)
 	}
-	for _, config := range c.Configs {
-		if config.Action != install.Unchanged && s.planned {
+	for _, f := range c.Files {
+		if diff := f.Diff(); diff != "" && s.planned {
 			s.printf("\n")
-			s.lines("    ", c.MaskDiff(config.Diff()))
+			s.lines("    ", diff)
 		}
 	}
 }
@@ -238,24 +232,11 @@ func countHooks(effects []emit.Effect) int {
 
 func isHook(e emit.Effect) bool { return e.Kind == "hook" }
 
-func nextSteps(c *pipeline.Change) []string {
-	var steps []string
-	for _, p := range c.Converted {
-		if c.PlanOf(p.Name).Changed {
-			steps = append(steps, p.Bundle.Next...)
-		}
-	}
-	if len(steps) > 0 && c.Elsewhere() {
-		steps = slices.Insert(steps, 0, "Start "+c.Host.Title+" with "+c.Host.Variable+"="+c.Root+": it does not look there by itself.")
-	}
-	return distinct(steps)
-}
-
 // attributed adds the plugin's name to its effects, if the change has others.
-func attributed(effects []emit.Effect, plugin string, c *pipeline.Change) []emit.Effect {
+func attributed(effects []emit.Effect, plugin string, c *ceconv.Change) []emit.Effect {
 	effects = slices.Clone(effects)
 	for i := range effects {
-		if len(c.Converted) > 1 && effects[i].Name != plugin {
+		if len(c.Plugins) > 1 && effects[i].Name != plugin {
 			effects[i].Name += " (" + plugin + ")"
 		}
 	}

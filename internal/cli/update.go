@@ -1,9 +1,11 @@
 package cli
 
 import (
+	"context"
+
 	"github.com/spf13/cobra"
 
-	"github.com/ceconv/ceconv/internal/deploy/pipeline"
+	"github.com/ceconv/ceconv"
 )
 
 func (a *app) updateCommand() *cobra.Command {
@@ -17,32 +19,11 @@ remove what the plugin has dropped. A new hook, server or permission needs your 
   ceconv update my-plugin --to claude -o .`,
 		SuggestFor: []string{"upgrade"},
 		RunE: func(_ *cobra.Command, names []string) error {
-			run, err := a.newRun(where, how)
-			if err != nil {
-				return err
-			}
-			defer run.Close()
-			opener := a.newOpener()
-			defer opener.Close()
-
-			ctx, stop := interruptible(opener)
-			update, err := run.Fetch(ctx, opener, names)
-			stop()
-			if err != nil {
-				return err
-			}
-			if err := run.Update(update); err != nil {
-				return err
-			}
-			if len(run.Changes)+len(run.Diagnostics) == 0 && !a.json {
-				a.printNoPlugins(run.Places)
-				return nil
-			}
-			return a.finish(run, how, nil)
+			return a.change(where, how, names, a.lib.PlanUpdate)
 		},
-		ValidArgsFunction: completeInstalled(where),
+		ValidArgsFunction: a.completeInstalled(where),
 	}
-	where.register(cmd, hostNames())
+	where.register(a, cmd, a.hostNames())
 	how.register(cmd, &a.json)
 	how.registerChecks(cmd)
 	cmd.Flags().BoolVarP(&how.yes, "yes", "y", false, "accept new hooks, servers and permissions")
@@ -60,32 +41,42 @@ func (a *app) uninstallCommand() *cobra.Command {
 		SuggestFor: []string{"remove", "rm", "delete"},
 		Args:       needs("a plugin's NAME"),
 		RunE: func(_ *cobra.Command, names []string) error {
-			run, err := a.newRun(where, how)
-			if err != nil {
-				return err
-			}
-			defer run.Close()
-			if err := run.Uninstall(names); err != nil {
-				return err
-			}
-			return a.finish(run, how, nil)
+			return a.change(where, how, names, a.lib.PlanUninstall)
 		},
-		ValidArgsFunction: completeInstalled(where),
+		ValidArgsFunction: a.completeInstalled(where),
 	}
-	where.register(cmd, hostNames())
+	where.register(a, cmd, a.hostNames())
 	how.register(cmd, &a.json)
 	return cmd
 }
 
-func completeInstalled(where *placeFlags) cobra.CompletionFunc {
+// change plans an update or an uninstall, and finishes it.
+func (a *app) change(where *placeFlags, how *runFlags, names []string,
+	plan func(context.Context, []ceconv.Place, []string, ceconv.PlanOptions) (*ceconv.Plan, error),
+) error {
+	places, err := where.places(a)
+	if err != nil {
+		return err
+	}
+	p, err := plan(a.ctx, places, names, how.options())
+	if err != nil {
+		return err
+	}
+	defer p.Close()
+	if len(p.Changes)+len(p.Diagnostics) == 0 && !a.json {
+		a.printNoPlugins(places)
+		return nil
+	}
+	return a.finish(p, how, nil)
+}
+
+func (a *app) completeInstalled(where *placeFlags) cobra.CompletionFunc {
 	return func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
-		places, _ := where.places() // on a fault there is nothing to offer
-		all, _ := pipeline.Status(places, nil)
+		places, _ := where.places(a) // on a fault there is nothing to offer
+		all, _ := a.lib.Status(a.ctx, places)
 		var names []string
-		for _, installed := range all {
-			for _, p := range installed.Plugins {
-				names = append(names, p.Record.Plugin)
-			}
+		for _, p := range all {
+			names = append(names, p.Name)
 		}
 		return distinct(names), cobra.ShellCompDirectiveNoFileComp
 	}

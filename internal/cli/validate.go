@@ -3,17 +3,14 @@ package cli
 import (
 	"cmp"
 	"errors"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/ceconv/ceconv"
+
 	"github.com/spf13/cobra"
 
-	"github.com/ceconv/ceconv/emit"
 	"github.com/ceconv/ceconv/internal/base/nearest"
-	"github.com/ceconv/ceconv/internal/config"
-	"github.com/ceconv/ceconv/internal/deploy/pipeline"
 	"github.com/ceconv/ceconv/internal/deploy/source"
 	"github.com/ceconv/ceconv/internal/validate"
 	"github.com/ceconv/ceconv/model"
@@ -26,10 +23,9 @@ type validation struct {
 	to, plugins              []string
 	fix, dryRun, strict      bool
 
-	targets  []emit.Target
 	checked  int
-	findings []validate.Finding // their files open from the current folder
-	changes  []validate.Change  // and so do these
+	findings []ceconv.Finding // their files open from the current folder
+	changes  []ceconv.Repair  // and so do these
 }
 
 func validateFormats() []string { return []string{"text", "json", "github", "sarif"} }
@@ -61,7 +57,7 @@ func (a *app) validateCommand() *cobra.Command {
 	flags.StringVar(&v.explain, "explain", "", "describe a `rule`, and check nothing")
 	complete(cmd, "format", validateFormats()...)
 	complete(cmd, "profile", validate.Profiles()...)
-	complete(cmd, "to", append(hostNames(), "all")...)
+	complete(cmd, "to", append(a.hostNames(), "all")...)
 	complete(cmd, "explain", validate.Names()...)
 	return cmd
 }
@@ -73,18 +69,16 @@ func (v *validation) run(cmd *cobra.Command, sources []string) error {
 	if err := cmp.Or(needs("a SOURCE")(cmd, sources), v.readFlags()); err != nil {
 		return err
 	}
-	opener := v.newOpener()
-	defer opener.Close()
 	for _, name := range sources {
-		if err := v.source(opener, name); errors.As(err, new(usageError)) {
+		if err := v.source(name); errors.As(err, new(ceconv.UsageError)) {
 			return err
 		} else if err != nil {
-			v.add(diagnosticsOf(err))
+			v.add(ceconv.Diagnostics(err))
 		}
 	}
 	// Sources may share a ceconv.toml, and so its findings.
 	seen := map[model.Diagnostic]bool{}
-	v.findings = slices.DeleteFunc(v.findings, func(f validate.Finding) bool {
+	v.findings = slices.DeleteFunc(v.findings, func(f ceconv.Finding) bool {
 		repeat := seen[f.Diagnostic]
 		seen[f.Diagnostic] = true
 		return repeat
@@ -113,102 +107,31 @@ func (v *validation) readFlags() error {
 	if len(v.to) == 0 {
 		return nil
 	}
-	places, err := (&placeFlags{to: v.to, inProject: true}).places()
-	for _, place := range places {
-		v.targets = append(v.targets, place.Host.Target(pipeline.Choices{}))
-	}
+	_, err := v.lib.Places(ceconv.Where{Hosts: v.to, Output: "."}) // before a fetch
 	return err
 }
 
 // source checks one source. After repairs, it reports what is left.
-func (v *validation) source(opener *source.Opener, name string) error {
-	if v.fix && !source.IsLocal(name) {
+func (v *validation) source(name string) error {
+	if v.fix && !v.lib.IsLocal(name) {
 		return usagef("--fix needs a folder on disk, and %q is none", source.Redact(name))
 	}
-	results, err := v.check(opener, name)
-	if err == nil && v.fix {
-		before := len(v.changes)
-		for _, r := range results {
-			err = errors.Join(err, v.repair(r))
-		}
-		if len(v.changes) > before && !v.dryRun {
-			var again error
-			results, again = v.check(opener, name)
-			err = errors.Join(err, again)
-		}
-	}
-	for _, r := range results {
-		v.checked += len(r.tree.Plugins)
-		for _, f := range r.findings {
-			f.File = displayPath(r.tree.Locate(f.File))
-			v.findings = append(v.findings, f)
-		}
-	}
-	return err
-}
-
-// A checked is a tree and the findings in it.
-type checked struct {
-	tree     *source.Tree
-	findings []validate.Finding
-}
-
-func (v *validation) check(opener *source.Opener, name string) ([]checked, error) {
-	ctx, stop := interruptible(opener)
-	loaded, err := opener.Open(ctx, source.Request{Source: name, Plugins: v.plugins})
-	stop()
-	if err != nil {
-		return nil, err
-	}
-	var results []checked
-	others := loaded.Diagnostics // less the parser's, they are failures to fetch
-	for _, tree := range loaded.Trees {
-		dir := tree.Root
-		if i := slices.IndexFunc(loaded.Plugins, func(p *source.Plugin) bool { return p.Tree == tree }); i >= 0 && !isFolder(name, dir) {
-			dir = filepath.Join(tree.Root, loaded.Plugins[i].Dir)
-		}
-		cfg, faults := config.Load(dir)
-		cfg.Validate.Profile = cmp.Or(v.profile, cfg.Validate.Profile)
-		v.add(withSeverity(faults, model.Error))
-		results = append(results, checked{tree, validate.Run(os.DirFS(tree.Root), tree.Source, validate.Options{
-			Config: cfg.Validate, Targets: v.targets, Root: tree.Root, Dir: dir, ConfigFile: config.ProjectFile(dir),
-		})})
-		parsed := map[model.Diagnostic]bool{}
-		for _, d := range tree.Located(tree.Diagnostics) {
-			parsed[d] = true
-		}
-		others = slices.DeleteFunc(others, func(d model.Diagnostic) bool { return parsed[d] })
-	}
-	v.add(others)
-	return results, nil
-}
-
-// isFolder reports whether the source that the user named is dir itself.
-func isFolder(name, dir string) bool {
-	a, errA := os.Stat(source.ExpandHome(name))
-	b, errB := os.Stat(dir)
-	return errA == nil && errB == nil && os.SameFile(a, b)
-}
-
-func (v *validation) repair(r checked) error {
-	changes, err := validate.Repairs(os.DirFS(r.tree.Root), r.findings)
-	if err != nil || len(changes) == 0 || r.tree.URL != "" {
-		return err
-	}
-	root, err := os.OpenRoot(r.tree.Root)
+	src, err := v.lib.Open(v.ctx, ceconv.Request{Source: name, Plugins: v.plugins})
 	if err != nil {
 		return err
 	}
-	defer root.Close()
-	for _, c := range changes {
-		if !v.dryRun {
-			if err := c.Apply(root); err != nil {
-				v.add(r.tree.Located(diagnosticsOf(err)))
-				continue
-			}
-		}
-		c.File = displayPath(r.tree.Locate(c.File))
-		v.changes = append(v.changes, c)
+	result, err := v.lib.Validate(v.ctx, src, ceconv.ValidateOptions{Profile: v.profile, Hosts: v.to, Repair: v.fix, DryRun: v.dryRun})
+	if err != nil {
+		return err
+	}
+	v.checked += result.Checked
+	for _, f := range result.Findings {
+		f.File = displayPath(f.File)
+		v.findings = append(v.findings, f)
+	}
+	for _, r := range result.Repairs {
+		r.File = displayPath(r.File)
+		v.changes = append(v.changes, r)
 	}
 	return nil
 }
@@ -217,7 +140,7 @@ func (v *validation) repair(r checked) error {
 func (v *validation) add(diagnostics []model.Diagnostic) {
 	for _, d := range diagnostics {
 		d.File = displayPath(d.File)
-		v.findings = append(v.findings, validate.Finding{Diagnostic: d})
+		v.findings = append(v.findings, ceconv.Finding{Diagnostic: d})
 	}
 }
 

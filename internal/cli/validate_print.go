@@ -7,9 +7,10 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/ceconv/ceconv"
+
 	"github.com/aymanbagabas/go-udiff"
 
-	"github.com/ceconv/ceconv/internal/validate"
 	"github.com/ceconv/ceconv/model"
 )
 
@@ -47,7 +48,7 @@ func (v *validation) printFindings() {
 	}
 }
 
-func diffOf(c validate.Change) string {
+func diffOf(c ceconv.Repair) string {
 	name := filepath.ToSlash(c.File)
 	diff := udiff.Unified("a/"+name, "b/"+name, c.Old, c.New)
 	if c.OldMode != c.NewMode {
@@ -80,7 +81,7 @@ func (v *validation) printTotals() {
 		totals = []string{"no faults found"}
 	}
 	v.stdout.printf("Checked %s: %s.", count(v.checked, "plugin"), strings.Join(totals, ", "))
-	fixable := len(slices.DeleteFunc(slices.Clone(v.findings), func(f validate.Finding) bool { return !f.Fixable() }))
+	fixable := len(slices.DeleteFunc(slices.Clone(v.findings), func(f ceconv.Finding) bool { return !f.Fixable }))
 	if v.dryRun {
 		v.stdout.printf(" --fix would change %s.", count(len(v.changes), "file"))
 	} else if fixable > 0 {
@@ -129,4 +130,4 @@ func (v *validation) printAnnotations() {
 	}
 }
 
-func explained(f validate.Finding) string { return f.What + "\nWhy: " + f.Why + "\nFix: " + f.Fix }
+func explained(f ceconv.Finding) string { return f.What + "\nWhy: " + f.Why + "\nFix: " + f.Fix }

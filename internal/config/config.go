@@ -12,11 +12,12 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/ceconv/ceconv/internal/base/env"
 	"github.com/ceconv/ceconv/internal/base/layout"
 	"github.com/ceconv/ceconv/model"
 )
 
-// Name is the file's name, in [layout.ConfigHome] and in a project.
+// Name is the file's name, in [layout.Homes.Config] and in a project.
 const Name = "ceconv.toml"
 
 // version is the newest format that this program reads.
@@ -40,8 +41,10 @@ type Config struct {
 }
 
 // UserFile returns the path of the user's own file, or "" if they have no home.
-func UserFile() string {
-	dir, err := layout.ConfigHome()
+func UserFile() string { return userFile(env.Process()) }
+
+func userFile(e env.Env) string {
+	dir, err := layout.In(e).Config()
 	if err != nil {
 		return ""
 	}
@@ -71,8 +74,11 @@ func ProjectFile(dir string) string {
 // Load returns the settings in force in the project at dir, and the faults in
 // their files. The settings are usable whatever the faults: an unknown key costs
 // that key, and a file that cannot be read costs that file.
-func Load(dir string) (Config, []model.Diagnostic) {
-	userFile := UserFile()
+func Load(dir string) (Config, []model.Diagnostic) { return LoadIn(env.Process(), dir) }
+
+// LoadIn is [Load] for the user whose surroundings are e.
+func LoadIn(e env.Env, dir string) (Config, []model.Diagnostic) {
+	userFile := userFile(e)
 	user := read(userFile, true)
 	projectFile := ProjectFile(dir)
 	if projectFile == "" || projectFile == userFile {

@@ -35,6 +35,9 @@ type run struct {
 func newRun(fsys fs.FS, src *model.Source, opts Options) *run {
 	r := &run{Options: opts, fsys: fsys, source: src}
 	r.ruleNames = Names()
+	for _, rule := range opts.Own {
+		r.ruleNames = append(r.ruleNames, rule.Name)
+	}
 	r.byName, r.promptIndex = map[string]*model.Plugin{}, map[*model.Plugin]map[string]*model.Prompt{}
 	for _, p := range src.Plugins {
 		r.byName[p.Name], r.promptIndex[p] = p, indexPrompts(p)
@@ -79,7 +82,7 @@ func (r *run) newPass(p *model.Plugin) *pass {
 }
 
 func (p *pass) check() {
-	for _, p.rule = range Rules() {
+	for _, p.rule = range append(Rules(), p.Own...) {
 		check := p.rule.check
 		if p.Plugin == nil {
 			check = p.rule.checkSource

@@ -21,6 +21,7 @@ import (
 type Options struct {
 	Config  config.Validate
 	Targets []emit.Target // whose losses are reported too
+	Own     []*Rule       // a library caller's rules
 
 	// Root is the source's folder on disk, and ConfigFile the project's
 	// ceconv.toml, from whose folder the config's paths start.

@@ -3,9 +3,7 @@
 package layout
 
 import (
-	"os"
-	"path/filepath"
-
+	"github.com/ceconv/ceconv/internal/base/env"
 	"github.com/ceconv/ceconv/internal/base/filename"
 )
 
@@ -30,24 +28,23 @@ const Bin = "bin"
 // ShellDataHome is [DataHome] for a POSIX shell, to go inside double quotes.
 const ShellDataHome = "${XDG_DATA_HOME:-$HOME/.local/share}/" + Own
 
-// DataHome returns the folder of the hook runtime and of plugins' data.
-func DataHome() (string, error) { return XDG("XDG_DATA_HOME", ".local/share", Own) }
+// Homes finds ceconv's own folders for one user.
+type Homes struct{ env env.Env }
 
-// StateHome returns the folder of locks and backups.
-func StateHome() (string, error) { return XDG("XDG_STATE_HOME", ".local/state", Own) }
+// In returns the folders as they are in e.
+func In(e env.Env) Homes { return Homes{e} }
 
-// ConfigHome returns the folder of the user's own ceconv.toml.
-func ConfigHome() (string, error) { return XDG("XDG_CONFIG_HOME", ".config", Own) }
+// Data returns the folder of the hook runtime and of plugins' data.
+func (h Homes) Data() (string, error) { return h.env.Folder("XDG_DATA_HOME", ".local/share", Own) }
 
-// XDG returns a program's folder under the one that variable names, or else
-// under fallback in the user's home.
-func XDG(variable, fallback, program string) (string, error) {
-	if dir := os.Getenv(variable); dir != "" {
-		return filepath.Abs(filepath.Join(dir, program))
-	}
-	home, err := os.UserHomeDir()
-	if err != nil {
-		return "", err
-	}
-	return filepath.Join(home, fallback, program), nil
-}
+// State returns the folder of locks and backups.
+func (h Homes) State() (string, error) { return h.env.Folder("XDG_STATE_HOME", ".local/state", Own) }
+
+// Config returns the folder of the user's own ceconv.toml.
+func (h Homes) Config() (string, error) { return h.env.Folder("XDG_CONFIG_HOME", ".config", Own) }
+
+// DataHome is [Homes.Data] for a hook, which has only its process to go by.
+func DataHome() (string, error) { return In(env.Process()).Data() }
+
+// StateHome is [Homes.State] for a hook.
+func StateHome() (string, error) { return In(env.Process()).State() }

@@ -3,6 +3,7 @@ package install
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"errors"
 	"io"
 	"io/fs"
@@ -18,15 +19,16 @@ import (
 )
 
 // Apply carries out the plan. If it fails or is killed, every file of the
-// user's is whole, and the same request finishes the job.
-func (p *Plan) Apply() error {
+// user's is whole, and the same request finishes the job. Once it has begun to
+// write, it runs to the end whatever ctx says.
+func (p *Plan) Apply(ctx context.Context) error {
 	if p.dest.ReadOnly {
 		return errors.New("the destination was opened read-only")
 	}
-	if err := p.refusal(); err != nil {
+	if err := cmp.Or(ctx.Err(), p.refusal()); err != nil {
 		return err
 	}
-	if err := p.installRuntime(); err != nil {
+	if err := p.installRuntime(ctx); err != nil {
 		return err
 	}
 	if !slices.ContainsFunc(p.Plugins, func(pp PluginPlan) bool { return pp.Changed || p.dest.interrupted[pp.Name] }) {

@@ -12,7 +12,7 @@ import (
 
 // newBackupFolder names a folder for one run's backups.
 func (d *Dest) newBackupFolder() string {
-	name := time.Now().UTC().Format("20060102-150405.000000") + "-" + d.Host
+	name := time.Now().UTC().Format("20060102-150405.000000") + "-" + d.Host.Name
 	return filepath.Join(filepath.Dir(filepath.Dir(d.state)), "backups", name)
 }
 

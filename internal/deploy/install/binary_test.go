@@ -27,7 +27,7 @@ func sourcePlugin(t *testing.T, dir, name, version string, skills int) {
 
 // ceconv returns a run of the real program in the site's project.
 func (s *site) ceconv(args ...string) *exec.Cmd {
-	cmd := exec.Command(testenv.Binary(s.t), append(args, "--to", s.Host, "-o", ".")...)
+	cmd := exec.Command(testenv.Binary(s.t), append(args, "--to", s.Host.Name, "-o", ".")...)
 	cmd.Dir = s.Project
 	return cmd
 }

@@ -2,8 +2,8 @@ package install
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -12,7 +12,9 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 
+	"github.com/ceconv/ceconv/emit"
 	"github.com/ceconv/ceconv/internal/base/filename"
+	"github.com/ceconv/ceconv/internal/base/jsontext"
 	"github.com/ceconv/ceconv/internal/deploy/configedit"
 )
 
@@ -32,7 +34,7 @@ func (c ConfigChange) Diff() string {
 // A config is one of the user's config files, parsed once for a run.
 type config struct {
 	configedit.Document
-	name   string // as entries call it
+	kind   emit.Config
 	path   string // the full name; it may be a link
 	exists bool
 	before []byte
@@ -50,7 +52,7 @@ func (d *Dest) config(name string) (*config, error) {
 	if err != nil {
 		return nil, err
 	}
-	// Of opencode.json and opencode.jsonc, stay with the one that has our entries.
+	// Of two spellings, stay with the one that has our entries.
 	if len(candidates) > 1 && candidates[1].exists {
 		if !candidates[0].exists || !d.usesConfig(candidates[0]) && d.usesConfig(candidates[1]) {
 			return candidates[1], nil
@@ -61,7 +63,7 @@ func (d *Dest) config(name string) (*config, error) {
 
 func (d *Dest) usesConfig(c *config) bool {
 	for _, r := range d.records {
-		if slices.ContainsFunc(r.Entries, func(e OwnedEntry) bool { return e.File == c.name && c.Has(e.Key) }) {
+		if slices.ContainsFunc(r.Entries, func(e OwnedEntry) bool { return e.File == c.kind.Name && c.Has(e.Key) }) {
 			return true
 		}
 	}
@@ -70,14 +72,14 @@ func (d *Dest) usesConfig(c *config) bool {
 
 // configsIn returns each spelling of a config file in dir, there or not.
 func (d *Dest) configsIn(dir, name string) ([]*config, error) {
-	paths := []string{filepath.Join(dir, name)}
-	if name == openCodeConfig {
-		paths = append(paths, paths[0]+"c")
+	kind, paths := d.configKind(name), []string{filepath.Join(dir, name)}
+	if kind.Alias != "" {
+		paths = append(paths, filepath.Join(dir, kind.Alias))
 	}
 	var configs []*config
 	for _, path := range paths {
 		if d.configs[path] == nil {
-			c, err := readConfig(path, name)
+			c, err := readConfig(path, kind)
 			if err != nil {
 				return nil, err
 			}
@@ -88,16 +90,33 @@ func (d *Dest) configsIn(dir, name string) ([]*config, error) {
 	return configs, nil
 }
 
-func readConfig(path, name string) (*config, error) {
+func readConfig(path string, kind emit.Config) (*config, error) {
 	data, err := readFile(path, maxParsed)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, readFailed(path, err)
 	}
-	c := &config{name: name, path: path, exists: err == nil, before: data}
-	if c.Document, err = configedit.Parse(name, data); err != nil {
+	c := &config{kind: kind, path: path, exists: err == nil, before: data}
+	if c.Document, err = configedit.Parse(kind.Name, data); err != nil {
 		return nil, badConfig(path, err)
 	}
 	return c, nil
+}
+
+// ignored returns why the host loads nothing from the file, if that is so.
+func (c *config) ignored() string {
+	doc, isJSON := c.Document.(*configedit.JSON)
+	if !isJSON || len(c.kind.OnlyKeys) == 0 {
+		return ""
+	}
+	if !doc.Strict() {
+		return "it has a comment, a trailing comma or a byte order mark"
+	}
+	for _, key := range c.Keys(nil) {
+		if !slices.Contains(c.kind.OnlyKeys, key) {
+			return fmt.Sprintf("it has the key %q", key)
+		}
+	}
+	return ""
 }
 
 // edit notes that a plugin changes c. A file is changed by one plan only, so
@@ -106,9 +125,8 @@ func (p *Plan) edit(c *config, plugin string) {
 	if c.editors == nil {
 		c.editors = map[string]bool{}
 		p.edits = append(p.edits, c)
-		if !c.exists && c.name == openCodeConfig {
-			// OpenCode would add this itself, and so change a committed file.
-			_ = c.Set([]string{"$schema"}, json.RawMessage(`"https://opencode.ai/config.json"`))
+		if !c.exists && c.kind.Schema != "" {
+			_ = c.Set([]string{"$schema"}, jsontext.Line(c.kind.Schema)) // an empty file has room for it
 		}
 	}
 	c.editors[plugin] = true
@@ -118,14 +136,14 @@ func (p *Plan) edit(c *config, plugin string) {
 func (p *Plan) finishConfig(c *config) (err error) {
 	delete(p.dest.configs, c.path) // its document no longer says what is on disk
 	linked := isLink(c.path)
-	ours := p.made[c.name] && !linked && filepath.Dir(c.path) == p.dest.Root
+	ours := p.made[c.kind.Name] && !linked && filepath.Dir(c.path) == p.dest.Root
 	if c.after, err = c.Bytes(); err != nil {
 		return badMerge(c.path, err)
 	}
 	// The next run could not read such a file, not even to uninstall.
 	if len(c.after) > maxParsed {
 		return outgrown(c.path, "is larger than the limit of 4 MiB")
-	} else if over := configedit.Excess(c.name, c.after); over != "" {
+	} else if over := configedit.Excess(c.kind.Name, c.after); over != "" {
 		return outgrown(c.path, over)
 	}
 	switch {

@@ -177,10 +177,10 @@ func entrySkipped(s *slot, plugin, why string) diagnostic {
 		"To use the plugin's value, remove the one in the way and run the same command again.")
 }
 
-func deadHooks(file, why string) diagnostic {
-	return warning("hooks-file-ignored", file, codexHooks, "Codex ignores this whole file: "+why,
+func ignoredConfig(title string, c *config, why string) diagnostic {
+	return warning("hooks-file-ignored", c.path, c.kind.Name, title+" ignores this whole file: "+why,
 		"No hook in it runs, neither yours nor the plugin's.",
-		`Make it plain JSON with only "hooks" and "description" at the top.`)
+		`Make it plain JSON with only "`+strings.Join(c.kind.OnlyKeys, `" and "`)+`" at the top.`)
 }
 
 func globalClash(file string, kind model.Kind, name, plugin string) diagnostic {
@@ -193,4 +193,10 @@ func installedTwice(global *Dest, r *Record) diagnostic {
 	return warning("installed-twice", global.abs(layout.Record(r.Plugin)), r.Plugin, r.Plugin+" is installed in your own config too",
 		"In this project the host loads both copies, so names clash and hooks may run twice.",
 		"Uninstall one of the two.")
+}
+
+func noRuntime(why string) diagnostic {
+	return warning("runtime-missing", "", "", "the hooks cannot run yet: "+why,
+		"Converted hooks run through the ceconv program, and this program has none to install.",
+		"Install ceconv, or give the library its path as the runtime.")
 }

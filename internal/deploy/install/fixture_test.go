@@ -13,8 +13,17 @@ import (
 	"testing"
 
 	"github.com/ceconv/ceconv/emit"
+	"github.com/ceconv/ceconv/internal/base/env"
 	"github.com/ceconv/ceconv/internal/dev/testenv"
+	"github.com/ceconv/ceconv/internal/hosts"
 	"github.com/ceconv/ceconv/model"
+)
+
+const (
+	openCodeConfig = "opencode.json"
+	codexConfig    = "config.toml"
+	codexHooks     = "hooks.json"
+	gitIgnore      = ".gitignore"
 )
 
 // A site is a project with one host's root. Its paths are from that root.
@@ -32,9 +41,14 @@ func newSite(t testing.TB, host string, files map[string]string) *site {
 
 func anotherSite(t testing.TB, host string, files map[string]string) *site {
 	project := testenv.TempDir(t)
-	s := &site{t: t, Destination: Destination{Host: host, Project: project, Root: filepath.Join(project, "."+host)}}
+	s := &site{t: t, Destination: Destination{Host: hosts.All()[slices.IndexFunc(hosts.All(), func(h emit.Host) bool { return h.Name == host })], Project: project, Root: filepath.Join(project, "."+host)}}
 	s.write(files)
 	return s
+}
+
+func (s *site) destination() Destination {
+	s.Env = env.Process()
+	return s.Destination
 }
 
 func (s *site) write(files map[string]string) { testenv.WriteFiles(s.t, s.Root, files) }
@@ -56,7 +70,7 @@ func (s *site) link(name, target string) {
 }
 
 func (s *site) try(request Request) (*Plan, error) {
-	d, err := Open(s.Destination)
+	d, err := Open(s.t.Context(), s.destination())
 	if err != nil {
 		return nil, err
 	}
@@ -66,7 +80,7 @@ func (s *site) try(request Request) (*Plan, error) {
 	if err != nil || s.ReadOnly {
 		return plan, err
 	}
-	return plan, plan.Apply()
+	return plan, plan.Apply(s.t.Context())
 }
 
 func (s *site) run(request Request) *Plan {
@@ -101,9 +115,9 @@ func (s *site) refuses(rule string, request Request) (text string) {
 
 func (s *site) open() *Dest {
 	s.t.Helper()
-	to := s.Destination
+	to := s.destination()
 	to.ReadOnly = true
-	d, err := Open(to)
+	d, err := Open(s.t.Context(), to)
 	must(s.t, err)
 	return d
 }

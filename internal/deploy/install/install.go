@@ -8,23 +8,28 @@
 package install
 
 import (
-	"fmt"
+	"context"
+	"errors"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/gofrs/flock"
 
+	"github.com/ceconv/ceconv/emit"
+	"github.com/ceconv/ceconv/internal/base/env"
 	"github.com/ceconv/ceconv/internal/base/filename"
 	"github.com/ceconv/ceconv/internal/base/layout"
 )
 
 // A Destination says where and how to install.
 type Destination struct {
-	Host string // "opencode", "codex" or "claude"
-	Root string // the host's root, such as .opencode; it need not exist
+	Env  env.Env
+	Host emit.Host
+	Root string // the host's root, absolute; it need not exist
 
 	// Project is the folder that Root belongs to, or empty if Root is in the
 	// user's own config. Links in a project are not trusted.
@@ -51,7 +56,6 @@ type Destination struct {
 // A Dest is an open destination. It serves one applied plan.
 type Dest struct {
 	Destination
-	host  host
 	state string // the start of the paths of its lock and its journal
 	lock  *flock.Flock
 
@@ -69,7 +73,7 @@ type Dest struct {
 
 // Open locks a destination and reads its records. A caller that opens several
 // at once must do so in a fixed order.
-func Open(to Destination) (*Dest, error) {
+func Open(ctx context.Context, to Destination) (*Dest, error) {
 	d := &Dest{Destination: to, configs: map[string]*config{}}
 	d.sources = sync.OnceValue(func() (resolved []string) {
 		for _, source := range to.Sources {
@@ -77,11 +81,13 @@ func Open(to Destination) (*Dest, error) {
 		}
 		return resolved
 	})
-	var ok bool
-	if d.host, ok = hostNamed(to.Host); !ok {
-		return nil, fmt.Errorf("no host is named %q", to.Host)
+	acquire := func() (err error) {
+		if !d.ReadOnly {
+			d.lock, err = lockFile(ctx, d.state+".lock", d.Waiting)
+		}
+		return err
 	}
-	for _, step := range []func() error{d.locate, d.acquire, d.readRecords, d.readJournal} {
+	for _, step := range []func() error{ctx.Err, d.locate, acquire, d.readRecords, d.readJournal} {
 		if err := step(); err != nil {
 			d.Close()
 			return nil, err
@@ -110,32 +116,17 @@ func (d *Dest) Records() []*Record {
 // Record returns the named plugin's record, or nil.
 func (d *Dest) Record(plugin string) *Record { return d.records[plugin] }
 
-func (d *Dest) locate() (err error) {
-	if d.Root, err = filepath.Abs(d.Root); err != nil {
-		return err
-	}
+func (d *Dest) locate() error {
 	resolved := filename.Real(d.Root)
-	if d.Project != "" {
-		if d.Project, err = filepath.Abs(d.Project); err != nil {
-			return err
-		}
-		if isLink(d.Root) && !d.inProject(resolved) {
-			return linkRefused(d.Root)
-		}
+	if d.Project != "" && isLink(d.Root) && !d.inProject(resolved) {
+		return linkRefused(d.Root)
 	}
-	home, err := layout.StateHome()
+	home, err := layout.In(d.Env).State()
 	d.state = filepath.Join(home, "locks", digest([]byte(resolved))[:16])
 	return err
 }
 
-func (d *Dest) acquire() (err error) {
-	if !d.ReadOnly {
-		d.lock, err = lockFile(d.state+".lock", d.Waiting)
-	}
-	return err
-}
-
-func lockFile(path string, waiting func()) (*flock.Flock, error) {
+func lockFile(ctx context.Context, path string, waiting func()) (*flock.Flock, error) {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return nil, stateFailed(path, err)
 	}
@@ -145,7 +136,9 @@ func lockFile(path string, waiting func()) (*flock.Flock, error) {
 		if waiting != nil {
 			waiting()
 		}
-		err = lock.Lock()
+		if _, err = lock.TryLockContext(ctx, 10*time.Millisecond); ctx.Err() != nil {
+			return nil, errors.Join(ctx.Err(), lock.Close())
+		}
 	}
 	if err != nil {
 		return nil, stateFailed(path, err)

@@ -17,7 +17,7 @@ type files = map[string]string
 
 func TestLifeCycle(t *testing.T) {
 	s := newSite(t, "opencode", nil)
-	v1 := plugin("p", files{"agents/a.md": "1", "skills/s/x/run.sh": "#!1", "ceconv/p/files/f": "1", "ceconv/p/files/d/f": "1"}, server(s.Host, "docs", "1"))
+	v1 := plugin("p", files{"agents/a.md": "1", "skills/s/x/run.sh": "#!1", "ceconv/p/files/f": "1", "ceconv/p/files/d/f": "1"}, server(s.Host.Name, "docs", "1"))
 	v1.Bundle.Effects = []emit.Effect{{Kind: "server", Name: "docs", Detail: "1"}}
 	plan := s.install(v1)
 	equal(t, plan.Configs[0].Action, Create)
@@ -29,10 +29,10 @@ func TestLifeCycle(t *testing.T) {
 	s.fault = nil
 
 	// A file becomes a folder, a folder a file, and a skill goes.
-	v2 := plugin("p", files{"agents/a.md": "2", "ceconv/p/files/f/g": "2", "ceconv/p/files/d": "2"}, server(s.Host, "wiki", "2"))
+	v2 := plugin("p", files{"agents/a.md": "2", "ceconv/p/files/f/g": "2", "ceconv/p/files/d": "2"}, server(s.Host.Name, "wiki", "2"))
 	v2.Bundle.Effects = []emit.Effect{v1.Bundle.Effects[0], {Kind: "hook", Name: "Stop", Detail: "x"}}
 	equal(t, s.install(v2).Plugins[0].NewEffects, "[{hook Stop x}]")
-	fresh := anotherSite(t, s.Host, nil)
+	fresh := anotherSite(t, s.Host.Name, nil)
 	fresh.install(v2)
 	sameTree(t, fresh.snapshot(), s.snapshot())
 
@@ -44,7 +44,7 @@ func TestLifeCycle(t *testing.T) {
 func TestEditsAreKeptUntilForced(t *testing.T) {
 	s := newSite(t, "codex", nil)
 	version := func(v string, timeout int) Install {
-		return plugin("p", files{"agents/a.toml": v, "agents/b.toml": v}, server(s.Host, "docs", v), hook("Stop", "check", timeout))
+		return plugin("p", files{"agents/a.toml": v, "agents/b.toml": v}, server(s.Host.Name, "docs", v), hook("Stop", "check", timeout))
 	}
 	s.install(version("1", 1))
 	s.write(files{"agents/a.toml": "mine"})
@@ -69,7 +69,7 @@ func TestEditsAreKeptUntilForced(t *testing.T) {
 	equal(t, testenv.ReadFile(t, backup, "agents/a.toml"), "mine")
 	equal(t, strings.Contains(testenv.ReadFile(t, backup, codexConfig), "# mine"), true)
 	equal(t, strings.Contains(testenv.ReadFile(t, backup, codexHooks), "99"), true)
-	fresh := anotherSite(t, s.Host, nil)
+	fresh := anotherSite(t, s.Host.Name, nil)
 	fresh.install(version("2", 2))
 	sameTree(t, fresh.snapshot(), s.snapshot())
 }
@@ -98,7 +98,7 @@ func TestWhatTheUserHadAlreadyStaysTheirs(t *testing.T) {
 	must(t, os.Mkdir(s.path("skills"), 0o755))
 	before := s.snapshot()
 	p := plugin("p", files{"agents/a.md": "same", "skills/s/SKILL.md": "x"},
-		server(s.Host, "docs", "1"), allow("read"), allow("edit"), allow("edit", "*.md"), allow("bash", "git *"), allow("bash", "ls *"))
+		server(s.Host.Name, "docs", "1"), allow("read"), allow("edit"), allow("edit", "*.md"), allow("bash", "git *"), allow("bash", "ls *"))
 	equal(t, rules(s.install(p)), "entry-skipped permission.edit, entry-skipped permission.edit.*.md, entry-skipped permission.bash.git *")
 	equal(t, strings.Contains(s.read(openCodeConfig), `"ls *"`), true)
 	equal(t, s.install(p).Drift(), false)
@@ -171,7 +171,7 @@ func TestAConfigNeverOutgrowsWhatCanBeRead(t *testing.T) {
 func TestAConfigChangedDuringTheRunIsNotOverwritten(t *testing.T) {
 	s := newSite(t, "codex", files{codexConfig: "a = 1\n"})
 	s.fault = func() error { return os.WriteFile(s.path(codexConfig), []byte("a = 2\n"), 0o644) }
-	if _, err := s.try(installing(plugin("p", nil, server(s.Host, "docs", "1")))); err == nil {
+	if _, err := s.try(installing(plugin("p", nil, server(s.Host.Name, "docs", "1")))); err == nil {
 		t.Error("no error")
 	}
 	equal(t, s.read(codexConfig), "a = 2\n")
@@ -180,7 +180,7 @@ func TestAConfigChangedDuringTheRunIsNotOverwritten(t *testing.T) {
 func TestConfigModes(t *testing.T) {
 	s := newSite(t, "codex", files{codexHooks: "{}"})
 	must(t, os.Chmod(s.path(codexHooks), 0o660))
-	s.run(Request{Private: true, Install: []Install{plugin("p", nil, server(s.Host, "docs", "SECRET"), hook("Stop", "p", 1))}})
+	s.run(Request{Private: true, Install: []Install{plugin("p", nil, server(s.Host.Name, "docs", "SECRET"), hook("Stop", "p", 1))}})
 	tree := s.snapshot()
 	equal(t, tree[".codex/config.toml"][:10]+tree[".codex/hooks.json"][:10], "-rw--------rw-rw----")
 	equal(t, strings.Contains(s.read("ceconv/p/record.json"), "SECRET"), false)
@@ -188,7 +188,7 @@ func TestConfigModes(t *testing.T) {
 
 func TestAFreshCloneHasNoDrift(t *testing.T) {
 	s := newSite(t, "opencode", handWritten("opencode"))
-	p := plugin("p", files{"agents/a.md": "one\ntwo\n", "skills/s/run.sh": "#!x"}, server(s.Host, "docs", "1"))
+	p := plugin("p", files{"agents/a.md": "one\ntwo\n", "skills/s/run.sh": "#!x"}, server(s.Host.Name, "docs", "1"))
 	p.Options = json.RawMessage(`{"only":["a"]}`)
 	s.install(p)
 
@@ -206,7 +206,7 @@ func TestAFreshCloneHasNoDrift(t *testing.T) {
 
 func TestEntriesStayInTheFileThatHasThem(t *testing.T) {
 	s := newSite(t, "opencode", files{"opencode.jsonc": "{}"})
-	s.install(plugin("p", nil, server(s.Host, "docs", "1")))
+	s.install(plugin("p", nil, server(s.Host.Name, "docs", "1")))
 	s.write(files{openCodeConfig: "{ }"})
 	s.remove("p")
 	equal(t, s.read("opencode.jsonc")+s.read(openCodeConfig), "{}{ }")

@@ -2,6 +2,7 @@ package install
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"io/fs"
@@ -39,7 +40,7 @@ func (d *Dest) readJournal() error {
 	// A journal is not synced, so a power cut can garble it. The records and
 	// hashes then still protect the user's files.
 	_, missing := os.Stat(d.Root)
-	if err != nil || missing != nil || slices.ContainsFunc(j.Records, func(r *Record) bool { return d.host.check(r) != nil }) {
+	if err != nil || missing != nil || slices.ContainsFunc(j.Records, func(r *Record) bool { return d.check(r) != nil }) {
 		return nil //nolint:nilerr // it is of no use, and the next one replaces it
 	}
 	d.interrupted = map[string]bool{}
@@ -82,7 +83,7 @@ func (d *Dest) claimTorn(sizes map[string]int64) error {
 	const page = 4096
 	t := newTree()
 	for name := range sizes {
-		if d.host.mayOwnFile(name) {
+		if d.mayOwnFile(name) {
 			t.file(name)
 		}
 	}
@@ -112,8 +113,8 @@ func (p *Plan) sweep() error {
 			temps = append(temps, d.abs(path.Join(name, tempName)))
 		}
 	}
-	for name := range d.host.tables {
-		temps = append(temps, tempBeside(d.abs(name)), tempBeside(d.abs(name+"c")))
+	for _, c := range d.Host.Layout.Configs {
+		temps = append(temps, tempBeside(d.abs(c.Name)), tempBeside(d.abs(cmp.Or(c.Alias, c.Name))))
 	}
 	return d.attempt(func() error {
 		for _, temp := range temps {

@@ -1,6 +1,7 @@
 package install
 
 import (
+	"context"
 	"slices"
 	"strings"
 
@@ -111,7 +112,7 @@ func (p *Plan) warnOfGlobalNames() {
 	if d.Project == "" || d.UserRoot == "" || len(p.request.Install) == 0 {
 		return
 	}
-	global, err := Open(Destination{Host: d.Host, Root: d.UserRoot, Sources: d.Sources, ReadOnly: true})
+	global, err := Open(context.Background(), Destination{Env: d.Env, Host: d.Host, Root: d.UserRoot, Sources: d.Sources, ReadOnly: true})
 	if err != nil || filename.Real(global.Root) == filename.Real(d.Root) || global.scan() != nil {
 		return // a fault there is not this project's
 	}

@@ -44,7 +44,7 @@ func TestNamesHoldTheUsersOwn(t *testing.T) {
 		"../.claude/skills/cc/SKILL.md": "",
 		"../opencode.jsonc":             `{"mcp": {"docs": {}}, "command": {"test": {}}}`,
 	})
-	s.install(withItem(plugin("p", nil, server(s.Host, "ours", "1")), model.KindAgent, "scout", "scout", "agents/scout.md"))
+	s.install(withItem(plugin("p", nil, server(s.Host.Name, "ours", "1")), model.KindAgent, "scout", "scout", "agents/scout.md"))
 	equal(t, s.holders("agent/file", "agent/declared", "skill/deep", "skill/cc", "server/docs", "command/test"), "[user user user user user user]")
 	equal(t, s.holders("agent/scout", "server/ours", "command/flow-plan", "command/plan"), "[p - - -]")
 

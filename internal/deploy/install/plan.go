@@ -18,8 +18,8 @@ type Request struct {
 	Install []Install
 	Remove  []string // plugins, by name
 
-	// Version is that of the running program, for the copy that hooks run.
-	Version string
+	// Runtime is the program that hooks are to run, if there is one to copy.
+	Runtime Program
 
 	// Private gives new config files and records mode 0600.
 	Private bool

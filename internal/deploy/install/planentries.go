@@ -37,14 +37,14 @@ func (p *Plan) planEntries() error {
 	}
 	// Removals come first: a permission's table of patterns may give way to a word.
 	for _, s := range slots {
-		if len(s.wants) == 0 && s.config.name != codexHooks {
+		if len(s.wants) == 0 && s.config.kind.Merge != emit.MergeHooks {
 			p.planUnwantedValue(s)
 			p.pruneTables(s, 2)
 		}
 	}
 	found := p.foundTables(slots)
 	for _, s := range slots {
-		if s.config.name == codexHooks {
+		if s.config.kind.Merge == emit.MergeHooks {
 			err = p.planHooks(s)
 		} else if len(s.wants) > 0 {
 			err = p.planValue(s)
@@ -62,9 +62,13 @@ func (p *Plan) planEntries() error {
 			r.Found = append(r.Found, found[w.String()]...)
 		}
 	}
-	if i := slices.IndexFunc(slots, func(s *slot) bool { return s.config.name == codexHooks && len(s.wants) > 0 }); i >= 0 {
-		if why := hooksIgnored(slots[i].config); why != "" {
-			p.report(deadHooks(slots[i].config.path, why))
+	warned := map[*config]bool{}
+	for _, s := range slots {
+		if len(s.wants) > 0 && !warned[s.config] {
+			warned[s.config] = true
+			if why := s.config.ignored(); why != "" {
+				p.report(ignoredConfig(p.dest.Host.Title, s.config, why))
+			}
 		}
 	}
 	for _, c := range p.edits {
@@ -90,8 +94,8 @@ func (p *Plan) gatherSlots() (slots []*slot, wants []*wantedEntry, err error) {
 	}
 	for _, in := range p.request.Install {
 		for _, e := range in.Bundle.Entries {
-			w, err := newWantedEntry(in.Plugin, e)
-			if err != nil || !p.dest.host.mayOwnEntry(w.OwnedEntry) {
+			w, err := newWantedEntry(in.Plugin, e, p.dest.configKind(e.File).Merge)
+			if err != nil || !p.dest.mayOwnEntry(w.OwnedEntry) {
 				return nil, nil, notOwnable(in.Plugin, tableID(e.File, e.Key))
 			}
 			s := slotOf(w.OwnedEntry)
@@ -124,12 +128,12 @@ func (p *Plan) gatherSlots() (slots []*slot, wants []*wantedEntry, err error) {
 	return slots, wants, nil
 }
 
-func newWantedEntry(plugin string, e emit.Entry) (*wantedEntry, error) {
+func newWantedEntry(plugin string, e emit.Entry, merge emit.Merge) (*wantedEntry, error) {
 	var data any
 	if err := json.Unmarshal(e.Value, &data); err != nil {
 		return nil, err
 	}
-	if line, ok := data.(string); ok && e.File == gitIgnore { // a set, with lines for keys
+	if line, ok := data.(string); ok && merge == emit.MergeLines { // a set, with lines for keys
 		e.Key, e.Append, data = []string{line}, false, true
 	}
 	owned := OwnedEntry{File: e.File, Key: e.Key, Append: e.Append, Hash: hashValue(data)}
@@ -179,7 +183,7 @@ func (p *Plan) pruneTables(s *slot, depth int) {
 		return
 	}
 	for key := range s.claims[0].tables() {
-		if len(key) >= depth && p.made[tableID(s.config.name, key)] && s.config.Has(key) {
+		if len(key) >= depth && p.made[tableID(s.config.kind.Name, key)] && s.config.Has(key) {
 			if s.config.Prune(key); !s.config.Has(key) {
 				p.edit(s.config, s.claims[0].plugin)
 			}

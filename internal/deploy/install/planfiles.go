@@ -45,7 +45,7 @@ func (p *Plan) growTree() error {
 	for _, in := range p.request.Install {
 		p.tree.folder(layout.Plugin(in.Plugin))
 		for _, bundled := range in.Bundle.Files {
-			if !p.dest.host.mayOwnFile(bundled.Path) {
+			if !p.dest.mayOwnFile(bundled.Path) {
 				return notOwnable(in.Plugin, bundled.Path)
 			}
 			f := p.tree.file(bundled.Path)

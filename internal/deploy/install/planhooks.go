@@ -3,18 +3,12 @@ package install
 import (
 	"encoding/json"
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/ceconv/ceconv/internal/deploy/configedit"
 )
 
-// placeholder is a hook group that does nothing. Codex keeps the user's review
-// of a hook under its position, so one is left where a removal would shift the
-// next. Its matcher tells it from an empty group of the user's.
-const placeholder = `{"hooks":[],"matcher":"^$"}`
-
-// A hookList is the groups of one event in Codex's hooks.json.
+// A hookList is the groups of one event in a file of hooks.
 type hookList struct {
 	groups    []configedit.Value
 	hashes    []string
@@ -133,7 +127,7 @@ func (e *hookEdit) keepsEdit(w *wantedEntry, claims []int) bool {
 }
 
 // write puts each absent group where one of its plugin's was, or else on a
-// placeholder or at the end, and drops the placeholders that end the list.
+// filler or at the end, and drops the fillers that end the list.
 func (e *hookEdit) write(absent []*wantedEntry, vacant map[string][]int) error {
 	written := map[string]bool{}
 	var homeless []*wantedEntry
@@ -150,11 +144,11 @@ func (e *hookEdit) write(absent []*wantedEntry, vacant map[string][]int) error {
 		}
 		written[w.Hash] = true
 	}
-	free := slices.Clone(e.byHash[digest([]byte(placeholder))])
+	free := slices.Clone(e.byHash[digest(e.config.kind.Filler)])
 	for _, plugin := range sortedKeys(vacant) {
 		for _, at := range vacant[plugin] {
 			free = append(free, at)
-			if err := e.put(plugin, at, json.RawMessage(placeholder)); err != nil {
+			if err := e.put(plugin, at, e.config.kind.Filler); err != nil {
 				return err
 			}
 		}
@@ -182,17 +176,4 @@ func (e *hookEdit) write(absent []*wantedEntry, vacant map[string][]int) error {
 func (e *hookEdit) put(plugin string, at int, group json.RawMessage) error {
 	e.edit(e.config, plugin)
 	return e.doc.SetElement(e.key, at, group)
-}
-
-// hooksIgnored returns why Codex loads nothing from a hooks.json, if that is so.
-func hooksIgnored(c *config) string {
-	if !c.Document.(*configedit.JSON).Strict() {
-		return "it has a comment, a trailing comma or a byte order mark"
-	}
-	for _, key := range c.Keys(nil) {
-		if key != "hooks" && key != "description" {
-			return fmt.Sprintf("it has the key %q", key)
-		}
-	}
-	return ""
 }

@@ -59,10 +59,10 @@ func (p *Plan) planValue(s *slot) error {
 	return err
 }
 
-// outranked returns a denial that a new permission might undo, if any: in
-// OpenCode the last rule that matches wins.
+// outranked returns a denial that a new permission might undo, if any:
+// the last rule that matches wins.
 func (s *slot) outranked() string {
-	for depth := 1; s.key[0] == "permission" && depth < len(s.key); depth++ {
+	for depth := 1; tableOf(s.config.kind, s.key).Rules && depth < len(s.key); depth++ {
 		for _, other := range s.config.Keys(s.key[:depth]) {
 			if other == s.key[depth] || !mayOverlap(other, s.key[depth]) {
 				continue

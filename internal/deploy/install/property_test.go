@@ -67,8 +67,8 @@ func (p *player) version(name string) Install {
 			content[path] = p.pick([]string{"one", "two", "#!three"})
 		}
 	}
-	parts := []emit.Entry{server(p.Host, name, p.pick([]string{"1", "2"})), server(p.Host, name+".b", "1"), server(p.Host, "shared", "1")}
-	if p.Host == "codex" {
+	parts := []emit.Entry{server(p.Host.Name, name, p.pick([]string{"1", "2"})), server(p.Host.Name, name+".b", "1"), server(p.Host.Name, "shared", "1")}
+	if p.Host.Name == "codex" {
 		parts = append(parts, hook("Stop", name+"1", p.random.IntN(2)), hook("Stop", name+"2", 1), hook("PreToolUse", name, 1), hook("Stop", "shared", 1))
 	} else {
 		parts = append(parts, allow("read"), allow("bash", name+" *"))
@@ -153,7 +153,7 @@ func (p *player) editConfig() {
 		{"opencode.jsonc", "// two slashes", "// two slashes %s"},
 		{"opencode.jsonc", "\"mcp\": {", "\"mcp\": {\r\n\t\t\"%s\": {},"},
 	}
-	if p.Host == "codex" {
+	if p.Host.Name == "codex" {
 		edits = [][3]string{
 			{codexConfig, "# Mine.", "# Mine. %s"},
 			{codexConfig, "[tui]", "[mcp_servers.%s]\nurl = 'u'\n[tui]"},

@@ -141,17 +141,17 @@ func (r *Record) reads(text string) bool {
 }
 
 // check refuses a record that claims what none may own.
-func (h host) check(r *Record) error {
+func (d *Dest) check(r *Record) error {
 	if r == nil || r.Plugin == "" {
 		return errors.New("it names no plugin")
 	}
 	for _, f := range r.Files {
-		if !h.mayOwnFile(f.Path) {
+		if !d.mayOwnFile(f.Path) {
 			return fmt.Errorf("it claims %q, which no plugin may own", f.Path)
 		}
 	}
 	for _, e := range r.Entries {
-		if !h.mayOwnEntry(e) {
+		if !d.mayOwnEntry(e) {
 			return fmt.Errorf("it claims %q, which no plugin may own", e)
 		}
 	}
@@ -208,7 +208,7 @@ func (d *Dest) readRecord(name string) (*Record, error) {
 	case layout.Record(r.Plugin) != name:
 		err = fmt.Errorf("it is the record of %q, in another plugin's folder", r.Plugin)
 	default:
-		err = d.host.check(r)
+		err = d.check(r)
 	}
 	if err != nil {
 		return nil, badRecord(file, err)

@@ -101,12 +101,12 @@ func TestLinksIntoDotfilesStayLinks(t *testing.T) {
 	folder := s.Project
 	s.Project = ""
 	before := snapshot(t, folder)
-	s.install(plugin("p", files{"agents/a.toml": "x"}, server(s.Host, "docs", "1")))
+	s.install(plugin("p", files{"agents/a.toml": "x"}, server(s.Host.Name, "docs", "1")))
 	equal(t, s.read("../dotfiles/codex.toml")+s.read("../dotfiles/agents/a.toml"), "a = 1\n\n[mcp_servers.docs]\nurl = '1'\nx")
 	s.remove("p")
 	sameTree(t, before, snapshot(t, folder))
 
 	s.Project = folder // a link to a config file in the same project is followed too
-	s.install(plugin("p", nil, server(s.Host, "docs", "1")))
+	s.install(plugin("p", nil, server(s.Host.Name, "docs", "1")))
 	equal(t, isLink(s.path(codexConfig)), true)
 }

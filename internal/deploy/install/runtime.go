@@ -1,6 +1,7 @@
 package install
 
 import (
+	"context"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -9,6 +10,7 @@ import (
 
 	"golang.org/x/mod/semver"
 
+	"github.com/ceconv/ceconv/internal/base/env"
 	"github.com/ceconv/ceconv/internal/base/layout"
 )
 
@@ -18,8 +20,11 @@ type Runtime struct {
 	Action Action `json:"action"` // Create, Update or Unchanged
 }
 
-func runtimePath() (string, error) {
-	home, err := layout.DataHome()
+// A Program is a build of ceconv.
+type Program struct{ Path, Version string }
+
+func (d *Dest) runtimePath() (string, error) {
+	home, err := layout.In(d.Env).Data()
 	name := "ceconv"
 	if runtime.GOOS == "windows" {
 		name += ".exe"
@@ -34,46 +39,44 @@ func (p *Plan) planRuntime() error {
 	if !slices.ContainsFunc(p.request.Install, func(in Install) bool { return in.Bundle.NeedsRuntime }) {
 		return nil
 	}
-	binary, err := runtimePath()
+	if p.request.Runtime.Path == "" {
+		if why := p.dest.runtimeProblem(); why != "" {
+			p.report(noRuntime(why))
+		}
+		return nil
+	}
+	binary, err := p.dest.runtimePath()
 	if err != nil {
 		return err
 	}
 	p.Runtime = &Runtime{Path: binary}
-	p.Runtime.Action, err = runtimeAction(binary, p.request.Version)
+	p.Runtime.Action, err = runtimeAction(binary, p.request.Runtime)
 	return err
 }
 
-// runtimeAction compares the copy with the running program. The copy gets the
+// runtimeAction compares the copy with the program. The copy gets the
 // program's time, so that two look-ups settle the usual case.
-func runtimeAction(binary, version string) (Action, error) {
+func runtimeAction(binary string, from Program) (Action, error) {
 	copied, err := os.Stat(binary)
 	if err != nil {
 		return Create, nil //nolint:nilerr // writing it will name the fault
 	}
-	self, err := os.Executable()
+	program, err := os.Stat(from.Path)
 	if err != nil {
-		return "", err
-	}
-	running, err := os.Stat(self)
-	if err != nil {
-		return "", readFailed(self, err)
+		return "", readFailed(from.Path, err)
 	}
 	installed, _ := os.ReadFile(versionFile(binary))
-	switch order := compareVersions(version, strings.TrimSpace(string(installed))); {
-	case !runnable(copied):
+	switch order := compareVersions(from.Version, strings.TrimSpace(string(installed))); {
+	case !env.Runnable(binary):
 		return Update, nil
 	case order < 0:
 		return Unchanged, nil
-	case order > 0 || copied.Size() != running.Size():
+	case order > 0 || copied.Size() != program.Size():
 		return Update, nil
-	case copied.ModTime().Equal(running.ModTime()) || sameContent(self, binary):
+	case copied.ModTime().Equal(program.ModTime()) || sameContent(from.Path, binary):
 		return Unchanged, nil
 	}
 	return Update, nil
-}
-
-func runnable(info os.FileInfo) bool {
-	return info.Mode().IsRegular() && info.Size() > 0 && (runtime.GOOS == "windows" || info.Mode()&0o100 != 0)
 }
 
 func sameContent(a, b string) bool {
@@ -91,29 +94,25 @@ func sameContent(a, b string) bool {
 	return hashes[0] == hashes[1]
 }
 
-func (p *Plan) installRuntime() error {
+func (p *Plan) installRuntime(ctx context.Context) error {
 	if p.Runtime == nil || p.Runtime.Action == Unchanged {
 		return nil
 	}
 	d, binary := p.dest, p.Runtime.Path
-	lock, err := lockFile(filepath.Join(filepath.Dir(d.state), "runtime.lock"), d.Waiting)
+	lock, err := lockFile(ctx, filepath.Join(filepath.Dir(d.state), "runtime.lock"), d.Waiting)
 	if err != nil {
 		return err
 	}
 	defer lock.Close()
 	// A run for another destination may have done it meanwhile.
-	if p.Runtime.Action, err = runtimeAction(binary, p.request.Version); err != nil || p.Runtime.Action == Unchanged {
+	if p.Runtime.Action, err = runtimeAction(binary, p.request.Runtime); err != nil || p.Runtime.Action == Unchanged {
 		return err
 	}
-	return writeFailed(binary, d.copySelf(binary, p.request.Version))
+	return writeFailed(binary, d.copyRuntime(binary, p.request.Runtime))
 }
 
-func (d *Dest) copySelf(binary, version string) error {
-	self, err := os.Executable()
-	if err != nil {
-		return err
-	}
-	program, err := os.Open(self)
+func (d *Dest) copyRuntime(binary string, from Program) error {
+	program, err := os.Open(from.Path)
 	if err != nil {
 		return err
 	}
@@ -126,7 +125,7 @@ func (d *Dest) copySelf(binary, version string) error {
 		return err
 	}
 	// The version goes first: a kill in between must not allow a downgrade.
-	if err := d.replaceFile(versionFile(binary), strings.NewReader(version+"\n"), 0o666, nil); err != nil {
+	if err := d.replaceFile(versionFile(binary), strings.NewReader(from.Version+"\n"), 0o666, nil); err != nil {
 		return err
 	}
 	return d.replaceFile(binary, program, 0o777, func(f *os.File) error {

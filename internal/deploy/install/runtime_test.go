@@ -2,6 +2,7 @@ package install
 
 import (
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -12,8 +13,11 @@ func TestRuntimeIsNeverDowngraded(t *testing.T) {
 	t.Setenv("PATH", "")
 	p := plugin("p", files{"plugins/p.js": "x"})
 	p.Bundle.NeedsRuntime = true
+	self := filepath.Join(t.TempDir(), "ceconv")
+	must(t, os.WriteFile(self, []byte("this build"), 0o755))
+	equal(t, rules(s.install(p)), "runtime-missing ")
 	run := func(version string) *Runtime {
-		return s.run(Request{Install: []Install{p}, Version: version}).Runtime
+		return s.run(Request{Install: []Install{p}, Runtime: Program{self, version}}).Runtime
 	}
 	problem := func() string {
 		status, err := s.open().Status()
@@ -21,8 +25,6 @@ func TestRuntimeIsNeverDowngraded(t *testing.T) {
 		return status[0].HooksProblem
 	}
 	first := run("v1.2.0")
-	self, err := os.Executable()
-	must(t, err)
 	equal(t, first.Action, Create)
 	equal(t, sameContent(self, first.Path), true)
 	equal(t, problem(), "")

@@ -10,6 +10,7 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
+	"github.com/ceconv/ceconv/emit"
 	"github.com/ceconv/ceconv/internal/base/bom"
 	"github.com/ceconv/ceconv/internal/base/excess"
 	"github.com/ceconv/ceconv/internal/base/filename"
@@ -36,7 +37,7 @@ func (o ownItem) replaceable() bool {
 
 // scan finds the user's own items, once.
 func (d *Dest) scan() error {
-	if d.scanned || d.host.config == "" {
+	if d.scanned {
 		return nil
 	}
 	s := scanner{Dest: d, owned: map[string]bool{}}
@@ -48,21 +49,20 @@ func (d *Dest) scan() error {
 			s.owned[e.String()] = true
 		}
 	}
-	if err := s.configs(); err != nil {
-		return err
+	for _, kind := range d.Host.Layout.Configs {
+		if err := s.configs(kind); err != nil {
+			return err
+		}
 	}
-	for _, at := range d.host.places {
-		dir := d.abs(at.folder)
+	for _, at := range d.Host.Layout.Components {
+		dir := d.abs(at.Path)
 		s.walk(at, dir, "", d.Project == "" || !isLink(dir))
 	}
-	base := d.Project
-	if base == "" {
-		base, _ = os.UserHomeDir()
-	}
-	for _, root := range d.host.skillRoots {
+	base := cmp.Or(d.Project, d.Env.Home)
+	for _, root := range d.Host.Layout.OtherSkills {
 		// People link these to the host's own folder, which is scanned above.
 		if dir := filepath.Join(base, root); base != "" && exists(dir) && filename.Real(dir) != filename.Real(d.abs("skills")) {
-			s.walk(place{kind: model.KindSkill}, dir, "", false)
+			s.walk(emit.Folder{Kind: model.KindSkill}, dir, "", false)
 		}
 	}
 	d.own, d.scanned = s.items, true
@@ -81,24 +81,27 @@ type scanner struct {
 	items []ownItem
 }
 
-func (s *scanner) configs() error {
+func (s *scanner) configs(kind emit.Config) error {
+	if !slices.ContainsFunc(kind.Tables, func(t emit.Table) bool { return t.Declares != "" }) {
+		return nil
+	}
 	dirs := []string{s.Root}
-	if s.Project != "" && s.Project != s.Root && s.host.config == openCodeConfig {
+	if s.Project != "" && s.Project != s.Root && kind.InProject {
 		dirs = append(dirs, s.Project)
 	}
-	ours, err := s.config(s.host.config)
+	ours, err := s.config(kind.Name)
 	if err != nil {
 		return err
 	}
 	for _, dir := range dirs {
-		configs, err := s.configsIn(dir, s.host.config)
+		configs, err := s.configsIn(dir, kind.Name)
 		if err != nil {
 			return err
 		}
 		for _, c := range configs {
-			for _, table := range sortedKeys(s.host.declares) {
-				for _, name := range c.Keys([]string{table}) {
-					s.declared(c, []string{table, name}, c == ours)
+			for _, table := range kind.Tables {
+				for _, name := range c.Keys([]string{table.Name}) {
+					s.declared(c, table.Declares, []string{table.Name, name}, c == ours)
 				}
 			}
 		}
@@ -106,34 +109,36 @@ func (s *scanner) configs() error {
 	return nil
 }
 
-func (s *scanner) declared(c *config, key []string, mayBeOwned bool) {
-	if !mayBeOwned || !s.owned[tableID(c.name, key)] {
-		s.items = append(s.items, ownItem{kind: s.host.declares[key[0]], names: key[1:], file: c.path, config: c, key: key})
+func (s *scanner) declared(c *config, kind model.Kind, key []string, mayBeOwned bool) {
+	if kind != "" && (!mayBeOwned || !s.owned[tableID(c.kind.Name, key)]) {
+		s.items = append(s.items, ownItem{kind: kind, names: key[1:], file: c.path, config: c, key: key})
 	}
 }
+
+const skillFile = "SKILL.md"
 
 // maxDepth is far below any component, and ends a loop of links.
 const maxDepth = 16
 
 // walk finds the components in dir, which is at rel in their folder. If ours
 // is set, they may be moved. What cannot be read, the host cannot load either.
-func (s *scanner) walk(at place, dir, rel string, ours bool) {
+func (s *scanner) walk(at emit.Folder, dir, rel string, ours bool) {
 	entries, _ := os.ReadDir(dir)
 	for _, entry := range entries {
 		name, file := path.Join(rel, entry.Name()), filepath.Join(dir, entry.Name())
-		fromRoot := at.folder + "/" + name
+		fromRoot := at.Path + "/" + name
 		linked := entry.Type()&os.ModeSymlink != 0
 		switch {
 		case strings.HasPrefix(entry.Name(), ".") || entry.Name() == "node_modules" || s.owned[fromRoot]:
-		case at.kind != model.KindSkill && path.Ext(name) == at.ext && !entry.IsDir():
-			stem := strings.TrimSuffix(name, at.ext)
-			s.add(at.kind, file, stem, fromRoot, ours)
+		case at.Kind != model.KindSkill && path.Ext(name) == at.Ext && !entry.IsDir():
+			stem := strings.TrimSuffix(name, at.Ext)
+			s.add(at.Kind, file, stem, fromRoot, ours)
 		case !entry.IsDir() && !linked || strings.Count(name, "/") >= maxDepth:
-		case at.kind == model.KindSkill && s.owned[fromRoot+"/"+skillFile]:
-		case at.folder == "" && s.isSource(file):
+		case at.Kind == model.KindSkill && s.owned[fromRoot+"/"+skillFile]:
+		case at.Path == "" && s.isSource(file):
 		default:
-			if skill := filepath.Join(file, skillFile); at.kind == model.KindSkill && exists(skill) {
-				s.add(at.kind, skill, name, fromRoot, ours)
+			if skill := filepath.Join(file, skillFile); at.Kind == model.KindSkill && exists(skill) {
+				s.add(at.Kind, skill, name, fromRoot, ours)
 			}
 			if !linked || s.firstVisit(file) {
 				s.walk(at, file, name, ours && !linked)
@@ -184,7 +189,7 @@ func declaredName(file string) string {
 	if filepath.Ext(file) == ".toml" {
 		var agent struct{ Name string }
 		if excess.TOML(string(data)) == "" {
-			_ = toml.Unmarshal(bom.Trim(data), &agent) // Codex drops one that does not parse
+			_ = toml.Unmarshal(bom.Trim(data), &agent) // a host drops one that does not parse
 		}
 		return agent.Name
 	}

@@ -2,11 +2,10 @@ package install
 
 import (
 	"fmt"
-	"os"
-	"os/exec"
 	"path"
 	"slices"
 
+	"github.com/ceconv/ceconv/internal/base/env"
 	"github.com/ceconv/ceconv/internal/base/layout"
 )
 
@@ -41,19 +40,19 @@ func (d *Dest) Status() ([]Status, error) {
 	lists := map[string]*hookList{}
 	for _, r := range d.Records() {
 		s := Status{Record: r, Interrupted: d.interrupted[r.Plugin]}
-		s.checkFiles(t)
+		s.checkFiles(d, t)
 		if err := s.checkEntries(d, lists); err != nil {
 			return nil, err
 		}
 		if r.NeedsRuntime && s.HooksProblem == "" {
-			s.HooksProblem = runtimeProblem()
+			s.HooksProblem = d.runtimeProblem()
 		}
 		statuses = append(statuses, s)
 	}
 	return statuses, nil
 }
 
-func (s *Status) checkFiles(t *tree) {
+func (s *Status) checkFiles(d *Dest, t *tree) {
 	// After a killed run a record may have two hashes for a path.
 	intact := map[string]bool{}
 	for _, owned := range s.Record.Files {
@@ -61,7 +60,7 @@ func (s *Status) checkFiles(t *tree) {
 	}
 	for _, name := range sortedKeys(intact) {
 		s.note(name, t.files[name].disk.exists, intact[name])
-		if !t.files[name].disk.exists && s.Record.NeedsRuntime && carriesHooks(s.Record.Plugin, name) {
+		if !t.files[name].disk.exists && s.Record.NeedsRuntime && d.carriesHooks(s.Record.Plugin, name) {
 			s.HooksProblem = name + " is missing"
 		}
 	}
@@ -85,8 +84,8 @@ func (s *Status) checkEntries(d *Dest, lists map[string]*hookList) error {
 		intact := len(list.byHash[e.Hash]) > 0
 		present := intact || len(list.byCommand[e.Command]) > 0
 		s.note(e.String(), present, intact)
-		if why := hooksIgnored(c); why != "" {
-			s.HooksProblem = fmt.Sprintf("Codex ignores %s: %s", e.File, why)
+		if why := c.ignored(); why != "" {
+			s.HooksProblem = fmt.Sprintf("%s ignores %s: %s", d.Host.Title, e.File, why)
 		} else if !present {
 			s.HooksProblem = fmt.Sprintf("its %s hook is missing from %s", e.Key[1], e.File)
 		}
@@ -106,22 +105,19 @@ func (s *Status) note(name string, present, intact bool) {
 	}
 }
 
-// carriesHooks reports whether a file is glue: OpenCode's shim, or data in the
+// carriesHooks reports whether a file is glue: the host's, or data in the
 // plugin's own folder that is not one of its bundled files.
-func carriesHooks(plugin, name string) bool {
-	return slices.Contains([]string{"plugins", layout.Plugin(plugin)}, path.Dir(name))
+func (d *Dest) carriesHooks(plugin, name string) bool {
+	return path.Dir(name) == layout.Plugin(plugin) || slices.Contains(d.Host.Layout.Glue, path.Dir(name))
 }
 
 // runtimeProblem looks for ceconv where the glue does.
-func runtimeProblem() string {
-	binary, err := runtimePath()
+func (d *Dest) runtimeProblem() string {
+	binary, err := d.runtimePath()
 	if err != nil {
 		return err.Error()
 	}
-	if info, err := os.Stat(binary); err == nil && runnable(info) {
-		return ""
-	}
-	if _, err := exec.LookPath("ceconv"); err == nil {
+	if env.Runnable(binary) || d.Env.Program("ceconv") != "" {
 		return ""
 	}
 	return "ceconv is neither at " + binary + " nor on PATH"

@@ -28,17 +28,14 @@ func (o *Opener) fetch(ctx context.Context, address, ref string) (checkout, erro
 	if err := checkFetchable(address, ref); err != nil {
 		return checkout{}, err
 	}
-	if o.BeforeFetch != nil {
-		o.BeforeFetch()
+	if o.Fetching != nil {
+		o.Fetching(Origin{URL: Redact(address), Ref: ref}.String())
 	}
-	dir, err := os.MkdirTemp("", "ceconv-")
+	dir, err := os.MkdirTemp(o.Env.Get("TMPDIR"), "ceconv-")
 	if err != nil {
 		return checkout{}, err
 	}
 	o.temporary = append(o.temporary, dir)
-	if o.Progress != nil {
-		o.Progress(Origin{URL: Redact(address), Ref: ref}.String())
-	}
 	commit, err := o.clone(ctx, dir, address, ref)
 	if err != nil {
 		return checkout{}, fetchFailed(address, ref, err)
@@ -105,10 +102,14 @@ func isHash(ref string) bool {
 // git runs the user's git in dir, with no hooks and the files' bytes unchanged.
 func (o *Opener) git(ctx context.Context, dir string, args ...string) (string, error) {
 	settings := []string{"-c", "core.hooksPath=" + os.DevNull, "-c", "core.autocrlf=false", "-c", "core.fsmonitor=false", "-c", "maintenance.auto=false"}
-	cmd := exec.CommandContext(ctx, "git", append(settings, args...)...)
+	program := o.Env.Program("git")
+	if program == "" {
+		return "", &exec.Error{Name: "git", Err: exec.ErrNotFound}
+	}
+	cmd := exec.CommandContext(ctx, program, append(settings, args...)...)
 	cmd.Dir = dir
-	cmd.Env = slices.DeleteFunc(cmd.Environ(), namesRepository)
-	if o.Progress == nil {
+	cmd.Env = slices.DeleteFunc(slices.Clone(o.Env.Vars), namesRepository)
+	if !o.Interactive {
 		cmd.Env = append(cmd.Env, "GIT_TERMINAL_PROMPT=0")
 	}
 	cmd.WaitDelay = time.Second // ssh can outlive git and hold its pipes

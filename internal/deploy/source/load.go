@@ -99,7 +99,7 @@ func repositoryName(address string) string {
 // origin stays the marketplace, so that an update follows a new pin.
 func (o *Opener) loadEntry(ctx context.Context, loaded *Loaded, market *Tree, entry model.Entry, from Origin) error {
 	entry = locateEntry(entry, market)
-	remote, err := remoteOf(entry, market)
+	remote, err := o.remoteOf(entry, market)
 	if err != nil {
 		return err
 	}
@@ -132,7 +132,7 @@ func locateEntry(entry model.Entry, market *Tree) model.Entry {
 }
 
 // remoteOf reads the "source" object of a marketplace entry.
-func remoteOf(entry model.Entry, market *Tree) (Origin, error) {
+func (o *Opener) remoteOf(entry model.Entry, market *Tree) (Origin, error) {
 	text := func(key string) string { s, _ := entry.Remote[key].(string); return s }
 	fault := func(fix, format string, args ...any) error {
 		return model.Diagnostic{
@@ -163,7 +163,7 @@ func remoteOf(entry model.Entry, market *Tree) (Origin, error) {
 		}
 		address = filepath.Join(market.Root, address)
 	}
-	return Origin{URL: repositoryURL(address), Ref: cmp.Or(text("sha"), text("ref")), Dir: dir}, nil
+	return Origin{URL: o.repositoryURL(address), Ref: cmp.Or(text("sha"), text("ref")), Dir: dir}, nil
 }
 
 // A catalogue is a marketplace's name and entries, or empty if there is none.

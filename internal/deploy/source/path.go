@@ -3,37 +3,10 @@ package source
 import (
 	"os"
 	"path/filepath"
-	"strings"
 )
 
-// ClaudeHome returns the folder of the user's own Claude Code config.
-func ClaudeHome() (string, error) { return HomeFolder("CLAUDE_CONFIG_DIR", ".claude") }
-
-// HomeFolder returns the folder that variable names, or else the one called
-// fallback in the user's home.
-func HomeFolder(variable, fallback string) (string, error) {
-	if dir := os.Getenv(variable); dir != "" {
-		return filepath.Abs(dir)
-	}
-	home, err := os.UserHomeDir()
-	if err != nil {
-		return "", err
-	}
-	return filepath.Join(home, fallback), nil
-}
-
-// ExpandHome replaces a leading "~", which shells leave alone in --flag=~/dir.
-func ExpandHome(name string) string {
-	rest, ok := strings.CutPrefix(name, "~")
-	if !ok || rest != "" && !os.IsPathSeparator(rest[0]) {
-		return name
-	}
-	home, err := os.UserHomeDir()
-	if err != nil {
-		return name
-	}
-	return home + rest
-}
+// claudeHome returns the folder of the user's own Claude Code config.
+func (o *Opener) claudeHome() (string, error) { return o.Env.Folder("CLAUDE_CONFIG_DIR", ".claude") }
 
 func exists(elem ...string) bool {
 	_, err := os.Stat(filepath.Join(elem...))

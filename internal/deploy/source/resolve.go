@@ -21,25 +21,25 @@ const (
 )
 
 // upstream returns the repository in which a bare name is looked up.
-func upstream() string {
-	address := strings.TrimSpace(os.Getenv("COMPOUND_PLUGIN_GITHUB_SOURCE"))
-	if exists(ExpandHome(address)) {
-		return filename.Real(ExpandHome(address))
+func (o *Opener) upstream() string {
+	address := strings.TrimSpace(o.Env.Get("COMPOUND_PLUGIN_GITHUB_SOURCE"))
+	if address != "" && exists(o.Env.Abs(address)) {
+		return filename.Real(o.Env.Abs(address))
 	}
-	return repositoryURL(cmp.Or(address, "https://github.com/EveryInc/compound-engineering-plugin"))
+	return o.repositoryURL(cmp.Or(address, "https://github.com/EveryInc/compound-engineering-plugin"))
 }
 
 // IsLocal reports whether a source is found on disk, with nothing to fetch.
-func IsLocal(source string) bool { return localFolder(source) != "" }
+func (o *Opener) IsLocal(source string) bool { return o.localFolder(source) != "" }
 
-func localFolder(source string) string {
-	switch name := ExpandHome(source); {
+func (o *Opener) localFolder(source string) string {
+	switch name := o.Env.Abs(source); {
 	case source == "":
 		return ""
 	case isDir(name):
 		return name
-	case IsName(source) && isDir("plugins", source):
-		return filepath.Join("plugins", source)
+	case IsName(source) && isDir(o.Env.Dir, "plugins", source):
+		return filepath.Join(o.Env.Dir, "plugins", source)
 	case exists(name) && filepath.Base(filepath.Dir(filename.Real(name))) == ".claude-plugin":
 		return filepath.Dir(filepath.Dir(filename.Real(name))) // a manifest stands for its plugin
 	}
@@ -50,25 +50,25 @@ func localFolder(source string) string {
 // keeps its credentials.
 func (o *Opener) resolve(ctx context.Context, req Request) (Origin, []string, error) {
 	text := req.Source
-	if dir := localFolder(text); dir != "" {
-		return localOrigin(dir, req.Ref), req.Plugins, nil
+	if dir := o.localFolder(text); dir != "" {
+		return o.localOrigin(dir, req.Ref), req.Plugins, nil
 	}
-	if exists(ExpandHome(text)) && !IsName(text) {
+	if exists(o.Env.Abs(text)) && !IsName(text) {
 		return Origin{}, nil, notFound(fmt.Sprintf("%s is a file, not a folder", text))
 	}
 	name, market, qualified := strings.Cut(text, "@")
-	if qualified && IsName(name) && (!IsURL(text) || IsURL(market) || IsLocal(market)) {
+	if qualified && IsName(name) && (!IsURL(text) || IsURL(market) || o.IsLocal(market)) {
 		from, err := o.resolveMarketplace(ctx, market, req.Ref)
 		return from, append([]string{name}, req.Plugins...), err
 	}
 	if IsName(text) {
 		return o.resolveName(ctx, req)
 	}
-	if from, ok := remoteOrigin(text); ok {
+	if from, ok := o.remoteOrigin(text); ok {
 		from.Ref = cmp.Or(req.Ref, from.Ref)
 		return from, req.Plugins, nil
 	}
-	siblings, _ := List(filepath.Dir(ExpandHome(text))) // for a hint only
+	siblings, _ := List(filepath.Dir(o.Env.Abs(text))) // for a hint only
 	return Origin{}, nil, notFound(fmt.Sprintf("there is no folder %q%s", Redact(text), nearest.Hint(filepath.Base(text), siblings)))
 }
 
@@ -80,10 +80,9 @@ func notFound(what string) error {
 	}
 }
 
-func localOrigin(dir, ref string) Origin {
+func (o *Opener) localOrigin(dir, ref string) Origin {
 	resolved := filename.Real(dir)
-	home, _ := ClaudeHome() // with no home, no folder is the user's own
-	abs, _ := filepath.Abs(dir)
+	home, _ := o.claudeHome() // with no home, no folder is the user's own
 	switch {
 	case ref != "" || isBare(dir):
 		root := resolved
@@ -96,8 +95,8 @@ func localOrigin(dir, ref string) Origin {
 		return Origin{URL: root, Ref: ref, Dir: subfolder(root, resolved)}
 	case home != "" && resolved == filename.Real(home):
 		return Origin{Path: home, Scope: scopeUser}
-	case filepath.Base(abs) == ".claude":
-		return Origin{Path: filepath.Join(filename.Real(filepath.Dir(abs)), ".claude"), Scope: scopeProject}
+	case filepath.Base(dir) == ".claude":
+		return Origin{Path: filepath.Join(filename.Real(filepath.Dir(dir)), ".claude"), Scope: scopeProject}
 	}
 	root := enclosingMarketplace(resolved)
 	return Origin{Path: root, Dir: subfolder(root, resolved)}
@@ -112,18 +111,18 @@ func subfolder(root, dir string) string {
 
 // remoteOrigin reads a URL or owner/repo with an optional "#ref", and the
 // address of a folder as GitHub shows it.
-func remoteOrigin(text string) (Origin, bool) {
+func (o *Opener) remoteOrigin(text string) (Origin, bool) {
 	address, ref, _ := strings.Cut(text, "#")
 	if !IsURL(address) {
 		if repo, at, ok := strings.Cut(address, "@"); ok {
 			address, ref = repo, at
 		}
 		owner, _, _ := strings.Cut(address, "/")
-		if !isShorthand(address) || isDir(owner) { // the latter is a mistyped path
+		if !isShorthand(address) || isDir(o.Env.Dir, owner) { // the latter is a mistyped path
 			return Origin{}, false
 		}
 	}
-	from := Origin{URL: repositoryURL(address), Ref: ref}
+	from := Origin{URL: o.repositoryURL(address), Ref: ref}
 	if repo, rest, ok := strings.Cut(address, "/tree/"); ok && strings.HasPrefix(Redact(repo), "https://github.com/") {
 		from.URL = repo
 		from.Ref, from.Dir, _ = strings.Cut(strings.TrimSuffix(rest, "/"), "/")
@@ -134,11 +133,11 @@ func remoteOrigin(text string) (Origin, bool) {
 // resolveName looks in the current folder's marketplace, then upstream.
 func (o *Opener) resolveName(ctx context.Context, req Request) (Origin, []string, error) {
 	name := req.Source
-	if slices.Contains(readCatalogue(".").names(), name) {
-		return localOrigin(".", req.Ref), append([]string{name}, req.Plugins...), nil
+	if slices.Contains(readCatalogue(o.Env.Dir).names(), name) {
+		return o.localOrigin(o.Env.Dir, req.Ref), append([]string{name}, req.Plugins...), nil
 	}
-	local, _ := List("plugins") // for a hint only
-	from := Origin{URL: upstream(), Ref: req.Ref}
+	local, _ := List(o.Env.Abs("plugins")) // for a hint only
+	from := Origin{URL: o.upstream(), Ref: req.Ref}
 	c, err := o.fetch(ctx, from.URL, from.Ref)
 	if err != nil {
 		return from, nil, notFound(fmt.Sprintf("there is no folder %s or plugins/%s%s; %v", name, name, nearest.Hint(name, local), err))
@@ -160,17 +159,17 @@ func (o *Opener) resolveName(ctx context.Context, req Request) (Origin, []string
 // or the name of the current folder's marketplace, of one that Claude Code has
 // fetched, or of the upstream one.
 func (o *Opener) resolveMarketplace(ctx context.Context, market, ref string) (Origin, error) {
-	if !IsName(market) || isMarketplace(market) {
+	if !IsName(market) || isMarketplace(o.Env.Abs(market)) {
 		from, _, err := o.resolve(ctx, Request{Source: market, Ref: ref})
 		return from, err
 	}
-	if readCatalogue(".").Name == market {
-		return localOrigin(".", ref), nil
+	if readCatalogue(o.Env.Dir).Name == market {
+		return o.localOrigin(o.Env.Dir, ref), nil
 	}
-	if dir := knownMarketplace(market); dir != "" {
-		return localOrigin(dir, ref), nil
+	if dir := o.knownMarketplace(market); dir != "" {
+		return o.localOrigin(dir, ref), nil
 	}
-	from := Origin{URL: upstream(), Ref: ref}
+	from := Origin{URL: o.upstream(), Ref: ref}
 	if c, err := o.fetch(ctx, from.URL, ref); err == nil && readCatalogue(c.dir).Name == market {
 		return from, nil
 	}
@@ -184,8 +183,8 @@ func (o *Opener) resolveMarketplace(ctx context.Context, market, ref string) (Or
 
 // knownMarketplace returns the folder of a marketplace that the user has added
 // to Claude Code, or "".
-func knownMarketplace(name string) string {
-	home, err := ClaudeHome()
+func (o *Opener) knownMarketplace(name string) string {
+	home, err := o.claudeHome()
 	if err != nil {
 		return ""
 	}

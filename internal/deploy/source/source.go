@@ -11,6 +11,7 @@ import (
 	"path"
 	"path/filepath"
 
+	"github.com/ceconv/ceconv/internal/base/env"
 	"github.com/ceconv/ceconv/model"
 )
 
@@ -104,15 +105,15 @@ func (l *Loaded) Fail(err error) {
 	l.Diagnostics = append(l.Diagnostics, d)
 }
 
-// An Opener reads sources. The zero value is ready; close it after the last
-// use of a plugin's files.
+// An Opener reads sources. Close it after the last use of a plugin's files.
 type Opener struct {
-	// Progress, if not nil, is told of each repository before it is fetched.
-	// Without it nobody is watching, and git may not ask for a password.
-	Progress func(repository string)
+	Env env.Env
 
-	// BeforeFetch, if not nil, is called before a temporary folder is made.
-	BeforeFetch func()
+	// Interactive lets git ask for a password.
+	Interactive bool
+
+	// Fetching, if not nil, is told of each repository before a folder is made for it.
+	Fetching func(repository string)
 
 	checkouts map[[2]string]checkout
 	temporary []string
@@ -150,13 +151,11 @@ func (o *Opener) Reopen(ctx context.Context, from Origin, names ...string) (*Loa
 // OpenClaudeHome reads the user's own agents, commands, skills and servers from
 // dir, or from where Claude Code keeps them if dir is empty.
 func (o *Opener) OpenClaudeHome(ctx context.Context, dir string) (*Loaded, error) {
-	home, err := ClaudeHome()
+	home, err := o.claudeHome()
 	if err != nil {
 		return nil, err
 	}
-	if dir, err = filepath.Abs(ExpandHome(cmp.Or(dir, home))); err != nil {
-		return nil, err
-	}
+	dir = o.Env.Abs(cmp.Or(dir, home))
 	if !isDir(dir) {
 		return nil, model.Diagnostic{
 			Rule: "source-missing", Severity: model.Error, What: fmt.Sprintf("there is no folder %q", dir),

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/ceconv/ceconv/internal/base/env"
 	"github.com/ceconv/ceconv/internal/dev/testenv"
 	"github.com/ceconv/ceconv/model"
 )
@@ -48,7 +49,7 @@ func TestResolveAddresses(t *testing.T) {
 
 		"https://github.com/a/b/tree/main/plugins/c/": {URL: "https://github.com/a/b", Ref: "main", Dir: "plugins/c"},
 	} {
-		got, names, err := new(Opener).resolve(t.Context(), Request{Source: text})
+		got, names, err := (&Opener{Env: env.Process()}).resolve(t.Context(), Request{Source: text})
 		if got.Name = strings.Join(names, ","); err != nil || got != want {
 			t.Errorf("%s: got %#v, %v; want %#v", text, got, err, want)
 		}
@@ -73,7 +74,7 @@ func TestFetchesWhatCannotBeShallow(t *testing.T) {
 	testenv.Program(t, "git")
 	testenv.SetHome(t)
 	repo := testenv.WriteFiles(t, testenv.TempDir(t), map[string]string{"commands/old.md": "Old."})
-	o := &Opener{}
+	o := &Opener{Env: env.Process()}
 	defer o.Close()
 	git := func(args ...string) string {
 		out, err := o.git(t.Context(), repo, args...)
@@ -109,7 +110,7 @@ func TestFetchesWhatCannotBeShallow(t *testing.T) {
 	}))
 	defer server.Close()
 	var shown string
-	o.Progress = func(repository string) { shown = repository }
+	o.Fetching = func(repository string) { shown = repository }
 	loaded, err = o.Open(t.Context(), Request{Source: strings.Replace(server.URL, "//", "//me:SECRET@", 1)})
 	if err != nil {
 		t.Fatal(err)

@@ -2,7 +2,6 @@ package source
 
 import (
 	"net/url"
-	"path/filepath"
 	"strings"
 )
 
@@ -29,17 +28,14 @@ func IsName(text string) bool {
 }
 
 // repositoryURL returns what to hand git for a URL, "owner/repo" or a path.
-func repositoryURL(text string) string {
+func (o *Opener) repositoryURL(text string) string {
 	switch {
 	case IsURL(text):
 		return text
 	case isShorthand(text):
 		return "https://github.com/" + strings.TrimSuffix(text, ".git") + ".git"
 	}
-	if abs, err := filepath.Abs(text); err == nil {
-		return abs // git runs in another folder
-	}
-	return text
+	return o.Env.Abs(text) // git runs in another folder
 }
 
 // Redact returns a URL without the credentials in it. The user name of an SSH

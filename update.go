@@ -1,4 +1,4 @@
-package pipeline
+package ceconv
 
 import (
 	"context"
@@ -14,33 +14,12 @@ import (
 	"github.com/ceconv/ceconv/model"
 )
 
-// Installed is a place and the plugins in it.
-type Installed struct {
-	Place
-	Plugins []install.Status
-}
-
-// Status returns the places that hold any of the named plugins, or any at all.
-func Status(places []Place, names []string) ([]Installed, error) {
-	r := &Run{Places: places, ReadOnly: true}
-	defer r.Close()
-	var all []Installed
-	err := r.eachPlace(names, nil, func(place Place, dest *install.Dest, _ []*install.Record) error {
-		plugins, err := dest.Status()
-		all = append(all, Installed{place, slices.DeleteFunc(plugins, func(s install.Status) bool {
-			return len(names) > 0 && !slices.Contains(names, s.Record.Plugin)
-		})})
-		return err
-	})
-	return all, err
-}
-
 // eachPlace opens the places, and calls do for each that has any of the named
 // plugins; no names means all. A name that no place has is an error.
-func (r *Run) eachPlace(names, sources []string, do func(Place, *install.Dest, []*install.Record) error) error {
+func (p *Plan) eachPlace(ctx context.Context, places []Place, names, sources []string, do func(Place, *install.Dest, []*install.Record) error) error {
 	var known, roots []string
-	for _, place := range r.Places {
-		dest, err := r.open(place, sources)
+	for _, place := range places {
+		dest, err := p.openPlace(ctx, place, sources)
 		if err != nil {
 			return err
 		}
@@ -72,57 +51,68 @@ func (r *Run) eachPlace(names, sources []string, do func(Place, *install.Dest, [
 	return errors.Join(errs...)
 }
 
-// Uninstall plans to remove the named plugins from every place that has them.
-func (r *Run) Uninstall(names []string) error {
-	return r.eachPlace(names, nil, func(place Place, dest *install.Dest, records []*install.Record) error {
-		request := install.Request{Version: r.Version}
-		for _, record := range records {
-			request.Remove = append(request.Remove, record.Plugin)
-		}
-		plan, err := dest.Plan(request)
-		if err == nil {
-			r.Changes = append(r.Changes, &Change{Place: place, Plan: plan})
+// PlanUninstall plans to remove the named plugins from every place that has them.
+// A file that the user has edited is kept.
+func (c *Converter) PlanUninstall(ctx context.Context, places []Place, names []string, options PlanOptions) (*Plan, error) {
+	if len(names) == 0 {
+		return nil, usagef("name a plugin to uninstall")
+	}
+	return c.plan(options, func(p *Plan) error {
+		return p.eachPlace(ctx, places, names, nil, func(place Place, dest *install.Dest, records []*install.Record) error {
+			var request install.Request
+			for _, record := range records {
+				request.Remove = append(request.Remove, record.Plugin)
+			}
+			plan, err := dest.Plan(request)
+			if err == nil {
+				p.Changes = append(p.Changes, c.newChange(place, plan, nil, nil))
+			}
+			return err
+		})
+	})
+}
+
+// PlanUpdate reads the recorded sources of the named plugins again, or of all if
+// no name is given, and plans to convert them with the recorded choices. A plugin
+// whose source fails is left as it is, with an error among the diagnostics.
+func (c *Converter) PlanUpdate(ctx context.Context, places []Place, names []string, options PlanOptions) (*Plan, error) {
+	// Fetching is slow, so it takes no lock.
+	u, look := &update{opener: c.opener, plugins: map[source.Origin]*source.Plugin{}}, &Plan{c: c, options: PlanOptions{ReadOnly: true}}
+	defer look.Close()
+	err := look.eachPlace(ctx, places, names, nil, func(place Place, _ *install.Dest, records []*install.Record) error {
+		u.load(ctx, place, records)
+		return ctx.Err()
+	})
+	if err != nil {
+		return nil, err
+	}
+	return c.plan(options, func(p *Plan) error {
+		err := p.eachPlace(ctx, places, names, u.folders, func(place Place, dest *install.Dest, records []*install.Record) error {
+			if jobs := u.jobs(place, records); len(jobs) > 0 {
+				return p.convert(ctx, place, dest, jobs)
+			}
+			return nil
+		})
+		p.Diagnostics = append(p.Diagnostics, u.loaded.Diagnostics...)
+		for _, change := range p.Changes {
+			for _, plugin := range change.Plugins {
+				p.Pending = append(p.Pending, plugin.NewEffects...)
+			}
 		}
 		return err
 	})
 }
 
-// An Update is the recorded sources of some plugins, as they now are. Each is
+// An update is the recorded sources of some plugins, as they now are. Each is
 // read once, however many places have it.
-type Update struct {
+type update struct {
 	opener  *source.Opener
-	names   []string
 	loaded  source.Loaded
 	plugins map[source.Origin]*source.Plugin // nil for one that failed
 	folders []string
 }
 
-// Fetch reads the sources of the named plugins, or of all. It is slow, so it
-// takes no lock.
-func (r *Run) Fetch(ctx context.Context, opener *source.Opener, names []string) (*Update, error) {
-	u := &Update{opener: opener, names: names, plugins: map[source.Origin]*source.Plugin{}}
-	look := &Run{Places: r.Places, ReadOnly: true}
-	defer look.Close()
-	return u, look.eachPlace(names, nil, func(place Place, _ *install.Dest, records []*install.Record) error {
-		u.load(ctx, place, records)
-		return ctx.Err()
-	})
-}
-
-// Update plans to convert what was fetched, with the recorded options. A plugin
-// whose source failed is left as it is, with an error.
-func (r *Run) Update(u *Update) error {
-	err := r.eachPlace(u.names, u.folders, func(place Place, dest *install.Dest, records []*install.Record) error {
-		if jobs := u.jobs(place, records); len(jobs) > 0 {
-			return r.plan(place, dest, jobs)
-		}
-		return nil
-	})
-	r.Diagnostics = append(r.Diagnostics, u.loaded.Diagnostics...)
-	return err
-}
-
-func (u *Update) load(ctx context.Context, place Place, records []*install.Record) {
+func (u *update) load(ctx context.Context, place Place, records []*install.Record) {
 	var order []source.Origin
 	wanted := map[source.Origin][]string{}
 	for _, record := range records {
@@ -146,7 +136,7 @@ func (u *Update) load(ctx context.Context, place Place, records []*install.Recor
 	}
 }
 
-func (u *Update) reopen(ctx context.Context, from source.Origin, names []string) {
+func (u *update) reopen(ctx context.Context, from source.Origin, names []string) {
 	loaded, err := u.opener.Reopen(ctx, from, names...)
 	d, _ := errors.AsType[model.Diagnostic](err)
 	switch {
@@ -173,7 +163,7 @@ func (u *Update) reopen(ctx context.Context, from source.Origin, names []string)
 	}
 }
 
-func (u *Update) jobs(place Place, records []*install.Record) []job {
+func (u *update) jobs(place Place, records []*install.Record) []job {
 	var jobs []job
 	for _, record := range records {
 		rec, err := place.recipe(record)
@@ -189,7 +179,7 @@ func (u *Update) jobs(place Place, records []*install.Record) []job {
 				Fix:  "Uninstall the old name, then install the source again.",
 			})
 		default:
-			jobs = append(jobs, job{p, rec.Choices})
+			jobs = append(jobs, job{newPlugin(p), rec.Choices})
 		}
 	}
 	return jobs

@@ -1,4 +1,4 @@
-package pipeline
+package ceconv
 
 import (
 	"fmt"
@@ -14,13 +14,16 @@ import (
 // A secret is a credential that is written out, rather than named by ${VARIABLE}.
 type secret struct{ key, value string }
 
-// guardSecrets notes and reports the user's secrets in a bundle, and keeps
+// secrets are those that one place gets.
+type secrets []secret
+
+// guard notes and reports the user's secrets in a bundle, and keeps
 // them out of the effects, which are printed. A published plugin's values are no
 // secret of the user's, so only a .claude folder's servers are searched.
-func (c *Change) guardSecrets(j job, b *emit.Bundle) {
+func (found *secrets) guard(j job, b *emit.Bundle) {
 	for _, s := range j.plugin.Settings {
 		if value := j.choices.Settings[s.Key]; s.Sensitive && isLiteral(value) {
-			c.secrets = append(c.secrets, secret{s.Key, value}) // the target warns of these
+			*found = append(*found, secret{s.Key, value}) // the target warns of these
 		}
 	}
 	for _, server := range j.plugin.MCPServers {
@@ -29,7 +32,7 @@ func (c *Change) guardSecrets(j job, b *emit.Bundle) {
 			continue
 		}
 		for _, s := range serverSecrets(server) {
-			c.secrets = append(c.secrets, s)
+			*found = append(*found, s)
 			b.Diagnostics = append(b.Diagnostics, model.Diagnostic{
 				Rule: "literal-secret", Severity: model.Warning, Pos: server.At, Subject: server.Name + " (" + s.key + ")",
 				What: fmt.Sprintf("server %q has what looks like a secret in %s, and it is copied", server.Name, s.key),
@@ -39,13 +42,13 @@ func (c *Change) guardSecrets(j job, b *emit.Bundle) {
 		}
 	}
 	for i := range b.Effects {
-		b.Effects[i].Detail = c.mask(b.Effects[i].Detail)
+		b.Effects[i].Detail = found.mask(b.Effects[i].Detail)
 	}
 }
 
-// mask returns text without the secrets that the change writes.
-func (c *Change) mask(text string) string {
-	for _, s := range c.secrets {
+// mask returns text without the secrets.
+func (found secrets) mask(text string) string {
+	for _, s := range found {
 		text = strings.ReplaceAll(text, s.value, "***")
 	}
 	return text

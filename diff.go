@@ -1,4 +1,4 @@
-package pipeline
+package ceconv
 
 import (
 	"regexp"
@@ -12,10 +12,10 @@ var configText = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`"(?:[^"\\\n]|\\.)*"(?: *:)?|'[^'\n]*'|(?:#|//).*`)
 })
 
-// MaskDiff returns the unified diff of a config file with only the texts that
+// maskDiff returns the unified diff of a config file with only the texts that
 // are new in it. Any of the user's own may be a secret, and a plan is often
 // pasted or logged.
-func (c *Change) MaskDiff(diff string) string {
+func (found secrets) maskDiff(diff string) string {
 	lines := slices.Collect(strings.Lines(diff))
 	body := lines[min(len(lines), 2):] // after the two file names
 
@@ -38,7 +38,7 @@ func (c *Change) MaskDiff(diff string) string {
 			return masked(text)
 		}) + "\n"
 	}
-	return c.mask(strings.Join(lines, ""))
+	return found.mask(strings.Join(lines, ""))
 }
 
 func masked(text string) string {

@@ -1,4 +1,4 @@
-package pipeline
+package ceconv
 
 import (
 	"errors"
@@ -9,13 +9,12 @@ import (
 
 	"github.com/ceconv/ceconv/internal/base/filename"
 	"github.com/ceconv/ceconv/internal/base/nearest"
-	"github.com/ceconv/ceconv/internal/deploy/source"
 	"github.com/ceconv/ceconv/model"
 )
 
 // A job is one plugin to convert.
 type job struct {
-	plugin  *source.Plugin
+	plugin  *Plugin
 	choices Choices
 }
 
@@ -42,22 +41,25 @@ func partsOf(p *model.Plugin) []part {
 
 // choose gives each plugin its share of the choices. A choice that fits no
 // plugin is a mistake, and an error.
-func (r *Run) choose(plugins []*source.Plugin, all Choices) ([]job, error) {
+func (p *Plan) choose(plugins []*Plugin, all Choices) ([]job, error) {
+	if err := p.c.CheckOptions(all.Options); err != nil {
+		return nil, err
+	}
 	var jobs []job
 	var parts []part
 	var keys []string
 	matched := map[model.Ref]bool{}
-	for _, p := range r.distinct(plugins) {
-		j, own := job{p, all}, partsOf(p.Plugin)
+	for _, plugin := range p.distinct(plugins) {
+		j, own := job{plugin, all}, partsOf(plugin.Plugin)
 		j.choices.Only, j.choices.Settings = nil, map[string]string{}
 		for _, want := range all.Only {
 			for _, part := range own {
-				if part.ref.Kind == want.Kind && slices.Contains(part.names, strings.TrimPrefix(want.Name, p.Name+":")) {
+				if part.ref.Kind == want.Kind && slices.Contains(part.names, strings.TrimPrefix(want.Name, plugin.Name+":")) {
 					j.choices.Only, matched[want] = sortRefs(append(j.choices.Only, part.ref)), true
 				}
 			}
 		}
-		for _, s := range p.Settings {
+		for _, s := range plugin.Settings {
 			if value, ok := all.Settings[s.Key]; ok {
 				j.choices.Settings[s.Key] = value
 			}
@@ -71,22 +73,22 @@ func (r *Run) choose(plugins []*source.Plugin, all Choices) ([]job, error) {
 	if len(plugins) == 0 {
 		return nil, nil // the reason has been reported, and says more than these would
 	}
-	r.checkModels(all.Models, parts)
+	p.checkModels(all.Models, parts)
 	return jobs, errors.Join(checkOnly(all.Only, matched, parts), checkSettings(all.Settings, keys))
 }
 
 // distinct drops a plugin whose name an earlier one has.
-func (r *Run) distinct(plugins []*source.Plugin) []*source.Plugin {
-	seen := map[string]*source.Plugin{}
-	return slices.DeleteFunc(slices.Clone(plugins), func(p *source.Plugin) bool {
-		key := filename.Fold(filename.Stem(p.Name))
+func (p *Plan) distinct(plugins []*Plugin) []*Plugin {
+	seen := map[string]*Plugin{}
+	return slices.DeleteFunc(slices.Clone(plugins), func(plugin *Plugin) bool {
+		key := filename.Fold(filename.Stem(plugin.Name))
 		first, taken := seen[key]
 		if !taken {
-			seen[key] = p
-		} else if first.Origin != p.Origin {
-			r.Diagnostics = append(r.Diagnostics, p.Tree.Located([]model.Diagnostic{{
-				Rule: "plugin-name-twice", Severity: model.Error, Pos: p.At, Subject: p.Name,
-				What: fmt.Sprintf("the plugin %q is skipped: %s has that name too", p.Name, first.Origin),
+			seen[key] = plugin
+		} else if first.loaded.Origin != plugin.loaded.Origin {
+			p.Diagnostics = append(p.Diagnostics, plugin.loaded.Tree.Located([]model.Diagnostic{{
+				Rule: "plugin-name-twice", Severity: model.Error, Pos: plugin.At, Subject: plugin.Name,
+				What: fmt.Sprintf("the plugin %q is skipped: %s has that name too", plugin.Name, first.loaded.Origin),
 				Why:  "A destination holds one plugin of each name.",
 				Fix:  "Convert only one of them, or give each its own name in its manifest.",
 			}})...)
@@ -140,7 +142,7 @@ func checkSettings(settings map[string]string, keys []string) error {
 }
 
 // checkModels does not fail: people pass one set of aliases for every plugin.
-func (r *Run) checkModels(models map[string]string, parts []part) {
+func (p *Plan) checkModels(models map[string]string, parts []part) {
 	var used []string
 	for _, p := range parts {
 		if p.model != "" && !slices.Contains(used, p.model) {
@@ -155,7 +157,7 @@ func (r *Run) checkModels(models map[string]string, parts []part) {
 		if slices.Contains([]string{"haiku", "sonnet", "opus"}, alias) {
 			severity = model.Note
 		}
-		r.Diagnostics = append(r.Diagnostics, model.Diagnostic{
+		p.Diagnostics = append(p.Diagnostics, model.Diagnostic{
 			Rule: "model-unused", Severity: severity, Subject: alias,
 			What: fmt.Sprintf("nothing in the source asks for the model %q%s", alias, nearest.Hint(alias, used)),
 			Why:  "--model replaces a model that a header names, so this one changes nothing.",

@@ -1,0 +1,114 @@
+// Package ceconv makes Claude Code plugins work in other hosts, such as OpenCode
+// and Codex. The ceconv command is built on it.
+//
+// Make a [Converter] with [New], and [Converter.Open] a source. You can then
+// [Converter.Validate] it, [Converter.Convert] it in memory, or
+// [Converter.PlanInstall] it and [Plan.Apply] the plan. [Converter.PlanUpdate],
+// [Converter.PlanUninstall] and [Converter.Status] work on what is installed.
+//
+// The package prints nothing, and takes its variables, its folders and the hook
+// runtime from its [Config], never from the process. An error is a
+// [model.Diagnostic], or several that are joined; [Diagnostics] lists them.
+package ceconv
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/ceconv/ceconv/emit"
+	"github.com/ceconv/ceconv/internal/base/env"
+	"github.com/ceconv/ceconv/internal/deploy/source"
+	"github.com/ceconv/ceconv/internal/hosts"
+	"github.com/ceconv/ceconv/model"
+)
+
+// A Config is the surroundings of a [Converter].
+type Config struct {
+	// Env holds the variables, in the form of [os.Environ]. They say where the
+	// hosts keep their config, and are passed to git.
+	Env []string
+
+	// Home is the user's home folder, and Dir the folder from which relative
+	// paths start. Both are absolute.
+	Home, Dir string
+
+	// Runtime is the path of a ceconv program. Converted hooks run through a copy
+	// of it, which a plan makes. If it is empty, no copy is made, and a plan with
+	// hooks warns unless the user has one already.
+	Runtime string
+
+	// RuntimeVersion is that program's version. A newer copy is never replaced.
+	RuntimeVersion string
+
+	// Hosts are hosts of your own, beside those that ceconv comes with.
+	Hosts []emit.Host
+
+	// Interactive lets git ask for a password on the terminal.
+	Interactive bool
+
+	// Fetching, if not nil, is told of each repository before it is fetched.
+	Fetching func(repository string)
+
+	// Waiting, if not nil, is called before waiting for another run to finish
+	// with a place.
+	Waiting func(Place)
+}
+
+// A Converter opens sources and makes plans. It is not safe for concurrent use.
+type Converter struct {
+	config Config
+	env    env.Env
+	hosts  []emit.Host
+	opener *source.Opener
+}
+
+// New returns a converter. Close it after the last use of a source or a plan.
+func New(config Config) *Converter {
+	e := env.Env{Vars: config.Env, Home: config.Home, Dir: config.Dir}
+	return &Converter{
+		config: config, env: e, hosts: slices.Concat(hosts.All(), config.Hosts),
+		opener: &source.Opener{Env: e, Interactive: config.Interactive, Fetching: config.Fetching},
+	}
+}
+
+// Close deletes the repositories that were fetched.
+func (c *Converter) Close() { c.opener.Close() }
+
+// Hosts returns every host that the converter knows. The first is the default.
+func (c *Converter) Hosts() []emit.Host { return slices.Clone(c.hosts) }
+
+// Diagnostics returns one diagnostic for each error that err joins.
+func Diagnostics(err error) []model.Diagnostic {
+	if err == nil {
+		return nil
+	}
+	if joined, ok := err.(interface{ Unwrap() []error }); ok {
+		var all []model.Diagnostic
+		for _, err := range joined.Unwrap() {
+			all = append(all, Diagnostics(err)...)
+		}
+		return all
+	}
+	d, ok := errors.AsType[model.Diagnostic](err)
+	if !ok {
+		d = model.Diagnostic{
+			Rule: "failed",
+			What: err.Error(),
+			Why:  "ceconv cannot go on without this step.",
+			Fix:  "Remove the cause and run the command again.",
+		}
+	}
+	d.Severity = model.Error
+	return []model.Diagnostic{d}
+}
+
+// A UsageError says that a call was asked for something that makes no sense,
+// such as a host that does not exist. The command exits with status 2 for it.
+type UsageError string
+
+func (e UsageError) Error() string { return string(e) }
+
+func usagef(format string, args ...any) error { return UsageError(fmt.Sprintf(format, args...)) }
+
+func isError(d model.Diagnostic) bool { return d.Severity == model.Error }

@@ -1,0 +1,137 @@
+package ceconv
+
+import (
+	"path/filepath"
+	"slices"
+
+	"github.com/ceconv/ceconv/emit"
+	"github.com/ceconv/ceconv/internal/deploy/install"
+	"github.com/ceconv/ceconv/model"
+)
+
+// A Change is a plan's part for one place. Nothing in it holds a secret of the
+// user's, so all of it may be shown or logged.
+type Change struct {
+	Place
+
+	Plugins []*PluginChange
+
+	// Files lists what changes, and what would change had the user not edited it.
+	// The user's config files come last. Install records are not among them.
+	Files []FileChange
+
+	// Runtime is the user's copy of the hook runtime, if that changes.
+	Runtime *FileChange
+
+	// Backup is the folder that gets what [PlanOptions.Force] replaces, or "".
+	Backup string
+
+	// Drift is set if the place differs from what is wanted.
+	Drift bool
+
+	// Next lists what the user must do after the change, in sentences.
+	Next []string
+
+	Diagnostics []model.Diagnostic
+
+	plan *install.Plan
+}
+
+// A PluginChange is what happens to one plugin in one place.
+type PluginChange struct {
+	Name, Version, Commit string
+
+	// OldVersion is the version that is installed, if there is one.
+	OldVersion string
+
+	Changed bool // a file, an entry or its record is written or removed
+	Removed bool
+
+	Items []emit.Item
+
+	// Effects are what it can run or is allowed, and NewEffects those of them that
+	// the installed version lacks.
+	Effects, NewEffects []emit.Effect
+
+	// Diagnostics say what the conversion lost or changed.
+	Diagnostics []model.Diagnostic
+}
+
+// An Action is what a plan does to a file.
+type Action string
+
+// The actions.
+const (
+	Create Action = "create"
+	Update Action = "update"
+	Remove Action = "remove"
+	Keep   Action = "keep" // it is not as wanted, but the user edited it
+)
+
+// A FileChange is what happens to one file.
+type FileChange struct {
+	Path   string // absolute
+	Action Action
+
+	diff func() string
+}
+
+// Diff returns the change to one of the user's config files as a unified diff,
+// and "" for any other file. A text that is already in the file shows as ***.
+func (f FileChange) Diff() string {
+	if f.diff == nil {
+		return ""
+	}
+	return f.diff()
+}
+
+func (c *Converter) newChange(place Place, plan *install.Plan, converted []Converted, secrets secrets) *Change {
+	change := &Change{Place: place, Backup: plan.Backup, Drift: plan.Drift(), Diagnostics: plan.Diagnostics, plan: plan}
+	change.addPlugins(converted)
+	if len(change.Next) > 0 && place.Project == "" && !c.isUserRoot(place.Host, place.Root) {
+		change.Next = slices.Insert(change.Next, 0,
+			"Start "+place.Host.Title+" with "+place.Host.Layout.Variable+"="+place.Root+": it does not look there by itself.")
+	}
+	for _, f := range plan.Files {
+		change.addFile(f.Path, f.Action, nil)
+	}
+	for _, f := range plan.Configs {
+		change.addFile(f.Path, f.Action, func() string { return secrets.maskDiff(f.Diff()) })
+	}
+	if r := plan.Runtime; r != nil && r.Action != install.Unchanged {
+		change.Runtime = &FileChange{Path: r.Path, Action: Action(r.Action)}
+	}
+	return change
+}
+
+func (c *Change) addFile(path string, action install.Action, diff func() string) {
+	if action != install.Unchanged {
+		c.Files = append(c.Files, FileChange{filepath.Join(c.Root, path), Action(action), diff})
+	}
+}
+
+func (c *Change) addPlugins(converted []Converted) {
+	planned := map[string]install.PluginPlan{}
+	for _, p := range c.plan.Plugins {
+		if planned[p.Name] = p; p.Removed {
+			c.Plugins = append(c.Plugins, &PluginChange{Name: p.Name, OldVersion: p.Previous.Version, Changed: true, Removed: true})
+		}
+	}
+	said := map[string]bool{}
+	for _, p := range converted {
+		plan, b := planned[p.Name], p.Bundle
+		plugin := &PluginChange{
+			Name: p.Name, Version: p.Version, Commit: p.Commit, Changed: plan.Changed,
+			Items: b.Items, Effects: b.Effects, NewEffects: plan.NewEffects, Diagnostics: b.Diagnostics,
+		}
+		if plan.Previous != nil {
+			plugin.OldVersion = plan.Previous.Version
+		}
+		c.Plugins = append(c.Plugins, plugin)
+		for _, step := range b.Next {
+			if plan.Changed && !said[step] {
+				said[step], c.Next = true, append(c.Next, step)
+			}
+		}
+	}
+}

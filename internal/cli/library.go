@@ -1,0 +1,63 @@
+package cli
+
+import (
+	"bufio"
+	"context"
+	"os"
+	"os/signal"
+	"strings"
+	"sync"
+	"syscall"
+
+	"github.com/ceconv/ceconv"
+	"github.com/ceconv/ceconv/internal/base/env"
+)
+
+// openLibrary gives the app a converter for this process, and returns what ends it.
+func (a *app) openLibrary() (end func()) {
+	e := env.Process()
+	self, _ := os.Executable() // without it, a plan says that the runtime is missing
+	ctx, cancel := context.WithCancel(context.Background())
+	release := cancel
+
+	// A run that is interrupted after a fetch must end as an error, so that the
+	// clone is removed. Catching signals starts two threads, so it waits for one.
+	catchSignals := sync.OnceFunc(func() {
+		signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) // a closed pipe must not end the run either
+		var signalled context.Context
+		signalled, release = signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+		context.AfterFunc(signalled, cancel)
+	})
+	a.ctx, a.lib = ctx, ceconv.New(ceconv.Config{
+		Env: e.Vars, Home: e.Home, Dir: e.Dir, Runtime: self, RuntimeVersion: version(), Interactive: a.stderr.terminal,
+		Fetching: func(repository string) {
+			catchSignals()
+			if a.stderr.terminal {
+				a.stderr.printf("%s\n", dim("Fetching "+repository+" ..."))
+			}
+		},
+		Waiting: func(p ceconv.Place) {
+			a.stderr.printf("Waiting for another ceconv to finish with %s ...\n", displayPath(p.Root))
+		},
+	})
+	return func() {
+		a.lib.Close()
+		release()
+	}
+}
+
+// confirm asks a question on the terminal. No answer is a no.
+func (a *app) confirm(question string) bool {
+	a.stderr.printf("%s [y/N] ", question)
+	answers := make(chan string, 1)
+	go func() {
+		answer, _ := bufio.NewReader(a.stdin).ReadString('\n')
+		answers <- strings.ToLower(strings.TrimSpace(answer))
+	}()
+	select {
+	case answer := <-answers:
+		return answer == "y" || answer == "yes"
+	case <-a.ctx.Done():
+		return false
+	}
+}
