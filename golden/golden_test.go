@@ -20,8 +20,7 @@ import (
 	"github.com/sebdah/goldie/v2"
 
 	"github.com/ceconv/ceconv/emit"
-	"github.com/ceconv/ceconv/emit/codex"
-	"github.com/ceconv/ceconv/emit/opencode"
+	"github.com/ceconv/ceconv/internal/hosts"
 	"github.com/ceconv/ceconv/parser"
 )
 
@@ -37,7 +36,7 @@ func TestGolden(t *testing.T) {
 			if len(source.Plugins) > 1 {
 				root += "/" + p.Name
 			}
-			for _, target := range targets() {
+			for _, target := range targets(t) {
 				addTree(want, root+"/"+target.Name(), target.Emit(p, emit.Options{}))
 				if name == "toolbox" {
 					addTree(want, root+"/"+target.Name()+"-user", target.Emit(p, userOptions))
@@ -46,27 +45,37 @@ func TestGolden(t *testing.T) {
 		}
 	}
 
-	if flag.Lookup("update").Value.String() == "true" {
-		if err := os.RemoveAll("testdata"); err != nil {
-			t.Fatal(err)
-		}
-	}
 	g := goldie.New(t, goldie.WithNameSuffix(""))
 	for _, name := range slices.Sorted(maps.Keys(want)) {
 		t.Run(name, func(t *testing.T) { g.Assert(t, name, []byte(want[name])) })
 	}
 	err := fs.WalkDir(os.DirFS("testdata"), ".", func(name string, entry fs.DirEntry, err error) error {
-		if _, ok := want[name]; err == nil && !ok && !entry.IsDir() {
-			t.Errorf("no emitter makes testdata/%s", name)
+		if _, ok := want[name]; err != nil || ok || entry.IsDir() {
+			return err
 		}
-		return err
+		// want is whole even when -run picks some, so only orphans are removed.
+		if flag.Lookup("update").Value.String() == "true" {
+			return os.Remove(filepath.Join("testdata", name))
+		}
+		t.Errorf("no emitter makes testdata/%s", name)
+		return nil
 	})
 	if err != nil {
 		t.Fatal(err)
 	}
 }
 
-func targets() []emit.Target { return []emit.Target{opencode.Target{}, codex.Target{}} }
+func targets(t *testing.T) []emit.Target {
+	var all []emit.Target
+	for _, host := range hosts.All() {
+		target, err := host.New(nil)
+		if err != nil {
+			t.Fatal(err)
+		}
+		all = append(all, target)
+	}
+	return all
+}
 
 var userOptions = emit.Options{
 	UserRoot: "/home/dev/host root",
