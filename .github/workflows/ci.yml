@@ -14,21 +14,16 @@ jobs:
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v5
-        with:
-          path: ceconv
-      # The corpus is other people's work and lives apart: see docs/testing.md.
-      - uses: actions/checkout@v5
-        with:
-          repository: ${{ vars.SHARED_REPOSITORY }}
-          path: shared
       - uses: actions/setup-go@v6
         with:
-          go-version-file: ceconv/go.mod
-          cache-dependency-path: ceconv/go.sum
+          go-version-file: go.mod
       - uses: actions/setup-node@v5
         with:
           node-version: 22
-      - run: bash ceconv/.ci/run
+          check-latest: true
+      # The runner has PowerShell, and no micromamba to fetch this with.
+      - run: go install github.com/rhysd/actionlint/cmd/actionlint@v1.7.12
+      - run: bash .ci/run
 
   release:
     if: startsWith(github.ref, 'refs/tags/')

@@ -72,9 +72,9 @@ func Each(t *testing.T, clients []Client, test func(t *testing.T, p *Project)) {
 // versions holds what each program printed for --version.
 var versions sync.Map
 
-// require calls [testenv.Missing] unless the pinned client can run here with
+// Require calls [testenv.Missing] unless the pinned client can run here with
 // no network.
-func (c Client) require(t testing.TB) {
+func (c Client) Require(t testing.TB) {
 	t.Helper()
 	program := testenv.Program(t, c.Host())
 	for _, name := range append([]string{"git"}, c.Driver().Needs...) {

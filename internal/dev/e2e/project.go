@@ -35,7 +35,7 @@ type Project struct {
 // run here. The client's PATH does not lead to ceconv until [Project.OnPath].
 func NewProject(t testing.TB, client Client) *Project {
 	t.Helper()
-	client.require(t)
+	client.Require(t)
 	base := testenv.TempDir(t)
 	p := &Project{
 		Client: client,

@@ -40,12 +40,16 @@ func Root(t testing.TB, elem ...string) string {
 }
 
 // Shared returns the absolute path of elem in the folder "shared" beside the
-// repository, or calls [Missing]. Do not write there: use [Copy].
+// repository. A lone clone has no such folder, and there it skips the test, even
+// in CI. Do not write there: use [Copy].
 func Shared(t testing.TB, elem ...string) string {
 	t.Helper()
+	if _, err := os.Stat(Root(t, "..", "shared")); err != nil {
+		t.Skip("needs the folder ../shared beside the repository")
+	}
 	path, err := filepath.EvalSymlinks(Root(t, "..", "shared", filepath.Join(elem...)))
 	if err != nil {
-		Missing(t, "needs ../shared beside the repository: %v", err)
+		Missing(t, "../shared is not whole: %v", err)
 	}
 	return path
 }

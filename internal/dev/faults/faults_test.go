@@ -1,0 +1,72 @@
+// Package faults runs the scripts in ../shared/faults. Each reproduces a fault
+// that ceconv once had under its default settings, and exits 0 if it is gone.
+package faults
+
+import (
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/ceconv/ceconv/internal/dev/drivers"
+	"github.com/ceconv/ceconv/internal/dev/e2e"
+	"github.com/ceconv/ceconv/internal/dev/testenv"
+)
+
+func TestMain(m *testing.M) { e2e.Main(m, drivers.All()) }
+
+// open lists the faults that ceconv still has.
+var open = []string{
+	"copied-gitignore",
+	"disabled-turned-on",
+	"ignored-env-copied",
+	"inline-beats-deny",
+	"path-as-repository",
+	"set-secret-mode",
+	"shared-skills-folder",
+	"sync-hook-secret",
+	"twin-race",
+	"update-broken-source",
+	"update-widens-agent",
+	"vendored-skills-leak",
+}
+
+func TestFaultsAreGone(t *testing.T) {
+	scripts, _ := filepath.Glob(filepath.Join(testenv.Shared(t, "faults"), "*.sh"))
+	if len(scripts) == 0 {
+		t.Fatal("found no scripts")
+	}
+	bash := testenv.Program(t, "bash")
+	testenv.Program(t, "jq")
+	testenv.Program(t, "git")
+	for _, script := range scripts {
+		name := strings.TrimSuffix(filepath.Base(script), ".sh")
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			if slices.Contains(open, name) {
+				t.Skip("this fault is still open")
+			}
+			requireProbed(t, testenv.ReadFile(t, script))
+			cmd := exec.Command(bash, script, testenv.Binary(t))
+			cmd.Env = testenv.NewHome(t).Env()
+			if out, err := cmd.CombinedOutput(); err != nil {
+				t.Errorf("%v\n%s", err, out)
+			}
+		})
+	}
+}
+
+// requireProbed checks for the clients that a script starts through a probe.
+func requireProbed(t *testing.T, script string) {
+	for _, client := range e2e.Hosts() {
+		if !strings.Contains(script, "probe/"+client.Host()+".py") {
+			continue
+		}
+		client.Require(t)
+		testenv.Program(t, "python3")
+		if exec.Command("unshare", "--net", "true").Run() != nil {
+			t.Skip("the script makes a network namespace of its own, which needs root")
+		}
+	}
+}
