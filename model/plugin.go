@@ -43,6 +43,7 @@ type Plugin struct {
 	Hooks      []*Hook      `json:"hooks"`
 	MCPServers []*MCPServer `json:"mcpServers"`
 	Settings   []Setting    `json:"userConfig,omitempty"`
+	Workflows  []Workflow   `json:"workflows,omitempty"`
 	Extras     []Extra      `json:"extras,omitempty"`
 
 	Manifest Fields `json:"-"`
@@ -70,6 +71,14 @@ type Setting struct {
 	Default     *string `json:"default,omitempty"`
 	Required    bool    `json:"required,omitempty"`
 	Sensitive   bool    `json:"sensitive,omitempty"`
+}
+
+// A Workflow is a script that Claude Code offers as a command, and runs with its
+// Workflow tool. No other host can run one, so it is among the Extras too.
+type Workflow struct {
+	Name string `json:"name"` // of the command, without the plugin's prefix
+	At   Pos    `json:"at"`
+	Path string `json:"-"` // the script's [File.Path]
 }
 
 // An Extra is a part that Claude Code loads and the model does not describe.

@@ -31,7 +31,8 @@ const (
 	SpanVariable SpanKind = "variable"
 	// SpanArgument is "$ARGUMENTS", "$0" or "$name". Name is the declared name, if any.
 	SpanArgument SpanKind = "argument"
-	// SpanEscape is a placeholder behind a backslash. Name is the text that it stands for.
+	// SpanEscape is a placeholder behind a backslash, or an inline command that
+	// Claude Code's settings switch off. Name is the text that it stands for.
 	SpanEscape SpanKind = "escape"
 	// SpanInline is a shell command whose output replaces it. Name is the command.
 	SpanInline SpanKind = "inline"

@@ -47,8 +47,12 @@ func (r *reader) extra(kind, name string, at model.Pos) {
 
 // findExtras names the parts that the model does not describe.
 func (r *reader) findExtras() {
-	r.extraFiles("output style", "outputStyles", "output-styles", ".md")
-	r.extraFiles("workflow", "workflows", "workflows", ".js")
+	for _, f := range r.filesUnder("outputStyles", "output-styles") {
+		if name, ok := strings.CutSuffix(path.Base(f.Path), ".md"); ok {
+			r.extra("output style", name, r.pos(f.Path))
+		}
+	}
+	r.findWorkflows()
 	if r.plugin.Loose {
 		return
 	}
@@ -67,8 +71,8 @@ func (r *reader) findExtras() {
 	r.extraMembers("experimental part", "experimental", "")
 }
 
-// extraFiles names the files in the folder standard, or at the paths under key.
-func (r *reader) extraFiles(kind, key, standard, ext string) {
+// filesUnder returns the files in the folder standard, or at the paths under key.
+func (r *reader) filesUnder(key, standard string) []model.File {
 	files := r.under(standard)
 	if r.manifest.get(key).value != nil {
 		files = nil
@@ -80,11 +84,7 @@ func (r *reader) extraFiles(kind, key, standard, ext string) {
 			files = slices.Concat(files, r.under(name))
 		}
 	}
-	for _, f := range files {
-		if name, ok := strings.CutSuffix(path.Base(f.Path), ext); ok {
-			r.extra(kind, name, r.pos(f.Path))
-		}
-	}
+	return files
 }
 
 // extraMembers names the keys of the file standard and of what is declared under key.

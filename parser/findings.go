@@ -79,6 +79,12 @@ var (
 	untypedServer = fault{"server-type", model.Warning,
 		"Claude Code does not load a remote server without a type that it knows; ceconv infers the type.",
 		`Set "type" to "http", "sse" or "ws".`}
+	switchedOff = fault{"switched-off", model.Note,
+		"What Claude Code's settings switch off stays off in every host.",
+		"To have it, switch it on in Claude Code and run the command again."}
+	settingsUnread = fault{"settings-unreadable", model.Warning,
+		"ceconv cannot tell what this file switches off, so it leaves nothing out on its account.",
+		"Correct the file, and run the command again."}
 	badEntry = fault{"marketplace-invalid", model.Error,
 		"A marketplace has a list of plugins, each with a name of its own and a source.",
 		`Write "plugins": [{"name": "...", "source": "./path"}].`}

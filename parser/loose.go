@@ -2,13 +2,9 @@ package parser
 
 import (
 	"cmp"
-	"encoding/json"
-	"io/fs"
 	"path"
 	"slices"
 	"strings"
-
-	"github.com/ceconv/ceconv/model"
 )
 
 // isLooseFolder reports whether a name in a .claude folder holds components or
@@ -29,7 +25,7 @@ func (r *reader) isPrivate(target string) bool {
 // planLoose returns a reader for a .claude folder, and one for each whole plugin
 // among its skills.
 func (l *loader) planLoose() []*reader {
-	dir := cmp.Or(l.opts.Dir, ".claude")
+	dir := cmp.Or(l.opts.Dir, dotClaude)
 	loose := l.newReader(dir, nil)
 	loose.plugin.Loose = true
 	loose.folder = cmp.Or(l.opts.Name, string(l.opts.Scope))
@@ -44,74 +40,33 @@ func (l *loader) planLoose() []*reader {
 			}
 		}
 	}
+	settings := l.loadSettings(dir)
+	loose.diagnostics, l.diagnostics = l.diagnostics, nil // they stay when plugins are chosen by name
 	for _, j := range jobs {
-		j.scope, j.home = l.opts.Scope, dir
+		j.scope, j.home, j.settings = l.opts.Scope, dir, settings
 	}
 	return jobs
 }
 
-// readLooseSettings reads the hooks and servers of a .claude folder. Their files
-// hold private values too, so they are not among the plugin's Files.
+// readLooseSettings reads the hooks and servers of a .claude folder.
 func (r *reader) readLooseSettings() {
-	p := r.plugin
-	settings := r.optionalJSON(join(p.Dir, "settings.json"))
-	if events := settings.get("hooks"); events.value != nil {
+	p, s := r.plugin, r.settings
+	if events := s.own.get("hooks"); events.value != nil {
 		p.Hooks = append(p.Hooks, r.hooks(events)...)
 	}
-	if n := settings.get("permissions"); len(n.members()) > 0 {
+	if n := s.own.get("permissions"); len(n.members()) > 0 {
 		r.extra("setting", n.key, n.at)
 	}
-	if n := r.optionalJSON(join(p.Dir, "settings.local.json")).get("hooks"); len(n.members()) > 0 {
+	if n := s.personal.get("hooks"); len(n.members()) > 0 && !s.hooksOff().isOff() {
 		r.extra("personal setting", n.key, n.at)
 	}
-	if servers := settings.get("mcpServers"); servers.value != nil {
-		r.addServers(servers)
+	shared := s.userServers
+	if r.scope != UserScope {
+		shared = unwrapServers(r.optionalJSON(join(path.Dir(p.Dir), serversFile), &r.findings))
 	}
-	if r.scope == UserScope {
-		r.readUserServers()
-	} else if doc := r.optionalJSON(join(path.Dir(p.Dir), serversFile)); doc.value != nil {
-		r.addServers(unwrapServers(doc))
-	}
-}
-
-func (r *reader) optionalJSON(name string) (doc node) {
-	if !r.exists(name) {
-		return doc
-	}
-	file, err := r.open(name)
-	if err == nil {
-		doc, err = r.readJSON(name, file, &r.findings)
-	}
-	r.addError(err)
-	return doc
-}
-
-// readUserServers takes one key of .claude.json. The file also holds the state
-// of every project, and outgrows the limit on parsed files in ordinary use.
-func (r *reader) readUserServers() {
-	name := join(r.plugin.Dir, ".claude.json") // where CLAUDE_CONFIG_DIR puts it
-	if !r.exists(name) {
-		if name = join(path.Dir(r.plugin.Dir), ".claude.json"); !r.exists(name) {
-			return
+	for _, servers := range []node{s.own.get("mcpServers"), shared} {
+		if servers.value != nil {
+			r.addServers(servers)
 		}
-	}
-	file, err := r.open(name)
-	if err != nil {
-		r.addError(err)
-		return
-	}
-	data, err := fs.ReadFile(r.fsys, file.Source)
-	if err != nil {
-		r.add(cannotRead(name, err))
-		return
-	}
-	var state struct {
-		MCPServers any `json:"mcpServers"`
-	}
-	at := model.Pos{File: name}
-	if err := json.Unmarshal(data, &state); err != nil {
-		r.add(badJSON.at(at, "the file is not valid JSON: %v", err))
-	} else if state.MCPServers != nil {
-		r.addServers(nodeOf("", state.MCPServers, at))
 	}
 }

@@ -47,7 +47,16 @@ type Options struct {
 
 	// Scope, if set, reads Dir (".claude" by default) as Claude Code's own
 	// folder. The source is then the project or home folder that holds it.
+	// What Claude Code's settings switch off is left out, with a note.
 	Scope Scope
+
+	// Machine adds the settings from outside the source, when Scope is set.
+	Machine Machine
+
+	// Skip names the folders, at any depth, in which hosts keep converted
+	// output. They are no part of a plugin unless its manifest names a path in
+	// one. Nil means ".opencode" and ".codex".
+	Skip []string
 }
 
 // A Scope says whose .claude folder is read.
@@ -68,6 +77,9 @@ const (
 func Load(fsys fs.FS, opts Options) (*model.Source, error) {
 	if opts.Dir != "" {
 		opts.Dir = path.Clean(opts.Dir)
+	}
+	if opts.Skip == nil {
+		opts.Skip = []string{".opencode", ".codex"}
 	}
 	l := &loader{source: &source{fsys: fsys, root: opts.Root}, opts: opts}
 	jobs, err := l.plan()

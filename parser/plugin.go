@@ -31,10 +31,16 @@ type reader struct {
 	folder string   // the name of the plugin's folder
 	entry  *entry   // nil outside a marketplace
 	others []string // folders within it that are plugins of their own
-	scope  Scope    // set for all that a .claude folder holds
-	home   string   // that folder
+	skip   []string // the names of the hosts' folders
+	named  []string // the paths in hidden folders that belong to it
+
+	// These are set for all that a .claude folder holds.
+	scope    Scope
+	home     string // that folder
+	settings *settings
 
 	manifest node
+	hidden   []string // the hidden folders that the walk met
 	links    []string // the paths that are symbolic links
 	found    []*found
 	claimed  map[string]bool // the paths in found
@@ -42,15 +48,11 @@ type reader struct {
 }
 
 func (l *loader) newReader(dir string, e *entry) *reader {
-	r := &reader{source: l.source, entry: e, folder: path.Base(dir), claimed: map[string]bool{}}
+	r := &reader{source: l.source, entry: e, folder: path.Base(dir), skip: l.opts.Skip}
 	if dir == "." {
 		r.folder = cmp.Or(l.opts.Name, "plugin")
 	}
-	r.plugin = &model.Plugin{
-		Dir: dir, At: model.Pos{File: dir}, FS: l.fsys,
-		Agents: []*model.Agent{}, Commands: []*model.Prompt{}, Skills: []*model.Prompt{},
-		Hooks: []*model.Hook{}, MCPServers: []*model.MCPServer{},
-	}
+	r.plugin = &model.Plugin{Dir: dir, At: model.Pos{File: dir}, FS: l.fsys}
 	return r
 }
 
@@ -82,6 +84,30 @@ func (r *reader) load() error {
 	if err != nil {
 		return err
 	}
+	before := len(r.diagnostics)
+	if err := r.readParts(dir); err != nil {
+		return err
+	}
+	// What a plugin keeps in hidden folders is known only once it is read.
+	if r.named = r.namedHidden(); r.named != nil {
+		r.diagnostics = r.diagnostics[:before]
+		if err := r.readParts(dir); err != nil {
+			return err
+		}
+	}
+	return r.finish()
+}
+
+// readParts reads the plugin, from the start, out of the folder whose real name is dir.
+func (r *reader) readParts(dir string) error {
+	p := r.plugin
+	*p = model.Plugin{
+		Dir: p.Dir, At: p.At, FS: p.FS, Loose: p.Loose,
+		Agents: []*model.Agent{}, Commands: []*model.Prompt{}, Skills: []*model.Prompt{},
+		Hooks: []*model.Hook{}, MCPServers: []*model.MCPServer{},
+	}
+	r.links, r.found, r.claimed = nil, nil, map[string]bool{}
+	r.values.Store(0)
 	if err := r.walk(dir); err != nil {
 		return err
 	}
@@ -108,17 +134,30 @@ func (r *reader) load() error {
 		return overLimit.at(r.pos("."), "the plugin's headers, hooks and servers expand past the limit of 500,000 values")
 	}
 	r.findExtras()
+	return nil
+}
 
+// finish checks the plugin as a whole, and finds the spans in what is switched on.
+func (r *reader) finish() error {
 	p := r.plugin
 	count := len(r.found) + len(p.Hooks) + len(p.MCPServers)
 	if count > maxComponents {
 		return r.tooManyComponents()
 	}
-	if count+len(p.Extras)+len(r.diagnostics) == 0 && r.entry == nil && !p.Loose && r.manifest.value == nil {
+	if count+len(p.Extras)+len(p.Workflows)+len(r.diagnostics) == 0 && r.entry == nil && !p.Loose && r.manifest.value == nil {
 		return r.notAPlugin()
+	}
+	if r.settings != nil {
+		r.switchOff()
+	}
+	for _, w := range p.Workflows {
+		r.extra("workflow", w.Name, w.At)
 	}
 	if !spans.Find(p) {
 		return overLimit.at(r.pos("."), "the plugin's text has more than the limit of 200,000 references and placeholders")
+	}
+	if r.settings != nil {
+		r.switchOffInline()
 	}
 	return nil
 }
@@ -238,7 +277,7 @@ func (r *reader) declaredPath(key string, n node) (string, bool) {
 		r.add(refused("Give a path that starts with ./, or a list of them.").at(n.at, "a value under %q is not a path", key))
 		return "", false
 	}
-	name := path.Clean(strings.TrimPrefix(strings.ReplaceAll(written, `\`, "/"), "${CLAUDE_PLUGIN_ROOT}/"))
+	name := cleanPath(written)
 	switch {
 	case !fs.ValidPath(name):
 		r.add(badPath.at(n.at, "the path %q under %q leaves the plugin", written, key))
@@ -252,6 +291,11 @@ func (r *reader) declaredPath(key string, n node) (string, bool) {
 		r.add(refused("Start the path with ./").at(n.at, "the path %q under %q does not start with ./", written, key))
 	}
 	return name, true
+}
+
+// cleanPath returns a path of a manifest as seen from the plugin's folder.
+func cleanPath(written string) string {
+	return path.Clean(strings.TrimPrefix(strings.ReplaceAll(written, `\`, "/"), "${CLAUDE_PLUGIN_ROOT}/"))
 }
 
 // documents returns the JSON under key: the default file, then each file or

@@ -52,16 +52,32 @@ func (w *walker) folder(name, source string) error {
 	return nil
 }
 
-// belongs reports whether a name is part of the plugin. Converted output may
-// sit inside the source, and is not.
+// belongs reports whether a name is part of the plugin.
 func (w *walker) belongs(name, base string) bool {
+	if w.hides(name, base) {
+		w.hidden = append(w.hidden, name)
+	}
 	switch {
-	case base == ".git", base == ".opencode", base == ".codex", name == ".claude":
+	case base == ".git", w.inHidden(name) && !w.shows(name):
 		return false
 	case w.plugin.Loose && name == base:
 		return isLooseFolder(name)
 	}
 	return len(w.others) == 0 || !slices.Contains(w.others, join(w.plugin.Dir, name))
+}
+
+// inHidden reports whether name is, or lies in, a hidden folder. The walk enters
+// such a folder only if something in it is named.
+func (w *walker) inHidden(name string) bool {
+	if w.named == nil {
+		return len(w.hidden) > 0 && w.hidden[len(w.hidden)-1] == name
+	}
+	for ; name != "."; name = path.Dir(name) {
+		if w.hides(name, path.Base(name)) {
+			return true
+		}
+	}
+	return false
 }
 
 func (w *walker) visit(name string, it item) error {

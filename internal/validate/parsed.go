@@ -110,6 +110,18 @@ var (
 		Why: "Claude Code skips links inside commands/ and agents/.",
 		Fix: "Replace the link with the file.",
 	}
+	switchedOff = Rule{
+		Name: "switched-off", Severity: model.Note,
+		Doc: "Claude Code's settings switch off or limit a part of a .claude folder.",
+		Why: "What is switched off is not checked, and is not converted.",
+		Fix: "To have it, switch it on in Claude Code.",
+	}
+	settingsUnreadable = Rule{
+		Name: "settings-unreadable", Severity: model.Warning,
+		Doc: "A project's .claude folder is checked, and the user's or the administrator's settings cannot be read.",
+		Why: "ceconv cannot tell what those settings switch off.",
+		Fix: "Correct the file that the finding names.",
+	}
 	overLimit = Rule{
 		Name: "limit", Severity: model.Warning,
 		Doc: "A file or plugin exceeds one of ceconv's limits. It is an error if it costs a component.",

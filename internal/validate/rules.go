@@ -44,6 +44,7 @@ func Groups() []Group {
 			&marketplaceInvalid, &marketplaceMismatch, &pluginMissing,
 		}},
 		{"Files", []*Rule{&fileMisplaced, &fileStray, &fileEncoding, &fileUnreadable, &symlinkRefused, &symlinkComponent, &overLimit}},
+		{"Settings", []*Rule{&switchedOff, &settingsUnreadable}},
 		{"Portability", []*Rule{&portability}},
 		{"House rules", []*Rule{&houseField, &houseInvocation, &houseName}},
 		{"Policies", []*Rule{&removedTool, &agentPolicy, &contentAssertion, &configInvalid}},

@@ -6,9 +6,12 @@
 package header
 
 import (
+	"bufio"
 	"errors"
 	"strings"
 	"unicode"
+
+	"github.com/adrg/frontmatter"
 
 	"github.com/ceconv/ceconv/internal/base/bom"
 	"github.com/ceconv/ceconv/model"
@@ -88,16 +91,18 @@ func split(text string) Header {
 		}
 		return h
 	}
-	end := strings.Index(after, fence)
-	if end < 0 {
+	cut := strings.Index(after, fence) // Claude Code stops at the first dashes, wherever they are
+	if cut < 0 {
 		if startsWithKey(after) {
 			h.Fault, h.FaultLine = Unclosed, 1
 		}
 		return h
 	}
-	if meant := meantEnd(after, end); meant != end {
-		h.Fault, h.FaultLine = Cut, 2+strings.Count(after[:end], "\n")
-		end = meant
+	end, closed := closingFence(rest)
+	if end -= len(rest) - len(after); !closed || closesHeader(after, cut) {
+		end = cut
+	} else if cut < end {
+		h.Fault, h.FaultLine = Cut, 2+strings.Count(after[:cut], "\n")
 	}
 	h.Start = len(text) - len(after)
 	h.End = h.Start + end
@@ -106,24 +111,35 @@ func split(text string) Header {
 	return h
 }
 
-// meantEnd returns where the author ended a header in which Claude Code stops
-// at the dashes at cut.
-func meantEnd(s string, cut int) int {
-	if cut == 0 || s[cut-1] == '\n' {
-		return cut
-	}
-	tail, rest, _ := strings.Cut(s[cut:], "\n")
-	if isFence(tail) && !continuesHeader(rest) {
-		return cut // a closing fence that is indented, or shares its line
-	}
-	offset := len(s) - len(rest)
-	for line := range strings.Lines(rest) {
-		if isFence(line) {
-			return offset
+// closingFence returns the offset of the fence that closes the one with which text starts.
+func closingFence(text string) (offset int, ok bool) {
+	size := 0
+	format := frontmatter.NewFormat(fence, fence, func(block []byte, _ any) error {
+		size = len(block)
+		return errSplit
+	})
+	for r := bufio.NewReader(nil); ; {
+		r.Reset(strings.NewReader(text[offset:]))
+		if _, err := frontmatter.MustParse(r, nil, format); !errors.Is(err, errSplit) {
+			return 0, false
 		}
-		offset += len(line)
+		offset += strings.IndexByte(text[offset:], '\n') + 1 + size
+		// The library takes an indented fence for the end too, which would lose
+		// the fields after a rule within a block of text.
+		if line, _, _ := strings.Cut(text[offset:], "\n"); isFence(line) {
+			return offset, true
+		}
 	}
-	return cut
+}
+
+// errSplit stops the library once it has found the header, before it copies the body.
+const errSplit headerError = "is split off"
+
+// closesHeader reports whether the dashes at cut are meant as the end although
+// they are not a fence: they are indented, share their line, or run on.
+func closesHeader(s string, cut int) bool {
+	tail, rest, _ := strings.Cut(s[cut:], "\n")
+	return cut == 0 || s[cut-1] == '\n' || isFence(tail) && !continuesHeader(rest)
 }
 
 func continuesHeader(s string) bool {

@@ -53,7 +53,7 @@ func (s *scanner) opensSlash(i int) bool {
 	case c == '"' || c == '\'':
 		return s.at(i-2) != '=' && !isWordByte(s.at(i-2))
 	case c == '`':
-		return !s.inCodeSpan(i - 1)
+		return s.inCodeSpan(i)
 	case c == '*':
 		return s.at(i-2) == '*' && s.at(i-3) != '/' || isSpace(s.at(i-2))
 	case c >= utf8.RuneSelf:

@@ -47,7 +47,7 @@ func class(accepts func(byte) bool) string {
 	return string(members)
 }
 
-// patterns may have 64 places in all.
+// patterns may have as many places in all as a matcher has bits.
 func patterns() [signCount]pattern {
 	startsName := class(func(c byte) bool { return isNameByte(c) || c >= 0x80 })
 	lower, upper := class(isLower), class(isUpper)
@@ -67,7 +67,7 @@ func patterns() [signCount]pattern {
 		signMCP:         literal("mcp__"),
 		signHump:        {lower, upper}, // as in WebFetch
 		signToolWord:    literal(" tool"),
-		signLink:        literal("]("),
+		signLink:        literal("]", "(:"),
 		signParent:      literal("../"),
 		signBackticks:   literal("```"),
 		signTildes:      literal("~~~"),
@@ -88,6 +88,9 @@ type matcher struct {
 var signs = sync.OnceValue(func() *matcher {
 	m, bit := new(matcher), 0
 	for s, p := range patterns() {
+		if bit+len(p) > len(m.ends) {
+			panic("spans: the patterns of the signs have more than 64 places")
+		}
 		m.first |= 1 << bit
 		for _, members := range p {
 			for i := range len(members) {

@@ -70,6 +70,7 @@ type scanner struct {
 
 	*lists
 	blocks *[]block // nil until they are needed
+	code   codeState
 }
 
 // lists are a scanner's working memory, which the next one reuses.

@@ -24,7 +24,7 @@ func find(body string, inAgent bool) model.Text {
 		Commands: []*model.Prompt{prompt(model.KindCommand, "build", ""), prompt(model.KindCommand, "flow:plan", ""),
 			prompt(model.KindCommand, "tmp", ""), prompt(model.KindCommand, "배포", "")},
 		Skills: []*model.Prompt{prompt(model.KindSkill, "tour", "skills/tour"), prompt(model.KindSkill, "git-flow", "skills/git-flow", "git_flow")},
-		Files:  []model.File{{Path: "NOTES.md"}, {Path: "skills/tour/references/a b.md"}},
+		Files:  []model.File{{Path: "NOTES.md"}, {Path: "skills/tour/references/a b.md"}, {Path: "skills/tour/x(1).md"}},
 	}
 	p.Skills[0].Arguments = []string{"from", "to"}
 	text := &p.Skills[0].Body
@@ -110,6 +110,11 @@ var cases = []struct{ body, want string }{
 	{"Read the Task, Write it. MyWebFetch\nallowed-tools: WebFetch", ""},
 
 	{"[a](references/a%20b.md#x) and `../../NOTES.md`", "file<references/a%20b.md>=skills/tour/references/a b.md file<../../NOTES.md>=NOTES.md"},
+	{`[a](<references/a b.md#x> "t") [b](x(1).md), [c](x\(1\).md) [d]( ../../NOTES.md )`,
+		`file<references/a b.md>=skills/tour/references/a b.md file<x(1).md>=skills/tour/x(1).md file<x\(1\).md>=skills/tour/x(1).md file<../../NOTES.md>=NOTES.md`},
+	{"[a]: <references/a b.md>\n[b]: x(1).md\nlist[b]: x(1).md", "file<references/a b.md>=skills/tour/references/a b.md file<x(1).md>=skills/tour/x(1).md"},
+	{"`" + strings.Repeat("x", 300) + "` then `/build`, `" + strings.Repeat("x", 300) + "`/build", "slash</build>=command/build"},
+	{"A `` ` `` mark, then ``/build``.", "slash</build>=command/build"},
 	{"[a](gone.md) `[b](code.md)` [c](https://x.invalid) ../up\n```\n[d](block.md)\n```", ""},
 }
 

@@ -89,8 +89,32 @@ func (s *scanner) nextWord(i int) string {
 	return strings.ToLower(s.text[i:s.skip(i, isWordByte)])
 }
 
-// inCodeSpan reports whether i stands between backticks on its line.
-func (s *scanner) inCodeSpan(i int) bool { return strings.Count(s.before(i), "`")%2 == 1 }
+// A codeState is how far a text has been read for backticks.
+type codeState struct {
+	offset int
+	open   int // the length of the run of backticks that is open there
+}
+
+// inCodeSpan reports whether i stands between backticks on its line. Offsets
+// are asked about in order, so a line of any length is read once.
+func (s *scanner) inCodeSpan(i int) bool {
+	c := &s.code
+	if n := strings.LastIndexByte(s.text[c.offset:i], '\n'); n >= 0 {
+		*c = codeState{offset: c.offset + n}
+	}
+	for rest := s.text[c.offset:i]; strings.Contains(rest, "`"); {
+		rest = rest[strings.IndexByte(rest, '`'):]
+		run := len(rest) - len(strings.TrimLeft(rest, "`"))
+		switch rest = rest[run:]; c.open {
+		case 0:
+			c.open = run
+		case run:
+			c.open = 0
+		}
+	}
+	c.offset = i
+	return c.open > 0
+}
 
 func oneOf(word string, words ...string) bool { return slices.Contains(words, word) }
 
