@@ -33,10 +33,10 @@ func (o *Opener) load(ctx context.Context, from Origin, names []string) (*Loaded
 	case from.Scope == scopeUser:
 		// People link their own skills from anywhere on the disk.
 		tree.Root = filepath.VolumeName(from.Path) + string(filepath.Separator)
-		opts = parser.Options{Scope: parser.UserScope, Dir: subfolder(tree.Root, from.Path), Plugins: names}
+		opts = parser.Options{Scope: parser.UserScope, Dir: subfolder(tree.Root, from.Path), Plugins: names, Machine: o.machine()}
 	case from.Scope != "":
 		tree.Root = filepath.Dir(from.Path)
-		opts = parser.Options{Scope: parser.ProjectScope, Dir: filepath.Base(from.Path), Plugins: names}
+		opts = parser.Options{Scope: parser.ProjectScope, Dir: filepath.Base(from.Path), Plugins: names, Machine: o.machine()}
 	}
 	if err := tree.parse(opts); err != nil {
 		return nil, err
