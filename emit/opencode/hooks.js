@@ -244,12 +244,23 @@ class Bridge {
     if (s) Object.assign(env, shared.sessions.get(s.root)?.env)
   }
 
+  /** The user's and the agent's patterns and actions, in order. @type {(s: Session, permission: string) => [string, Json][]} */
+  rulesFor = (s, permission) => [this.config.permission, this.config.agent?.[s.message?.agent]?.permission]
+    .flatMap((all) => Object.entries(asMap(all)))
+    .flatMap(([key, value]) => (fits(key, permission) ? Object.entries(asMap(value)) : []))
+
+  /** What a hook must know so as not to answer against OpenCode's own rules. @type {(s: Session, request: Json) => Json} */
+  ownRules = (s, request) => request.permission !== "bash" ? {} : {
+    ceconv_asks_by_default: this.asksByDefault(s, request),
+    ceconv_host_rules: this.rulesFor(s, "bash")
+      .filter(([pattern, action]) => pattern !== "*" && action !== "allow")
+      .map(([pattern]) => `Bash(${pattern.replaceAll("?", "*")})`),
+  }
+
   /** Whether only a catch-all rule makes OpenCode ask. That is Claude Code's default, which a
    * hook's "allow" overrides; a rule about this very call stands. @type {(s: Session, request: Json) => boolean} */
   asksByDefault = (s, { permission, patterns }) => {
-    const rules = [this.config.permission, this.config.agent?.[s.message?.agent]?.permission]
-      .flatMap((all) => Object.entries(asMap(all)))
-      .flatMap(([key, value]) => (fits(key, permission) ? Object.entries(asMap(value)) : []))
+    const rules = this.rulesFor(s, permission)
     return patterns.every((/** @type {string} */ text) => {
       const [pattern, action] = rules.findLast(([pattern]) => fits(pattern, text)) ?? []
       return pattern === "*" || action === "allow"
@@ -265,7 +276,7 @@ class Bridge {
       // A hook wants the user's word, so no other hook may answer for them.
       call.asked ||= request.permission === APPROVAL || request.patterns.some((/** @type {string} */ p) => p.startsWith(MARKER))
     } else if (call?.allowed && this.asksByDefault(s, request)) reply = { decision: "allow" }
-    else if (call) reply = await this.fire(s, "PermissionRequest", { tool_name: call.tool, tool_input: call.args })
+    else if (call) reply = await this.fire(s, "PermissionRequest", { tool_name: call.tool, tool_input: call.args, ...this.ownRules(s, request) })
     if (reply.decision !== "allow" && reply.decision !== "deny") {
       return this.notify(s, "permission_prompt", `OpenCode needs your permission to use ${request.permission}`)
     }

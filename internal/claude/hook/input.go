@@ -66,6 +66,11 @@ type Input struct {
 	Removes bool   `json:"ceconv_removes_file,omitempty"`
 	MovedTo string `json:"ceconv_moved_to,omitempty"`
 
+	// On another host's PermissionRequest for a command: whether it asks only for
+	// want of a rule, and its own rules that ask or deny, as in "Bash(git push *)".
+	AsksByDefault bool     `json:"ceconv_asks_by_default,omitempty"`
+	HostRules     []string `json:"ceconv_host_rules,omitempty"`
+
 	Prompt               string `json:"prompt,omitempty"`
 	Source               string `json:"source,omitempty"`  // SessionStart: "startup", "resume", "compact" or "clear"
 	Reason               string `json:"reason,omitempty"`  // SessionEnd
