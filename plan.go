@@ -30,8 +30,8 @@ type Plan struct {
 	// Diagnostics are those that concern no one place. [Plan.All] has the rest.
 	Diagnostics []model.Diagnostic
 
-	// Pending lists what an update would newly run or allow. Apply refuses until
-	// [Plan.Accept] is called.
+	// Pending lists what an update would newly run or allow, or a repository that
+	// was named as owner/repo. Apply refuses until [Plan.Accept] is called.
 	Pending []emit.Effect
 
 	c       *Converter
@@ -152,7 +152,7 @@ func (p *Plan) convert(ctx context.Context, place Place, dest *install.Dest, job
 	for i, j := range jobs {
 		bundle := converted[i].Bundle
 		if len(bundle.Files)+len(bundle.Entries) > 0 || dest.Record(j.plugin.Name) != nil { // or else the target has said that there is nothing to carry
-			request.Install = append(request.Install, install.Install{Origin: place.origin(j), Bundle: bundle})
+			request.Install = append(request.Install, p.c.installation(ctx, place, dest.Record(j.plugin.Name), j, bundle))
 		}
 	}
 	plan, err := dest.Plan(request)
@@ -160,6 +160,7 @@ func (p *Plan) convert(ctx context.Context, place Place, dest *install.Dest, job
 		return err
 	}
 	p.Changes = append(p.Changes, p.c.newChange(place, plan, converted, secrets))
+	p.askAboutGuessed(plan, jobs)
 	p.Diagnostics = append(p.Diagnostics, place.checkPrefix(converted)...)
 	return nil
 }
@@ -225,7 +226,7 @@ func (p *Plan) Apply(ctx context.Context) error {
 	if len(p.Pending) > 0 {
 		return model.Diagnostic{
 			Rule: "consent", Severity: model.Error,
-			What: "nothing was written: you have not accepted what the update brings",
+			What: "nothing was written: you have not accepted what would newly run or be allowed",
 			Why:  "A new hook, server or permission acts with your rights.",
 			Fix:  "Read the list, then run again with --yes.",
 		}

@@ -21,12 +21,16 @@ import (
 type recipe struct {
 	From source.Origin `json:"from"`
 	Choices
+
+	// Missing lists the submodules and Git LFS files that did not arrive.
+	Missing []string `json:"missing,omitempty"`
 }
 
 // origin returns what to record of a job. In a project, a path starts from the
 // project, so that the record holds in a clone.
-func (p Place) origin(j job) install.Origin {
+func (p Place) origin(j job, remote source.Remote) install.Origin {
 	from := j.plugin.loaded.Origin
+	from.Remote = remote
 	from.Path, from.URL = p.relative(from.Path), p.relative(from.URL)
 	name := from.String()
 	if from.URL != "" { // another branch or spelling is still the same source
@@ -34,7 +38,7 @@ func (p Place) origin(j job) install.Origin {
 	}
 	return install.Origin{
 		Plugin: j.plugin.Name, Version: j.plugin.Version,
-		Source: name, Commit: j.plugin.Commit, Options: p.encode(recipe{from, j.choices}),
+		Source: name, Commit: j.plugin.Commit, Options: p.encode(recipe{From: from, Choices: j.choices, Missing: j.plugin.loaded.Missing}),
 	}
 }
 

@@ -178,6 +178,8 @@ func (u *update) jobs(place Place, records []*install.Record) []job {
 				Why:  "Under another name it is another plugin. What is installed stays as it is.",
 				Fix:  "Uninstall the old name, then install the source again.",
 			})
+		case lacksMore(p, rec) != nil:
+			u.loaded.Fail(lacksMore(p, rec))
 		default:
 			jobs = append(jobs, job{newPlugin(p), rec.Choices})
 		}

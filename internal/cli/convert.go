@@ -130,6 +130,7 @@ func (c *conversion) register(a *app, cmd *cobra.Command, to []string) {
 	c.how.register(cmd, &a.json)
 	c.how.registerChecks(cmd)
 	c.what.register(a, cmd)
+	cmd.Flags().BoolVarP(&c.how.yes, "yes", "y", false, "accept the hooks, servers and permissions that would be asked about")
 }
 
 func (a *app) convert(c *conversion, open func() (*ceconv.Source, error)) error {

@@ -83,7 +83,7 @@ func (a *app) consent(effects []emit.Effect) bool {
 	if a.json {
 		return false // they are in the answer
 	}
-	(&summary{printer: a.stderr, verbose: true}).effects("The update brings:", effects)
+	(&summary{printer: a.stderr, verbose: true}).effects("These would newly run or be allowed:", effects)
 	if !isTerminal(a.stdin) {
 		a.stderr.printf("\n")
 		return false

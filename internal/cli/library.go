@@ -25,16 +25,14 @@ func (a *app) openLibrary() (end func()) {
 	catchSignals := sync.OnceFunc(func() {
 		signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) // a closed pipe must not end the run either
 		var signalled context.Context
-		signalled, release = signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+		signalled, release = signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT)
 		context.AfterFunc(signalled, cancel)
 	})
 	a.ctx, a.lib = ctx, ceconv.New(ceconv.Config{
 		Env: e.Vars, Home: e.Home, Dir: e.Dir, Runtime: self, RuntimeVersion: version(), Interactive: a.stderr.terminal,
 		Fetching: func(repository string) {
 			catchSignals()
-			if a.stderr.terminal {
-				a.stderr.printf("%s\n", dim("Fetching "+repository+" ..."))
-			}
+			a.stderr.printf("%s\n", dim("Fetching "+repository+" ..."))
 		},
 		Waiting: func(p ceconv.Place) {
 			a.stderr.printf("Waiting for another ceconv to finish with %s ...\n", displayPath(p.Root))

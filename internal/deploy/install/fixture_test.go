@@ -128,7 +128,7 @@ func plugin(name string, files map[string]string, entries ...emit.Entry) Install
 	for _, path := range slices.Sorted(maps.Keys(files)) {
 		b.Files = append(b.Files, emit.File{Path: path, Content: files[path], Executable: strings.HasPrefix(files[path], "#!")})
 	}
-	return Install{Origin{Plugin: name, Source: "../" + name}, b}
+	return Install{Origin: Origin{Plugin: name, Source: "../" + name}, Bundle: b}
 }
 
 func installing(plugins ...Install) Request { return Request{Install: plugins} }

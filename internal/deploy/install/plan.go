@@ -29,6 +29,9 @@ type Request struct {
 type Install struct {
 	Origin
 	Bundle *emit.Bundle
+
+	// Moved says that the recorded source is this one, under another name.
+	Moved bool
 }
 
 // An Action is what a plan does to a file.
@@ -149,12 +152,14 @@ func (p *Plan) planPlugins() error {
 			return sameName(in.Plugin, other)
 		}
 		folders[folder] = in.Plugin
-		if old := d.stored[in.Plugin]; old != nil && old.Source != in.Source {
+		accepted := d.records[in.Plugin]
+		if old := d.stored[in.Plugin]; old != nil && old.Source != in.Source && !in.Moved {
 			p.report(otherSource(d, old, in.Source))
+			accepted = nil // the same line runs another author's script
 		}
 		b, previous := in.Bundle, d.records[in.Plugin]
 		p.next[in.Plugin] = &Record{Schema: schema, Origin: in.Origin, NeedsRuntime: b.NeedsRuntime, Items: b.Items, Effects: b.Effects}
-		p.Plugins = append(p.Plugins, PluginPlan{Name: in.Plugin, Previous: previous, NewEffects: newEffects(previous, b.Effects)})
+		p.Plugins = append(p.Plugins, PluginPlan{Name: in.Plugin, Previous: previous, NewEffects: newEffects(accepted, b.Effects)})
 	}
 	return nil
 }

@@ -10,41 +10,61 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/ceconv/ceconv/model"
 )
 
 // A checkout is one commit of a repository, in a temporary folder.
-type checkout struct{ dir, commit string }
+type checkout struct {
+	dir, commit string
+	address     string // with its credentials
+	submodule   bool   // its address is a stranger's word, and not the user's
+
+	gaps  map[string]*gap
+	links []string
+}
 
 // fetch checks out a branch, tag or commit; an empty ref is the default branch.
+func (o *Opener) fetch(ctx context.Context, address, ref string) (*checkout, error) {
+	return o.checkOut(ctx, Origin{URL: address, Ref: ref}, address, ref)
+}
+
+// checkOut gets an origin's commit from address: its own, or that of a clone.
 // Each is fetched once, however many plugins come from it.
-func (o *Opener) fetch(ctx context.Context, address, ref string) (checkout, error) {
-	key := [2]string{Redact(address), ref}
+func (o *Opener) checkOut(ctx context.Context, from Origin, address, ref string) (*checkout, error) {
+	key := Origin{URL: Redact(from.URL), Ref: from.Ref}
 	if c, ok := o.checkouts[key]; ok {
 		return c, nil
 	}
-	if err := checkFetchable(address, ref); err != nil {
-		return checkout{}, err
+	if err := checkFetchable(from.URL, from.Ref); err != nil {
+		return nil, err
 	}
-	if o.Fetching != nil {
-		o.Fetching(Origin{URL: Redact(address), Ref: ref}.String())
+	if address == from.URL {
+		o.announce(key.String())
+	} else {
+		o.announce(key.String() + " (from Claude Code's copy)")
 	}
-	dir, err := os.MkdirTemp(o.Env.Get("TMPDIR"), "ceconv-")
+	dir, err := o.temporaryFolder()
 	if err != nil {
-		return checkout{}, err
+		return nil, err
 	}
-	o.temporary = append(o.temporary, dir)
-	commit, err := o.clone(ctx, dir, address, ref)
-	if err != nil {
-		return checkout{}, fetchFailed(address, ref, err)
+	c := &checkout{dir: dir, address: from.URL}
+	if err := o.clone(ctx, c, address, ref); err != nil {
+		return nil, fetchFailed(address, ref, err)
 	}
 	if o.checkouts == nil {
-		o.checkouts = map[[2]string]checkout{}
+		o.checkouts = map[Origin]*checkout{}
 	}
-	o.checkouts[key] = checkout{dir, commit}
-	return o.checkouts[key], nil
+	o.checkouts[key] = c
+	return c, nil
+}
+
+func (o *Opener) announce(repository string) {
+	if o.Fetching != nil {
+		o.Fetching(repository)
+	}
 }
 
 // checkFetchable refuses what git would take for more than an address and a name.
@@ -67,32 +87,56 @@ func checkFetchable(address, ref string) error {
 	return d
 }
 
-func (o *Opener) clone(ctx context.Context, dir, address, ref string) (commit string, err error) {
-	if _, err := o.git(ctx, dir, "init", "--quiet", "--template="); err != nil {
-		return "", err
+func (o *Opener) clone(ctx context.Context, c *checkout, address, ref string) error {
+	if _, err := o.git(ctx, c.dir, "init", "--quiet", "--template="); err != nil {
+		return err
 	}
-	// The address is not kept as a remote or in FETCH_HEAD, so no token reaches the disk.
-	fetch := []string{"fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head"}
+	fetch := func(args ...string) error {
+		e := o.Env
+		if c.submodule { // git then refuses the transports that it refuses for submodules, such as a folder
+			e.Vars = append(slices.Clip(e.Vars), "GIT_PROTOCOL_FROM_USER=0")
+		}
+		// The address is not kept as a remote or in FETCH_HEAD, so no token reaches the disk.
+		_, err := (&Opener{Env: e, Interactive: o.Interactive}).git(ctx, c.dir,
+			append([]string{"fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head"}, args...)...)
+		return err
+	}
 	want := "refs/ceconv/wanted"
 	refspec := cmp.Or(ref, "HEAD") + ":" + want
-	_, err = o.git(ctx, dir, append(fetch, "--depth=1", "--", address, refspec)...)
+	err := fetch("--depth=1", "--", address, refspec)
 	if err != nil && strings.Contains(err.Error(), "shallow") { // a plain web server cannot cut history
-		_, err = o.git(ctx, dir, append(fetch, "--", address, refspec)...)
+		err = fetch("--", address, refspec)
 	}
 	if err != nil && isHash(ref) {
 		// A short hash cannot be asked for, and some servers refuse a full one.
 		want = ref
-		_, err = o.git(ctx, dir, append(fetch, "--", address, "refs/heads/*:refs/ceconv/heads/*", "refs/tags/*:refs/ceconv/tags/*")...)
+		err = fetch("--", address, "refs/heads/*:refs/ceconv/heads/*", "refs/tags/*:refs/ceconv/tags/*")
 	}
 	if err != nil {
-		return "", err
+		return err
 	}
-	commit, err = o.git(ctx, dir, "rev-parse", "--verify", "--quiet", want+"^{commit}")
+	if c.commit, err = o.git(ctx, c.dir, "rev-parse", "--verify", "--quiet", want+"^{commit}"); err != nil {
+		return errors.New("it has no such commit")
+	}
+	// Large files come later, and only those that a plugin needs.
+	_, err = o.git(ctx, c.dir, "-c", "filter.lfs.process=", "-c", "filter.lfs.smudge=", "-c", "filter.lfs.required=false",
+		"checkout", "--quiet", "--detach", c.commit, "--")
 	if err != nil {
-		return "", errors.New("it has no such commit")
+		return err
 	}
-	_, err = o.git(ctx, dir, "checkout", "--quiet", "--detach", commit, "--")
-	return commit, err
+	return o.survey(ctx, c)
+}
+
+// gitConfig returns the settings of one file whose keys match a pattern.
+func (o *Opener) gitConfig(ctx context.Context, dir, file, pattern string) map[string]string {
+	out, _ := o.git(ctx, dir, "config", "-z", file, "--get-regexp", pattern) // it fails if there are none
+	settings := map[string]string{}
+	for entry := range strings.SplitSeq(out, "\x00") {
+		if key, value, ok := strings.Cut(entry, "\n"); ok {
+			settings[key] = value
+		}
+	}
+	return settings
 }
 
 func isHash(ref string) bool {
@@ -112,6 +156,8 @@ func (o *Opener) git(ctx context.Context, dir string, args ...string) (string, e
 	if !o.Interactive {
 		cmd.Env = append(cmd.Env, "GIT_TERMINAL_PROMPT=0")
 	}
+	// Asked to end, git ends its helpers, which would otherwise write on in a deleted folder.
+	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
 	cmd.WaitDelay = time.Second // ssh can outlive git and hold its pipes
 	var stderr bytes.Buffer
 	cmd.Stderr = &stderr

@@ -6,45 +6,62 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/ceconv/ceconv/internal/base/filename"
 	"github.com/ceconv/ceconv/model"
 	"github.com/ceconv/ceconv/parser"
 )
 
 // load reads the named plugins at an origin, or all that need no further fetch.
 func (o *Opener) load(ctx context.Context, from Origin, names []string) (*Loaded, error) {
-	tree, commit := &Tree{Root: from.Path}, ""
+	return o.loadBelow(ctx, from, "", names)
+}
+
+// loadBelow is load, with a folder of the origin's repository as the source.
+func (o *Opener) loadBelow(ctx context.Context, from Origin, folder string, names []string) (*Loaded, error) {
+	tree, c := &Tree{Root: from.Path}, &checkout{}
 	opts := parser.Options{Name: filepath.Base(from.Path), Dir: from.Dir, Plugins: names}
+	var missing map[string]error
 	switch {
 	case from.URL != "":
-		c, err := o.fetch(ctx, from.URL, from.Ref)
-		if err != nil {
+		var err error
+		if !fs.ValidPath(cmp.Or(folder, ".")) {
+			return nil, notFound(fmt.Sprintf("the folder %q leaves its repository", folder))
+		} else if c, err = o.fetch(ctx, from.URL, from.Ref); err != nil {
 			return nil, err
 		}
 		from.URL = Redact(from.URL)
-		tree, commit, opts.Name = &Tree{Root: c.dir, URL: from.URL}, c.commit, repositoryName(from.URL)
+		missing = o.complete(ctx, c, o.neededFolders(ctx, c, folder, from, names)...)
+		tree, opts.Name = &Tree{Root: c.dir, URL: from.URL}, repositoryName(from.URL)
+		if from.Scope != "" {
+			opts = parser.Options{Scope: parser.ProjectScope, Dir: path.Base(folder), Plugins: names}
+			folder = path.Dir(folder)
+		}
+		if folder != "" && folder != "." {
+			tree, opts.Name = &Tree{Root: filepath.Join(c.dir, folder), URL: from.URL + "/" + folder}, path.Base(folder)
+			if filename.Real(tree.Root) != filepath.Join(filename.Real(c.dir), folder) || !isDir(tree.Root) {
+				return nil, notFound(fmt.Sprintf("%s has no folder %q", from.URL, folder))
+			}
+		}
 	case !isDir(from.Path):
 		return nil, notFound(fmt.Sprintf("there is no folder %q", from.Path))
 	case from.Scope == scopeUser:
 		// People link their own skills from anywhere on the disk.
 		tree.Root = filepath.VolumeName(from.Path) + string(filepath.Separator)
-		opts = parser.Options{Scope: parser.UserScope, Dir: subfolder(tree.Root, from.Path), Plugins: names, Machine: o.machine()}
+		opts = parser.Options{Scope: parser.UserScope, Dir: subfolder(tree.Root, from.Path), Plugins: names}
 	case from.Scope != "":
 		tree.Root = filepath.Dir(from.Path)
-		opts = parser.Options{Scope: parser.ProjectScope, Dir: filepath.Base(from.Path), Plugins: names, Machine: o.machine()}
+		opts = parser.Options{Scope: parser.ProjectScope, Dir: filepath.Base(from.Path), Plugins: names}
 	}
-	if err := tree.parse(opts); err != nil {
+	loaded, err := readTree(tree, opts, c, missing, func(p *model.Plugin) Origin { return originOf(p, from) })
+	if err != nil {
 		return nil, err
-	}
-
-	loaded := &Loaded{Trees: []*Tree{tree}, Diagnostics: tree.Located(tree.Diagnostics)}
-	for _, p := range tree.Plugins {
-		loaded.Plugins = append(loaded.Plugins, &Plugin{p, tree, originOf(p, from), commit})
 	}
 	if tree.Marketplace == nil || from.Dir != "" {
 		return loaded, nil
@@ -60,6 +77,47 @@ func (o *Opener) load(ctx context.Context, from Origin, names []string) (*Loaded
 				loaded.Fail(err)
 			}
 		}
+	}
+	return loaded, nil
+}
+
+// neededFolders returns the folders of a checkout that the named plugins are in.
+func (o *Opener) neededFolders(ctx context.Context, c *checkout, folder string, from Origin, names []string) []string {
+	if len(c.gaps) == 0 || from.Dir != "" {
+		return []string{path.Join(folder, from.Dir)}
+	}
+	folders := []string{path.Join(folder, ".claude-plugin")}
+	o.complete(ctx, c, folders...)
+	entries := readCatalogue(filepath.Join(c.dir, folder)).Entries
+	if len(entries) == 0 {
+		return []string{folder}
+	}
+	for _, e := range entries {
+		if e.Remote == nil && (len(names) == 0 || slices.Contains(names, e.Name)) {
+			folders = append(folders, path.Join(folder, e.Dir))
+		}
+	}
+	return folders
+}
+
+// readTree parses a tree, which is all or part of c if it was fetched.
+func readTree(tree *Tree, opts parser.Options, c *checkout, missing map[string]error, origin func(*model.Plugin) Origin) (*Loaded, error) {
+	if err := tree.parse(opts); err != nil {
+		errs := []error{err}
+		for _, d := range missingDiagnostics(c, missing) {
+			errs = append(errs, d)
+		}
+		return nil, errors.Join(errs...)
+	}
+	loaded := &Loaded{Trees: []*Tree{tree}, Diagnostics: append(tree.Located(tree.Diagnostics), missingDiagnostics(c, missing)...)}
+	for _, p := range tree.Plugins {
+		plugin := &Plugin{Plugin: p, Tree: tree, Origin: origin(p), Commit: c.commit}
+		for _, name := range slices.Sorted(maps.Keys(missing)) {
+			if len(below(name, c.withLinked([]string{path.Join(subfolder(c.dir, tree.Root), p.Dir)}))) > 0 {
+				plugin.Missing = append(plugin.Missing, name)
+			}
+		}
+		loaded.Plugins = append(loaded.Plugins, plugin)
 	}
 	return loaded, nil
 }
@@ -110,15 +168,12 @@ func (o *Opener) loadEntry(ctx context.Context, loaded *Loaded, market *Tree, en
 	} else if err != nil {
 		return err
 	}
-	tree := &Tree{Root: c.dir, URL: Redact(remote.URL)}
-	if err := tree.parse(parser.Options{Name: entry.Name, Dir: remote.Dir, Entry: &entry}); err != nil {
-		return err
+	tree, opts := &Tree{Root: c.dir, URL: Redact(remote.URL)}, parser.Options{Name: entry.Name, Dir: remote.Dir, Entry: &entry}
+	read, err := readTree(tree, opts, c, o.complete(ctx, c, remote.Dir), func(*model.Plugin) Origin { return from })
+	if err == nil {
+		loaded.Add(read)
 	}
-	loaded.Add(&Loaded{Trees: []*Tree{tree}, Diagnostics: tree.Located(tree.Diagnostics)})
-	for _, p := range tree.Plugins {
-		loaded.Plugins = append(loaded.Plugins, &Plugin{p, tree, from, c.commit})
-	}
-	return nil
+	return err
 }
 
 // locateEntry makes an entry's places true in another tree than its own.

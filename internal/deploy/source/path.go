@@ -23,6 +23,16 @@ func isRepository(dir string) bool {
 	return exists(dir, ".git", "HEAD") || exists(dir, ".git") && !isDir(dir, ".git") || isBare(dir)
 }
 
+// repositoryOf returns the root of the repository that holds dir, or "".
+func repositoryOf(dir string) string {
+	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if isRepository(dir) {
+			return dir
+		}
+	}
+	return ""
+}
+
 func isBare(dir string) bool { return exists(dir, "HEAD") && isDir(dir, "objects") }
 
 func isMarketplace(dir string) bool { return exists(dir, ".claude-plugin", "marketplace.json") }

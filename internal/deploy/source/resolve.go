@@ -3,9 +3,7 @@ package source
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -85,13 +83,7 @@ func (o *Opener) localOrigin(dir, ref string) Origin {
 	home, _ := o.claudeHome() // with no home, no folder is the user's own
 	switch {
 	case ref != "" || isBare(dir):
-		root := resolved
-		for !isRepository(root) && root != filepath.Dir(root) {
-			root = filepath.Dir(root)
-		}
-		if root == filepath.Dir(root) {
-			root = resolved // git will say that it is no repository
-		}
+		root := cmp.Or(repositoryOf(resolved), resolved) // or else git will say that it is no repository
 		return Origin{URL: root, Ref: ref, Dir: subfolder(root, resolved)}
 	case home != "" && resolved == filename.Real(home):
 		return Origin{Path: home, Scope: scopeUser}
@@ -142,6 +134,7 @@ func (o *Opener) resolveName(ctx context.Context, req Request) (Origin, []string
 	if err != nil {
 		return from, nil, notFound(fmt.Sprintf("there is no folder %s or plugins/%s%s; %v", name, name, nearest.Hint(name, local), err))
 	}
+	o.complete(ctx, c, ".claude-plugin", "plugins/"+name)
 	if isDir(c.dir, "plugins", name) {
 		from.Dir = "plugins/" + name
 		return from, req.Plugins, nil
@@ -166,8 +159,10 @@ func (o *Opener) resolveMarketplace(ctx context.Context, market, ref string) (Or
 	if readCatalogue(o.Env.Dir).Name == market {
 		return o.localOrigin(o.Env.Dir, ref), nil
 	}
-	if dir := o.knownMarketplace(market); dir != "" {
-		return o.localOrigin(dir, ref), nil
+	if home, err := o.claudeHome(); err == nil {
+		if from, ok := o.knownOrigin(ctx, home, knownMarketplaces(home)[market], ref); ok {
+			return from, nil
+		}
 	}
 	from := Origin{URL: o.upstream(), Ref: ref}
 	if c, err := o.fetch(ctx, from.URL, ref); err == nil && readCatalogue(c.dir).Name == market {
@@ -179,21 +174,4 @@ func (o *Opener) resolveMarketplace(ctx context.Context, market, ref string) (Or
 		Why:  "A name is looked up in the current folder, among those added to Claude Code, and in " + Redact(from.URL) + ".",
 		Fix:  "Put the marketplace's folder, git URL or owner/repo after the @.",
 	}
-}
-
-// knownMarketplace returns the folder of a marketplace that the user has added
-// to Claude Code, or "".
-func (o *Opener) knownMarketplace(name string) string {
-	home, err := o.claudeHome()
-	if err != nil {
-		return ""
-	}
-	var known map[string]struct{ InstallLocation string }
-	if data, err := os.ReadFile(filepath.Join(home, "plugins", "known_marketplaces.json")); err == nil {
-		_ = json.Unmarshal(data, &known) // Claude Code's own file; the usual place is tried next
-	}
-	if dir := cmp.Or(known[name].InstallLocation, filepath.Join(home, "plugins", "marketplaces", name)); isMarketplace(dir) {
-		return dir
-	}
-	return ""
 }

@@ -7,9 +7,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path"
 	"path/filepath"
+
+	"github.com/gofrs/flock"
 
 	"github.com/ceconv/ceconv/internal/base/env"
 	"github.com/ceconv/ceconv/model"
@@ -25,6 +26,9 @@ type Origin struct {
 
 	// Scope is "project" or "user" if Path is a .claude folder.
 	Scope string `json:"scope,omitempty"`
+
+	// Remote is set for a folder outside the project that records it.
+	Remote Remote `json:"remote,omitzero"`
 }
 
 // String returns the plugin's folder, or the repository and its ref.
@@ -75,6 +79,12 @@ type Plugin struct {
 	Tree   *Tree
 	Origin Origin
 	Commit string // of the repository that holds its files, if it was fetched
+
+	// Missing lists its submodules and Git LFS files that did not arrive.
+	Missing []string
+
+	// Guessed is set if it was asked for by what may have been meant as a path.
+	Guessed bool
 }
 
 // Loaded is all that some sources hold.
@@ -115,16 +125,9 @@ type Opener struct {
 	// Fetching, if not nil, is told of each repository before a folder is made for it.
 	Fetching func(repository string)
 
-	checkouts map[[2]string]checkout
-	temporary []string
-}
-
-// Close deletes what was fetched.
-func (o *Opener) Close() {
-	for _, dir := range o.temporary {
-		os.RemoveAll(dir)
-	}
-	o.checkouts, o.temporary = nil, nil
+	checkouts map[Origin]*checkout
+	remotes   map[string]Remote // by repository
+	lock      *flock.Flock      // in the folder that holds the checkouts
 }
 
 // A Request is a source as the user gave it.
@@ -140,11 +143,21 @@ func (o *Opener) Open(ctx context.Context, req Request) (*Loaded, error) {
 	if err != nil {
 		return nil, err
 	}
-	return o.load(ctx, from, names)
+	loaded, err := o.load(ctx, from, names)
+	if err == nil && isShorthand(req.Source) && !o.IsLocal(req.Source) {
+		for _, p := range loaded.Plugins {
+			p.Guessed = true
+		}
+	}
+	return loaded, err
 }
 
 // Reopen reads the named plugins as they now are at a recorded origin.
 func (o *Opener) Reopen(ctx context.Context, from Origin, names ...string) (*Loaded, error) {
+	from, _ = o.Moved(ctx, from)
+	if from.Remote.URL != "" && !isDir(from.Folder()) {
+		return o.loadRemote(ctx, from, names)
+	}
 	return o.load(ctx, from, names)
 }
 

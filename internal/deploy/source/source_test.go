@@ -119,3 +119,35 @@ func TestFetchesWhatCannotBeShallow(t *testing.T) {
 		t.Errorf("got %s from %s, shown as %s; want new from %s", p.Commands[0].Name, p.Origin.URL, shown, server.URL)
 	}
 }
+
+func TestARelativeSubmoduleStaysOnItsServer(t *testing.T) {
+	for _, c := range [][3]string{
+		{"https://t@example.com/a/b.git", "../c.git", "https://t@example.com/a/c.git"},
+		{"https://t@example.com/a/b", "../../../other.example/c", "https://t@example.com/other.example/c"},
+		{"git@example.com:a/b.git", "../c", "git@example.com:a/c"},
+		{"https://t@example.com/a", "https://other.example/c", "https://other.example/c"},
+	} {
+		if got := resolveAddress(c[0], c[1]); got != c[2] {
+			t.Errorf("%s from %s is %s, want %s", c[1], c[0], got, c[2])
+		}
+	}
+}
+
+func TestTheCloneOfAKilledRunIsRemoved(t *testing.T) {
+	e := env.Env{Vars: []string{"TMPDIR=" + t.TempDir()}}
+	folder := func(o *Opener) string {
+		t.Cleanup(o.Close)
+		dir, err := o.temporaryFolder()
+		if err != nil {
+			t.Fatal(err)
+		}
+		return dir
+	}
+	killed := &Opener{Env: e}
+	left, inUse := folder(killed), folder(&Opener{Env: e})
+	killed.lock.Close() // as the system does when a process ends
+	folder(&Opener{Env: e})
+	if exists(left) || !exists(inUse) {
+		t.Errorf("the abandoned folder exists: %t; the one in use exists: %t", exists(left), exists(inUse))
+	}
+}

@@ -22,7 +22,6 @@ var open = []string{
 	"disabled-turned-on",
 	"ignored-env-copied",
 	"inline-beats-deny",
-	"path-as-repository",
 	"set-secret-mode",
 	"shared-skills-folder",
 	"sync-hook-secret",
