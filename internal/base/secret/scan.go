@@ -1,0 +1,132 @@
+package secret
+
+import "strings"
+
+const (
+	// valueEnds are the bytes that end a value which is not in quotes.
+	valueEnds = " \t\r\n\"'`;&|<>()[]{},\\"
+
+	// maxValue bounds each look ahead, so that a scan takes linear time.
+	maxValue = 4096
+)
+
+// scan finds credentials in commands, addresses and prose, word by word.
+func scan(text string) []Match {
+	var found []Match
+	pathStart, pathEnd := 0, 0 // of the last URL
+	for i := 0; i < len(text); {
+		if !isWordByte(text[i]) {
+			i++
+			continue
+		}
+		end := wordEnd(text, i)
+		m, ok := token(text, i, end)
+		switch {
+		case ok:
+		case strings.HasPrefix(text[end:], "://"):
+			host := end + len("://")
+			pathEnd = until(text, host, " \t\r\n\"'`<>|\\?#")
+			pathStart = until(text[:pathEnd], host, "/")
+			m, ok = userinfo(text, host, pathStart)
+		case pathStart < i && i < pathEnd:
+			m = Match{Start: i, End: end + len(text[end:]) - len(strings.TrimLeft(text[end:], "="))}
+			ok = isRandom(text[i:end])
+		default:
+			m, ok = after(text, i, end)
+		}
+		if i = end; ok {
+			found, i = append(found, m), m.End
+		}
+	}
+	return found
+}
+
+// until returns the index of the first of the bytes from i on, or else the end.
+func until(text string, i int, bytes string) int {
+	text = text[:min(len(text), i+maxValue)]
+	if n := strings.IndexAny(text[i:], bytes); n >= 0 {
+		return i + n
+	}
+	return len(text)
+}
+
+// userinfo finds the credential before the "@" of a URL's host.
+func userinfo(text string, start, end int) (Match, bool) {
+	at := strings.LastIndexByte(text[start:end], '@')
+	if at < 0 {
+		return Match{}, false
+	}
+	if user := text[start : start+at]; !strings.Contains(user, ":") {
+		return Match{Start: start, End: start + at, Prefix: tokenPrefix(user), Sure: isToken(user)}, isLiteral(user) && isRandom(user)
+	}
+	m, ok := password("", text, start, start+at)
+	if user, _, _ := strings.Cut(text[start:], ":"); ok && isLiteral(user) && isRandom(user) { // "TOKEN:x-oauth-basic"
+		m.Start, m.Sure = start, true
+	}
+	return m, ok
+}
+
+// password finds the second half of "user:password".
+func password(name, text string, start, end int) (Match, bool) {
+	user, value, _ := strings.Cut(text[start:end], ":")
+	isID := name != "" && strings.Trim(user, digits) == "" // as in docker's --user 1000:1000
+	return named(name, text, end-len(value), end), isLiteral(value) && !isID && !strings.Contains(user, "$")
+}
+
+// after finds the value that follows a word: NAME=value, "name": "value",
+// Name: Bearer value, --name value or ${NAME:-value}.
+func after(text string, start, end int) (Match, bool) {
+	name := text[start:end]
+	if i, isScheme := skipScheme(text, start); isScheme {
+		m := named(name, text, i, until(text, i, valueEnds))
+		return m, m.Sure && isRandom(text[m.Start:m.End])
+	}
+	i, assigned := skipSeparator(text, end)
+	isFlag := name[0] == '-' && i > end && i < len(text) && text[end] == ' ' && text[i] != '-'
+	if !isFlag && (i == end || !strings.ContainsAny(text[end:i], "=:")) || !IsName(name) && !isUserFlag(name) {
+		return Match{}, false
+	}
+	ends := valueEnds
+	if i < len(text) && text[i] == '\'' {
+		i, ends = i+1, "'\n"
+	} else if quote := len(text[i:]) - len(strings.TrimPrefix(strings.TrimPrefix(text[i:], `\`), `"`)); quote > 0 {
+		i, ends = i+quote, "\"\\`\n"
+	}
+	i, hasScheme := skipScheme(text, i)
+	stop := until(text, i, ends)
+	value := text[i:stop]
+	if isUserFlag(name) {
+		return password(name, text, i, stop)
+	}
+	isCode := stop < len(text) && strings.IndexByte("([{", text[stop]) >= 0 || ends[0] != '\'' && strings.Contains(value, "$")
+	m := named(name, text, i, stop)
+	// After a colon, or a name with other meanings, an ordinary word is prose.
+	plain := hasScheme || !isVague(name) && (assigned || isFlag || strings.Contains(name, "-") || ends != valueEnds)
+	return m, isLiteral(value) && !isCode && !strings.Contains(value, "://") && (m.Sure || m.Prefix != "" || plain)
+}
+
+// skipSeparator passes what stands between a name and its value, and reports
+// whether that was a plain assignment.
+func skipSeparator(text string, i int) (next int, assigned bool) {
+	switch rest := text[i:]; {
+	case strings.HasPrefix(rest, ":-"):
+		return i + 2, true
+	case strings.HasPrefix(rest, "=") && !strings.HasPrefix(rest, "=="):
+		return i + 1, true
+	}
+	rest := strings.TrimLeft(text[i:], `\"'`)
+	if rest = strings.TrimLeft(rest, " "); rest != "" && (rest[0] == ':' || rest[0] == '=') {
+		return len(text) - len(strings.TrimLeft(rest[1:], " ")), false
+	}
+	return len(text) - len(strings.TrimLeft(text[i:], " ")), false
+}
+
+// skipScheme passes the "Bearer " before a credential.
+func skipScheme(text string, i int) (int, bool) {
+	for _, scheme := range [...]string{"bearer ", "basic ", "token "} {
+		if end := i + len(scheme); end < len(text) && text[end-1] == ' ' && strings.EqualFold(text[i:end], scheme) && text[end] != '=' {
+			return end, true
+		}
+	}
+	return i, false
+}
