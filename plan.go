@@ -36,7 +36,7 @@ type Plan struct {
 
 	c       *Converter
 	options PlanOptions
-	open    []*install.Dest
+	open    []*install.Destination
 }
 
 // plan makes a plan with fill, and releases its locks if that fails.
@@ -88,8 +88,8 @@ func (p *Plan) install(ctx context.Context, place Place, jobs []job) error {
 	return p.convert(ctx, place, dest, jobs)
 }
 
-func (p *Plan) openPlace(ctx context.Context, place Place, sources []string) (*install.Dest, error) {
-	d := install.Destination{
+func (p *Plan) openPlace(ctx context.Context, place Place, sources []string) (*install.Destination, error) {
+	d := install.Options{
 		Env: p.c.env, Host: *place.Host, Root: place.Root, Project: place.Project,
 		Force: p.options.Force, ReadOnly: p.options.ReadOnly, Sources: sources,
 	}
@@ -132,7 +132,7 @@ func (p Place) checkApart(jobs []job) error {
 }
 
 // convert converts the jobs for one place and adds the change.
-func (p *Plan) convert(ctx context.Context, place Place, dest *install.Dest, jobs []job) error {
+func (p *Plan) convert(ctx context.Context, place Place, dest *install.Destination, jobs []job) error {
 	var plugins []string
 	for _, j := range jobs {
 		plugins = append(plugins, j.plugin.Name)

@@ -35,7 +35,7 @@ func (c *Converter) Status(ctx context.Context, places []Place, names ...string)
 	p := &Plan{c: c, options: PlanOptions{ReadOnly: true}}
 	defer p.Close()
 	var all []Installed
-	err := p.eachPlace(ctx, places, names, nil, func(place Place, dest *install.Dest, records []*install.Record) error {
+	err := p.eachPlace(ctx, places, names, nil, func(place Place, dest *install.Destination, records []*install.Record) error {
 		statuses, err := dest.Status()
 		for _, s := range statuses {
 			if r := s.Record; slices.Contains(records, r) {

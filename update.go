@@ -16,7 +16,7 @@ import (
 
 // eachPlace opens the places, and calls do for each that has any of the named
 // plugins; no names means all. A name that no place has is an error.
-func (p *Plan) eachPlace(ctx context.Context, places []Place, names, sources []string, do func(Place, *install.Dest, []*install.Record) error) error {
+func (p *Plan) eachPlace(ctx context.Context, places []Place, names, sources []string, do func(Place, *install.Destination, []*install.Record) error) error {
 	var known, roots []string
 	for _, place := range places {
 		dest, err := p.openPlace(ctx, place, sources)
@@ -58,7 +58,7 @@ func (c *Converter) PlanUninstall(ctx context.Context, places []Place, names []s
 		return nil, usagef("name a plugin to uninstall")
 	}
 	return c.plan(options, func(p *Plan) error {
-		return p.eachPlace(ctx, places, names, nil, func(place Place, dest *install.Dest, records []*install.Record) error {
+		return p.eachPlace(ctx, places, names, nil, func(place Place, dest *install.Destination, records []*install.Record) error {
 			var request install.Request
 			for _, record := range records {
 				request.Remove = append(request.Remove, record.Plugin)
@@ -79,7 +79,7 @@ func (c *Converter) PlanUpdate(ctx context.Context, places []Place, names []stri
 	// Fetching is slow, so it takes no lock.
 	u, look := &update{opener: c.opener, plugins: map[source.Origin]*source.Plugin{}}, &Plan{c: c, options: PlanOptions{ReadOnly: true}}
 	defer look.Close()
-	err := look.eachPlace(ctx, places, names, nil, func(place Place, _ *install.Dest, records []*install.Record) error {
+	err := look.eachPlace(ctx, places, names, nil, func(place Place, _ *install.Destination, records []*install.Record) error {
 		u.load(ctx, place, records)
 		return ctx.Err()
 	})
@@ -87,7 +87,7 @@ func (c *Converter) PlanUpdate(ctx context.Context, places []Place, names []stri
 		return nil, err
 	}
 	return c.plan(options, func(p *Plan) error {
-		err := p.eachPlace(ctx, places, names, u.folders, func(place Place, dest *install.Dest, records []*install.Record) error {
+		err := p.eachPlace(ctx, places, names, u.folders, func(place Place, dest *install.Destination, records []*install.Record) error {
 			if jobs := u.jobs(place, records); len(jobs) > 0 {
 				return p.convert(ctx, place, dest, jobs)
 			}

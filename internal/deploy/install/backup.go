@@ -11,7 +11,7 @@ import (
 )
 
 // newBackupFolder names a folder for one run's backups.
-func (d *Dest) newBackupFolder() string {
+func (d *Destination) newBackupFolder() string {
 	name := time.Now().UTC().Format("20060102-150405.000000") + "-" + d.Host.Name
 	return filepath.Join(filepath.Dir(filepath.Dir(d.state)), "backups", name)
 }
@@ -58,7 +58,7 @@ func (p *Plan) backUp() error {
 }
 
 // move takes a file, a link or a folder from the destination to the backup.
-func (d *Dest) move(name, to string) error {
+func (d *Destination) move(name, to string) error {
 	from := d.abs(name)
 	if err := os.MkdirAll(filepath.Dir(to), 0o700); err != nil {
 		return err
@@ -78,7 +78,7 @@ func (d *Dest) move(name, to string) error {
 	return nil
 }
 
-func (d *Dest) copyTree(from, to string) error {
+func (d *Destination) copyTree(from, to string) error {
 	return filepath.WalkDir(from, func(name string, entry fs.DirEntry, err error) error {
 		if err != nil {
 			return err

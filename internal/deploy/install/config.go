@@ -47,7 +47,7 @@ type config struct {
 }
 
 // config returns the root's file for the entries that name it.
-func (d *Dest) config(name string) (*config, error) {
+func (d *Destination) config(name string) (*config, error) {
 	candidates, err := d.configsIn(d.Root, name)
 	if err != nil {
 		return nil, err
@@ -61,7 +61,7 @@ func (d *Dest) config(name string) (*config, error) {
 	return candidates[0], nil
 }
 
-func (d *Dest) usesConfig(c *config) bool {
+func (d *Destination) usesConfig(c *config) bool {
 	for _, r := range d.records {
 		if slices.ContainsFunc(r.Entries, func(e OwnedEntry) bool { return e.File == c.kind.Name && c.Has(e.Key) }) {
 			return true
@@ -71,7 +71,7 @@ func (d *Dest) usesConfig(c *config) bool {
 }
 
 // configsIn returns each spelling of a config file in dir, there or not.
-func (d *Dest) configsIn(dir, name string) ([]*config, error) {
+func (d *Destination) configsIn(dir, name string) ([]*config, error) {
 	kind, paths := d.configKind(name), []string{filepath.Join(dir, name)}
 	if kind.Alias != "" {
 		paths = append(paths, filepath.Join(dir, kind.Alias))
@@ -176,7 +176,7 @@ func isBare(c *config) bool {
 // mayFollow reports whether to write through a config file that is a link. In
 // a project it may have come with a clone, so it must lead to a file of the
 // same kind in the project.
-func (d *Dest) mayFollow(c *config) bool {
+func (d *Destination) mayFollow(c *config) bool {
 	if !c.exists || d.Project == "" {
 		return c.exists
 	}

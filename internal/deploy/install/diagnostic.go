@@ -106,7 +106,7 @@ func linkRefused(file string) diagnostic {
 		"Replace the link with a real file or folder, or give the place that it leads to with -o.")
 }
 
-func notInstalled(plugin string, d *Dest) error {
+func notInstalled(plugin string, d *Destination) error {
 	fix := "Nothing is installed there: check --to and -o."
 	if len(d.records) > 0 {
 		fix = "Name one of: " + strings.Join(sortedKeys(d.records), ", ") + "."
@@ -120,7 +120,7 @@ func sameName(plugin, other string) error {
 		"Each would erase the other's record.", "Install one of them here, or rename one in its plugin.json.")
 }
 
-func otherSource(d *Dest, old *Record, source string) diagnostic {
+func otherSource(d *Destination, old *Record, source string) diagnostic {
 	found := failure("other-source", d.abs(layout.Record(old.Plugin)),
 		fmt.Sprintf("%s is installed from %s, not from %s", old.Plugin, old.Source, source),
 		"Two plugins can have one name, and this one would replace the other.",
@@ -189,7 +189,7 @@ func globalClash(file string, kind model.Kind, name, plugin string) diagnostic {
 		"Rename yours, or uninstall the plugin and convert it with --prefix.")
 }
 
-func installedTwice(global *Dest, r *Record) diagnostic {
+func installedTwice(global *Destination, r *Record) diagnostic {
 	return warning("installed-twice", global.abs(layout.Record(r.Plugin)), r.Plugin, r.Plugin+" is installed in your own config too",
 		"In this project the host loads both copies, so names clash and hooks may run twice.",
 		"Uninstall one of the two.")

@@ -45,15 +45,15 @@ func readFile(name string, limit int64) ([]byte, error) {
 
 // replaceFile puts a file in place whole or not at all. Only one run may write
 // it at a time. finish sees the new file before it takes the name.
-func (d *Dest) replaceFile(name string, content io.Reader, mode fs.FileMode, finish func(*os.File) error) error {
+func (d *Destination) replaceFile(name string, content io.Reader, mode fs.FileMode, finish func(*os.File) error) error {
 	return atomicfile.Write(attempts{d, atomicfile.Disk{}}, name, content, atomicfile.Options{
 		Mode: mode, Temp: tempBeside(name), Finish: finish,
 	})
 }
 
-// attempts makes each change to a folder through [Dest.attempt].
+// attempts makes each change to a folder through [Destination.attempt].
 type attempts struct {
-	*Dest
+	*Destination
 	dir atomicfile.Folder
 }
 
@@ -92,7 +92,7 @@ func within(dir, name string) (string, bool) {
 }
 
 // inProject reports whether a resolved path is one of the project's own files.
-func (d *Dest) inProject(resolved string) bool {
+func (d *Destination) inProject(resolved string) bool {
 	rel, ok := within(filename.Real(d.Project), resolved)
 	return ok && rel != "." && !slices.Contains(strings.Split(filename.Fold(rel), "/"), ".git")
 }

@@ -28,7 +28,7 @@ const (
 
 // A site is a project with one host's root. Its paths are from that root.
 type site struct {
-	Destination
+	Options
 	t     testing.TB
 	fault func() error
 }
@@ -41,14 +41,14 @@ func newSite(t testing.TB, host string, files map[string]string) *site {
 
 func anotherSite(t testing.TB, host string, files map[string]string) *site {
 	project := testenv.TempDir(t)
-	s := &site{t: t, Destination: Destination{Host: hosts.All()[slices.IndexFunc(hosts.All(), func(h emit.Host) bool { return h.Name == host })], Project: project, Root: filepath.Join(project, "."+host)}}
+	s := &site{t: t, Options: Options{Host: hosts.All()[slices.IndexFunc(hosts.All(), func(h emit.Host) bool { return h.Name == host })], Project: project, Root: filepath.Join(project, "."+host)}}
 	s.write(files)
 	return s
 }
 
-func (s *site) destination() Destination {
+func (s *site) destination() Options {
 	s.Env = env.Process()
-	return s.Destination
+	return s.Options
 }
 
 func (s *site) write(files map[string]string) { testenv.WriteFiles(s.t, s.Root, files) }
@@ -113,7 +113,7 @@ func (s *site) refuses(rule string, request Request) (text string) {
 	return d.Error() + " " + d.Fix
 }
 
-func (s *site) open() *Dest {
+func (s *site) open() *Destination {
 	s.t.Helper()
 	to := s.destination()
 	to.ReadOnly = true

@@ -2,8 +2,8 @@
 // update, uninstall, a dry run and a drift check are all one [Plan], made from
 // what is wanted, what the records say and what is on disk.
 //
-// [Open] a destination, give its [Dest.Names] to the emitter, make a
-// [Dest.Plan] of the bundles, and [Plan.Apply] it. Errors are
+// [Open] a destination, give its [Destination.Names] to the emitter, make a
+// [Destination.Plan] of the bundles, and [Plan.Apply] it. Errors are
 // [model.Diagnostic] values.
 package install
 
@@ -25,8 +25,8 @@ import (
 	"github.com/ceconv/ceconv/internal/base/layout"
 )
 
-// A Destination says where and how to install.
-type Destination struct {
+// Options say where and how to install.
+type Options struct {
 	Env  env.Env
 	Host emit.Host
 	Root string // the host's root, absolute; it need not exist
@@ -53,9 +53,9 @@ type Destination struct {
 	Waiting func()
 }
 
-// A Dest is an open destination. It serves one applied plan.
-type Dest struct {
-	Destination
+// A Destination is a host's root, locked and with its records read. It serves one applied plan.
+type Destination struct {
+	Options
 	state string // the start of the paths of its lock and its journal
 	lock  *flock.Flock
 
@@ -73,8 +73,8 @@ type Dest struct {
 
 // Open locks a destination and reads its records. A caller that opens several
 // at once must do so in a fixed order.
-func Open(ctx context.Context, to Destination) (*Dest, error) {
-	d := &Dest{Destination: to, configs: map[string]*config{}}
+func Open(ctx context.Context, to Options) (*Destination, error) {
+	d := &Destination{Options: to, configs: map[string]*config{}}
 	d.sources = sync.OnceValue(func() (resolved []string) {
 		for _, source := range to.Sources {
 			resolved = append(resolved, filename.Real(source))
@@ -97,7 +97,7 @@ func Open(ctx context.Context, to Destination) (*Dest, error) {
 }
 
 // Close releases the lock.
-func (d *Dest) Close() error {
+func (d *Destination) Close() error {
 	if d.lock == nil {
 		return nil
 	}
@@ -105,7 +105,7 @@ func (d *Dest) Close() error {
 }
 
 // Records returns what is installed, sorted by name.
-func (d *Dest) Records() []*Record {
+func (d *Destination) Records() []*Record {
 	records := make([]*Record, 0, len(d.records))
 	for _, name := range slices.Sorted(maps.Keys(d.records)) {
 		records = append(records, d.records[name])
@@ -114,9 +114,9 @@ func (d *Dest) Records() []*Record {
 }
 
 // Record returns the named plugin's record, or nil.
-func (d *Dest) Record(plugin string) *Record { return d.records[plugin] }
+func (d *Destination) Record(plugin string) *Record { return d.records[plugin] }
 
-func (d *Dest) locate() error {
+func (d *Destination) locate() error {
 	resolved := filename.Real(d.Root)
 	if d.Project != "" && isLink(d.Root) && !d.inProject(resolved) {
 		return linkRefused(d.Root)
@@ -147,10 +147,10 @@ func lockFile(ctx context.Context, path string, waiting func()) (*flock.Flock, e
 }
 
 // abs returns the full name of a path from the root.
-func (d *Dest) abs(path string) string { return filepath.Join(d.Root, filepath.FromSlash(path)) }
+func (d *Destination) abs(path string) string { return filepath.Join(d.Root, filepath.FromSlash(path)) }
 
 // attempt makes one change to the disk.
-func (d *Dest) attempt(change func() error) error {
+func (d *Destination) attempt(change func() error) error {
 	if d.fault != nil {
 		if err := d.fault(); err != nil {
 			return err

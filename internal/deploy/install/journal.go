@@ -22,10 +22,10 @@ type journal struct {
 	Sizes map[string]int64 `json:"sizes,omitempty"`
 }
 
-func (d *Dest) journalPath() string { return d.state + ".journal" }
+func (d *Destination) journalPath() string { return d.state + ".journal" }
 
 // readJournal adds what a killed run may have written to the records in memory.
-func (d *Dest) readJournal() error {
+func (d *Destination) readJournal() error {
 	data, err := os.ReadFile(d.journalPath())
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
@@ -79,7 +79,7 @@ func merge(old, pending *Record) *Record {
 
 // claimTorn claims the files that a kill cut short. Each was written by one
 // system call, which a kill ends only between pages.
-func (d *Dest) claimTorn(sizes map[string]int64) error {
+func (d *Destination) claimTorn(sizes map[string]int64) error {
 	const page = 4096
 	t := newTree()
 	for name := range sizes {
@@ -161,7 +161,7 @@ func (p *Plan) endJournal() error {
 	return nil
 }
 
-func (d *Dest) writeJournal(j journal) error {
+func (d *Destination) writeJournal(j journal) error {
 	j.Schema = schema
 	data, err := json.Marshal(j)
 	if err == nil {

@@ -15,7 +15,7 @@ import (
 //
 // With Force, it leaves out the user's items that a plan can replace, and the
 // names that those plugins took only to avoid them.
-func (d *Dest) Names(converting ...string) (*emit.Names, error) {
+func (d *Destination) Names(converting ...string) (*emit.Names, error) {
 	if err := d.scan(); err != nil {
 		return nil, err
 	}
@@ -112,7 +112,7 @@ func (p *Plan) warnOfGlobalNames() {
 	if d.Project == "" || d.UserRoot == "" || len(p.request.Install) == 0 {
 		return
 	}
-	global, err := Open(context.Background(), Destination{Env: d.Env, Host: d.Host, Root: d.UserRoot, Sources: d.Sources, ReadOnly: true})
+	global, err := Open(context.Background(), Options{Env: d.Env, Host: d.Host, Root: d.UserRoot, Sources: d.Sources, ReadOnly: true})
 	if err != nil || filename.Real(global.Root) == filename.Real(d.Root) || global.scan() != nil {
 		return // a fault there is not this project's
 	}

@@ -13,7 +13,7 @@ import (
 )
 
 // mayOwnFile reports whether a record may own the file at a path from the root.
-func (d *Dest) mayOwnFile(name string) bool {
+func (d *Destination) mayOwnFile(name string) bool {
 	top, rest, ok := strings.Cut(name, "/")
 	if !ok || !fs.ValidPath(name) || !filepath.IsLocal(name) || filepath.ToSlash(name) != name || strings.Contains(name, "\x00") {
 		return false
@@ -29,7 +29,7 @@ func (d *Dest) mayOwnFile(name string) bool {
 }
 
 // mayOwnEntry reports whether a record may own the entry.
-func (d *Dest) mayOwnEntry(e OwnedEntry) bool {
+func (d *Destination) mayOwnEntry(e OwnedEntry) bool {
 	kind := d.configKind(e.File)
 	if kind.Name == "" || e.Append != (kind.Merge == emit.MergeHooks) {
 		return false
@@ -42,7 +42,7 @@ func (d *Dest) mayOwnEntry(e OwnedEntry) bool {
 }
 
 // configKind returns what the host says of the named config file, or zero.
-func (d *Dest) configKind(name string) emit.Config {
+func (d *Destination) configKind(name string) emit.Config {
 	if i := slices.IndexFunc(d.Host.Layout.Configs, func(c emit.Config) bool { return c.Name == name }); i >= 0 {
 		return d.Host.Layout.Configs[i]
 	}

@@ -59,10 +59,10 @@ type Plan struct {
 	// Runtime is nil unless a bundle needs it.
 	Runtime *Runtime
 
-	dest    *Dest
+	dest    *Destination
 	request Request
 	next    map[string]*Record // by plugin; nil for one that is removed
-	made    map[string]bool    // see [Dest.made]
+	made    map[string]bool    // see [Destination.made]
 	tree    *tree
 	records *tree           // the record files, which are written last
 	evicted map[string]bool // paths that move to the backup
@@ -110,7 +110,7 @@ func (p *Plan) Drift() bool {
 
 // Plan compares a request with the records and the disk. A clash is among the
 // plan's diagnostics; the error is for what cannot be read.
-func (d *Dest) Plan(request Request) (*Plan, error) {
+func (d *Destination) Plan(request Request) (*Plan, error) {
 	p := &Plan{
 		dest: d, request: request, next: map[string]*Record{}, made: d.made(),
 		tree: newTree(), records: newTree(), evicted: map[string]bool{},

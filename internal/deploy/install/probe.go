@@ -62,15 +62,15 @@ const (
 
 // A prober hashes what is wanted and what is on disk, reading each file once.
 type prober struct {
-	*Dest
+	*Destination
 	pool    parallel.Pool
 	buffers sync.Pool
 	kept    atomic.Int64
 }
 
 // probe fills in the hashes of a tree, and what is on disk.
-func (d *Dest) probe(t *tree) error {
-	p := &prober{Dest: d, pool: parallel.NewPool()}
+func (d *Destination) probe(t *tree) error {
+	p := &prober{Destination: d, pool: parallel.NewPool()}
 	p.buffers.New = func() any { return new([2][bufferSize]byte) }
 	root, err := os.OpenRoot(d.Root)
 	if err == nil {

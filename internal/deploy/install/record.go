@@ -117,7 +117,7 @@ func (r *Record) folders() map[string]bool {
 }
 
 // made returns the folders, config files and tables that ceconv made.
-func (d *Dest) made() map[string]bool {
+func (d *Destination) made() map[string]bool {
 	all := map[string]bool{}
 	for _, r := range d.records {
 		made := r.folders()
@@ -141,7 +141,7 @@ func (r *Record) reads(text string) bool {
 }
 
 // check refuses a record that claims what none may own.
-func (d *Dest) check(r *Record) error {
+func (d *Destination) check(r *Record) error {
 	if r == nil || r.Plugin == "" {
 		return errors.New("it names no plugin")
 	}
@@ -158,7 +158,7 @@ func (d *Dest) check(r *Record) error {
 	return nil
 }
 
-func (d *Dest) readRecords() error {
+func (d *Destination) readRecords() error {
 	own := d.abs(layout.Own)
 	if d.Project != "" && isLink(own) {
 		return linkRefused(own)
@@ -189,7 +189,7 @@ const maxRecord = 64 << 20
 
 // readRecord returns nil if there is no such file, or if it is empty, as a
 // power cut can leave it.
-func (d *Dest) readRecord(name string) (*Record, error) {
+func (d *Destination) readRecord(name string) (*Record, error) {
 	file := d.abs(name)
 	data, err := readFile(file, maxRecord)
 	if errors.Is(err, fs.ErrNotExist) || err == nil && len(data) == 0 {

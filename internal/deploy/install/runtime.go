@@ -23,7 +23,7 @@ type Runtime struct {
 // A Program is a build of ceconv.
 type Program struct{ Path, Version string }
 
-func (d *Dest) runtimePath() (string, error) {
+func (d *Destination) runtimePath() (string, error) {
 	home, err := layout.In(d.Env).Data()
 	name := "ceconv"
 	if runtime.GOOS == "windows" {
@@ -111,7 +111,7 @@ func (p *Plan) installRuntime(ctx context.Context) error {
 	return writeFailed(binary, d.copyRuntime(binary, p.request.Runtime))
 }
 
-func (d *Dest) copyRuntime(binary string, from Program) error {
+func (d *Destination) copyRuntime(binary string, from Program) error {
 	program, err := os.Open(from.Path)
 	if err != nil {
 		return err

@@ -36,11 +36,11 @@ func (o ownItem) replaceable() bool {
 }
 
 // scan finds the user's own items, once.
-func (d *Dest) scan() error {
+func (d *Destination) scan() error {
 	if d.scanned {
 		return nil
 	}
-	s := scanner{Dest: d, owned: map[string]bool{}}
+	s := scanner{Destination: d, owned: map[string]bool{}}
 	for _, r := range d.records {
 		for _, f := range r.Files {
 			s.owned[f.Path] = true
@@ -75,7 +75,7 @@ func exists(name string) bool {
 }
 
 type scanner struct {
-	*Dest
+	*Destination
 	owned map[string]bool // files and entries that are in a record
 	seen  []string        // the folders that links have led to
 	items []ownItem
@@ -158,7 +158,7 @@ func (s *scanner) firstVisit(link string) bool {
 
 // isSource reports whether name is, holds or is part of a folder being converted.
 // A link at name itself is not followed.
-func (d *Dest) isSource(name string) bool {
+func (d *Destination) isSource(name string) bool {
 	name = filepath.Join(filename.Real(filepath.Dir(name)), filepath.Base(name))
 	return slices.ContainsFunc(d.sources(), func(source string) bool {
 		rel, inside := within(source, name)

@@ -26,7 +26,7 @@ type Status struct {
 }
 
 // Status returns the state of every installed plugin, sorted by name.
-func (d *Dest) Status() ([]Status, error) {
+func (d *Destination) Status() ([]Status, error) {
 	t := newTree()
 	for _, r := range d.records {
 		for _, owned := range r.Files {
@@ -52,7 +52,7 @@ func (d *Dest) Status() ([]Status, error) {
 	return statuses, nil
 }
 
-func (s *Status) checkFiles(d *Dest, t *tree) {
+func (s *Status) checkFiles(d *Destination, t *tree) {
 	// After a killed run a record may have two hashes for a path.
 	intact := map[string]bool{}
 	for _, owned := range s.Record.Files {
@@ -66,7 +66,7 @@ func (s *Status) checkFiles(d *Dest, t *tree) {
 	}
 }
 
-func (s *Status) checkEntries(d *Dest, lists map[string]*hookList) error {
+func (s *Status) checkEntries(d *Destination, lists map[string]*hookList) error {
 	for _, e := range s.Record.Entries {
 		c, err := d.config(e.File)
 		if err != nil {
@@ -107,12 +107,12 @@ func (s *Status) note(name string, present, intact bool) {
 
 // carriesHooks reports whether a file is glue: the host's, or data in the
 // plugin's own folder that is not one of its bundled files.
-func (d *Dest) carriesHooks(plugin, name string) bool {
+func (d *Destination) carriesHooks(plugin, name string) bool {
 	return path.Dir(name) == layout.Plugin(plugin) || slices.Contains(d.Host.Layout.Glue, path.Dir(name))
 }
 
 // runtimeProblem looks for ceconv where the glue does.
-func (d *Dest) runtimeProblem() string {
+func (d *Destination) runtimeProblem() string {
 	binary, err := d.runtimePath()
 	if err != nil {
 		return err.Error()

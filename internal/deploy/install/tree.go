@@ -67,11 +67,11 @@ func (t *tree) sortedFiles() []*file {
 // followsLink reports whether a link at that path is taken for the folder that
 // it leads to. Dotfile managers link agents/ and its like; deeper links are
 // other tools' installs, and a project's may have come with a clone.
-func (d *Dest) followsLink(name string, mode fs.FileMode) bool {
+func (d *Destination) followsLink(name string, mode fs.FileMode) bool {
 	return mode&fs.ModeSymlink != 0 && d.Project == "" && !strings.Contains(name, "/")
 }
 
-func (d *Dest) openFolder(parent *os.Root, dir *folder) (*os.Root, error) {
+func (d *Destination) openFolder(parent *os.Root, dir *folder) (*os.Root, error) {
 	if dir.linked {
 		return os.OpenRoot(d.abs(dir.path))
 	}

@@ -76,7 +76,7 @@ func disarmServers(t *testing.T, p *Project, plugins []*model.Plugin) {
 func installedItems(t *testing.T, p *Project) []emit.Item {
 	t.Helper()
 	host := p.Client.Host()
-	d, err := install.Open(t.Context(), install.Destination{Env: env.Process(), Host: hosts.All()[slices.IndexFunc(hosts.All(), func(h emit.Host) bool { return h.Name == host })], Root: p.Path("." + host), Project: p.Dir, ReadOnly: true})
+	d, err := install.Open(t.Context(), install.Options{Env: env.Process(), Host: hosts.All()[slices.IndexFunc(hosts.All(), func(h emit.Host) bool { return h.Name == host })], Root: p.Path("." + host), Project: p.Dir, ReadOnly: true})
 	must(t, err)
 	defer d.Close()
 	var items []emit.Item
