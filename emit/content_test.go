@@ -54,19 +54,24 @@ func TestLineEndsDoNotMatter(t *testing.T) {
 
 func TestOpenCodeAgentsGetOnlyDenials(t *testing.T) {
 	for header, want := range map[string]string{
-		"disallowedTools: Bash(rm:*), Bash(git push*)": "permission:\n  bash:\n    \"rm *\": deny\n    \"git push*\": deny\n---",
-		"disallowedTools: Read(./.env), mcp__github":   "permission:\n  read:\n    \".env\": deny\n  \"github_*\": deny\n---",
-		"disallowedTools: Read(*.pem), Read(id_rsa)":   "  read:\n    \"*.pem\": deny\n    id_rsa: deny\n    \"*/id_rsa\": deny\n---",
+		"disallowedTools: Bash(rm:*), Bash(git push*)": "permission:\n  bash: deny\n---",
+		"disallowedTools: Read(./.env), mcp__github":   "permission:\n  read: deny\n  \"github_*\": deny\n---",
+		"disallowedTools: mcp__plugin_later_db__drop":  "permission:\n  db_drop: deny\n  \"later-db_drop\": deny\n---",
 		"disallowedTools: WebFetch(domain:a.invalid)":  "permission:\n  webfetch: deny\n---",
-		"disallowedTools: Write":                       "permission:\n  edit: deny\n---",
+		"disallowedTools: Write, Edit(docs/**)":        "permission:\n  edit: deny\n---",
+		"disallowedTools: Write":                       "permission:\n  \"edit*\": deny #",
+		"tools: Bash(git:*)\ndisallowedTools: Bash(x)": "  bash: deny\n",
+		"tools: Read\ndisallowedTools: mcp__*":         "  question: deny\n---",
 		"tools: Read, Edit(src/*.go)":                  "  edit: deny\n",
 		"tools: Bash, MultiEdit, NotebookEdit":         "  edit: deny\n",
 		"tools: []":                                    "  read: deny\n",
 	} {
 		b := opencode.Target{}.Emit(load(t, "kit", "agents/a.md", "---\n"+header+"\n---\nText."), emit.Options{})
 		wantIn(t, b, "agents/a.md", want)
-		if got := paths(b); got != "agents/a.md" || strings.Contains(b.Files[0].Content, "allow") {
-			t.Errorf("%s opens something: %s\n%s", header, got, b.Files[0].Content)
+		for _, f := range b.Files {
+			if !strings.HasSuffix(f.Path, ".js") && strings.Contains(f.Content, "allow") {
+				t.Errorf("%s opens something in %s:\n%s", header, f.Path, f.Content)
+			}
 		}
 	}
 }

@@ -125,3 +125,42 @@ func TestValuesShimUnderNode(t *testing.T) {
 			`{"output": "${CLAUDE_PROJECT_DIR}"}`, want{"output.output": "${CLAUDE_PROJECT_DIR}"}},
 	})
 }
+
+func TestAgentLimitsUnderNode(t *testing.T) {
+	t.Parallel()
+	agent := func(tools string) string { return "---\ndescription: d\ntools: " + tools + "\n---\nWork.\n" }
+	calls := []shimCall{{"config", `{"mcp": {"db": {}, "db_admin": {}}, "agent": {"writer": {"permission": {"edit": "ask", "edit*": "deny"}}}}`, `{}`,
+		map[string]string{"input.agent.writer.permission": `{"edit":"ask"}`}}}
+	for _, c := range [][4]string{ // the agent, the tool, its patch, and the refusal
+		{"writer", "write", "", ""},
+		{"writer", "edit", "", "using edit"},
+		{"writer", "apply_patch", "*** Add File: a", ""},
+		{"writer", "apply_patch", "*** Update File: a", "editing"},
+		{"editor", "apply_patch", "*** Update File: a", ""},
+		{"editor", "apply_patch", "*** Add File: a", "writing"},
+		{"editor", "apply_patch", `*** Update File: a\n*** Move to: b`, "moving"},
+		{"editor", "apply_patch", "*** Delete File: a", "deleting"},
+		{"editor", "db_get", "", ""},
+		{"editor", "db_admin_drop", "", "using db_admin_drop"},
+		{"editor", "read_mcp_resource", "", "using read_mcp_resource"},
+		{"build", "db_admin_drop", "", ""},
+	} {
+		calls = append(calls,
+			shimCall{"chat.message", `{"sessionID": "s"}`, `{"message": {"agent": "` + c[0] + `"}, "parts": []}`, nil},
+			shimCall{"tool.execute.before", `{"sessionID": "s", "tool": "` + c[1] + `"}`, `{"args": {"patchText": "` + c[2] + `"}}`, map[string]string{"error": c[3]}})
+	}
+	playShims(t, map[string]string{"agents/writer.md": agent("Write"), "agents/editor.md": agent("Read, Edit, mcp__db")}, calls)
+}
+
+func TestInlineCommandsUnderNode(t *testing.T) {
+	t.Parallel()
+	const request = "(run `echo A$((1+1)); echo B` and use its output here)"
+	var calls []shimCall
+	for agent, want := range map[string]string{"build": `"A2\nB"`, "asks": "(run", "unknown": "(run"} { // play.mjs has their rules
+		calls = append(calls,
+			shimCall{"command.execute.before", `{"command": "go", "sessionID": "s", "arguments": ""}`, `{"parts": []}`, nil},
+			shimCall{"chat.message", `{"sessionID": "s"}`, `{"message": {"agent": "` + agent + `"}, "parts": [{"text": "` + request + `"}]}`,
+				map[string]string{"output.parts": want}})
+	}
+	playShims(t, map[string]string{"commands/go.md": "---\nallowed-tools: Bash\n---\n!`echo A$((1+1)); echo B`\n"}, calls)
+}

@@ -8,7 +8,6 @@ import (
 
 	"github.com/ceconv/ceconv/emit"
 	"github.com/ceconv/ceconv/emit/internal/convert"
-	"github.com/ceconv/ceconv/internal/claude/perm"
 	"github.com/ceconv/ceconv/model"
 )
 
@@ -50,6 +49,7 @@ func (j *job) prompt(p *model.Prompt) {
 		if command.Name != skill.Name { // "/name" would run the skill's text as a command
 			v.Guard = guard(v.Filled)
 		}
+		j.inlines(&v, skill.Name)
 		j.Write(skill.Path, j.Render(v))
 	}
 }
@@ -62,8 +62,9 @@ func (j *job) command(p *model.Prompt, item emit.Item, dir string) {
 	}
 
 	v := j.view(&j.values.Commands, item.Name)
-	t := template{job: j, prompt: p, name: item.Name, filled: v.Filled, counted: countsFromZero(p)}
+	t := template{prompt: p, filled: v.Filled, counted: countsFromZero(p)}
 	v.Header, v.Text, v.Prompt, v.Dir, v.Live, v.Guard = header, &p.Body, p, dir, t.live, guard(v.Filled)
+	j.inlines(&v, item.Name)
 	content := j.Render(v)
 	if t.numbered {
 		// The highest number takes all the remaining words; this one expands to nothing.
@@ -74,9 +75,7 @@ func (j *job) command(p *model.Prompt, item emit.Item, dir string) {
 
 // A template is a command's text in OpenCode's syntax.
 type template struct {
-	*job
 	prompt   *model.Prompt
-	name     string
 	filled   func()
 	counted  bool
 	numbered bool
@@ -97,8 +96,6 @@ func (t *template) live(s model.Span, text string) (string, bool) {
 		// A path that the shim fills in comes too late to be attached.
 		rest := t.prompt.Body.Content[s.End:]
 		return text, t.counted || len(rest) < len("$0") || rest[0] != '$' || !isDigit(rest[1])
-	case s.Kind == model.SpanInline:
-		return "!`" + text + "`", t.mayInline(s, text)
 	case s.Index < 0:
 		return "$ARGUMENTS", true
 	case s.Name == "" && len(text) == len("$0") && (!t.counted || s.Aside && t.prompt.ArgumentHint == ""):
@@ -114,18 +111,6 @@ func (t *template) live(s model.Span, text string) (string, bool) {
 		text += keep
 	}
 	return text, true
-}
-
-// mayInline reports whether a command may run as the text is expanded, which
-// OpenCode does with no permission check.
-func (t *template) mayInline(s model.Span, command string) bool {
-	if strings.Contains(command, "`") || guard(func() {})(command) != command ||
-		!perm.Granted(perm.ParseAll(t.prompt.AllowedTools), perm.Bash(s.Name)) ||
-		slices.ContainsFunc(perm.ParseAll(t.prompt.DisallowedTools), func(r perm.Rule) bool { return r.Matches(perm.Bash(s.Name)) }) {
-		return false
-	}
-	t.Bundle.Effects = append(t.Bundle.Effects, emit.Effect{Kind: "command", Name: "/" + t.name, Detail: s.Name})
-	return true
 }
 
 // guard returns a function that breaks up OpenCode's placeholders in a piece of

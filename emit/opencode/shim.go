@@ -22,6 +22,8 @@ type values struct {
 	Skills   []string `json:"skills,omitempty"`
 	Servers  []string `json:"servers,omitempty"`
 	Grants   []grant  `json:"grants,omitempty"`
+	Limits   []limit  `json:"limits,omitempty"`
+	Inline   []inline `json:"inline,omitempty"`
 
 	// Readable asks that the plugin's files be reachable from any project.
 	Readable bool `json:"readable,omitempty"`
@@ -32,6 +34,8 @@ func (v *values) add(other values) {
 	v.Commands = append(v.Commands, other.Commands...)
 	v.Skills = append(v.Skills, other.Skills...)
 	v.Grants = append(v.Grants, other.Grants...)
+	v.Limits = append(v.Limits, other.Limits...)
+	v.Inline = append(v.Inline, other.Inline...)
 	v.Readable = v.Readable || other.Readable
 }
 
@@ -40,6 +44,24 @@ type grant struct {
 	Agent string `json:"agent"`
 	Allow []rule `json:"allow"`
 	Deny  []rule `json:"deny,omitempty"`
+}
+
+// A limit is the part of an agent's tools that no permission of OpenCode's can say.
+type limit struct {
+	Agent string `json:"agent"`
+
+	// Without is "write" or "edit", if the agent has only the other. They share a permission.
+	Without string `json:"without,omitempty"`
+
+	// Others, unless it is nil, lists all that the agent may use beside the tools
+	// that have a permission. A tool that a user or a plugin adds asks for none.
+	Others []otherTool `json:"others,omitzero"`
+}
+
+// An otherTool is a pattern for tools, with no server for one that is not an MCP server's.
+type otherTool struct {
+	Server string `json:"server,omitempty"`
+	Tool   string `json:"tool"`
 }
 
 var filesOpened = convert.Loss{Rule: "plugin-files", Severity: model.Note,
@@ -64,7 +86,7 @@ func (j *job) valuesPath() string { return layout.Plugin(j.Plugin.Name) + "/valu
 
 func (j *job) shim() {
 	v := j.values
-	if len(v.Agents)+len(v.Commands)+len(v.Skills)+len(v.Servers)+len(v.Grants) == 0 && !v.Readable {
+	if len(v.Agents)+len(v.Commands)+len(v.Skills)+len(v.Servers)+len(v.Grants)+len(v.Limits) == 0 && !v.Readable {
 		return
 	}
 	if v.Readable {

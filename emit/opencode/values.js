@@ -1,5 +1,7 @@
 // Written by ceconv, and the same for every plugin. It fills in what is known only
-// when OpenCode runs, in the items that ../ceconv/<plugin>/values.json lists.
+// when OpenCode runs, in the items that ../ceconv/<plugin>/values.json lists, runs their
+// inline commands within the user's rules, and holds agents to their tools.
+import { execFile } from "node:child_process"
 import { mkdirSync, readFileSync } from "node:fs"
 import { homedir } from "node:os"
 import path from "node:path"
@@ -8,15 +10,21 @@ import { fileURLToPath } from "node:url"
 /**
  * @typedef {{permission: string, pattern: string}} Rule
  * @typedef {{agent: string, allow: Rule[], deny?: Rule[]}} Grant
+ * @typedef {{agent: string, without?: string, others?: {server?: string, tool: string}[]}} Limit
+ * @typedef {{in: string, text: string, command: string, parts: string[], unasked?: boolean, outside?: boolean}} Inline
+ * @typedef {Rule & {action: string}} Ruling
+ * @typedef {{text?: string, prompt?: string, agent?: string, synthetic?: boolean}} Part
  * @typedef {{version: number, agents?: string[], commands?: string[], skills?: string[],
- *   servers?: string[], grants?: Grant[], readable?: boolean}} Values
+ *   servers?: string[], grants?: Grant[], limits?: Limit[], inline?: Inline[], readable?: boolean}} Values
  * @typedef {Record<string, string | Record<string, string>>} Permissions
  * @typedef {{command?: string[], url?: string, environment?: Record<string, string>,
  *   headers?: Record<string, string>}} Server
  * @typedef {{agent?: Record<string, {prompt?: string, permission?: Permissions}>,
  *   command?: Record<string, {template: string}>, mcp?: Record<string, Server>,
- *   permission?: Permissions | string}} Config
+ *   permission?: Permissions | string, shell?: string}} Config
  */
+
+const MAX_OUTPUT = 30_000 // characters
 
 const self = fileURLToPath(import.meta.url)
 const root = path.dirname(path.dirname(self))
@@ -68,11 +76,13 @@ const setLast = (permissions, permission, pattern, action) => {
   permissions[permission] = { ...rules, [pattern]: action }
 }
 
-/** @type {(config: Config, grant: Grant) => void} */
-const applyGrant = (config, grant) => {
+/** `base` leads from the repository's root, where OpenCode's paths start, to the project.
+ * @type {(config: Config, grant: Grant, base: string) => void} */
+const applyGrant = (config, grant, base) => {
   const permissions = config.agent?.[grant.agent]?.permission
   if (!permissions) return
-  for (const { permission, pattern } of grant.allow) {
+  for (const { permission, pattern: written } of grant.allow) {
+    const pattern = base && (permission === "read" || permission === "edit") ? `${base}/${written}` : written
     for (const [p, action] of within(pattern, userRules(config, permission))) setLast(permissions, permission, p, action)
     // A grant of all of a server's tools would hide the user's rules for single ones.
     for (const key of Object.keys(typeof config.permission === "object" ? config.permission : {})) {
@@ -91,8 +101,60 @@ const openFiles = (config) => {
   config.permission = "external_directory" in all ? { ...all, external_directory: rules } : { external_directory: rules, ...all }
 }
 
-/** @param {{directory: string, worktree: string}} context */
-export default async ({ directory, worktree }) => {
+/** The tools that an agent's file can deny, and those that reach nothing by themselves. */
+const GOVERNED = ["read", "glob", "grep", "list", "edit", "write", "apply_patch", "bash", "task", "skill", "lsp", "webfetch",
+  "websearch", "todowrite", "question", "invalid", "hookapproval", "StructuredOutput"]
+
+/** Returns what a call would do that the agent may not, if anything.
+ * @type {(limit: Limit, tool: string, patch: string, servers: string[]) => string | undefined} */
+const oversteps = ({ without, others }, tool, patch, servers) => {
+  if (tool === without) return `using ${tool}`
+  if (tool === "apply_patch") {
+    if (without === "write" && /^\s*\*\*\* Add File:/m.test(patch)) return "writing a whole file"
+    if (without === "edit" && /^\s*\*\*\* Update File:/m.test(patch)) return "editing part of a file"
+    // Neither Write nor Edit can do these, and OpenCode tries no rule on a move's target.
+    if (/^\s*\*\*\* (Delete File|Move to):/m.test(patch)) return "deleting or moving a file with a patch"
+  }
+  if (!others || GOVERNED.includes(tool)) return
+  // "db_admin_drop" is no tool of the server db, if there is a server db_admin.
+  const word = (/** @type {string} */ name) => name.replace(/[^\w-]/g, "_")
+  const server = servers.map(word).filter((s) => tool.startsWith(`${s}_`)).sort((a, b) => b.length - a.length)[0]
+  const listed = others.some((other) =>
+    other.server ? server && covers(other.server, server) && covers(other.tool, tool.slice(server.length + 1)) : covers(other.tool, tool))
+  return listed ? undefined : `using ${tool}`
+}
+
+/** Whether an agent's rules let an inline command run with nobody asked.
+ * @type {(inline: Inline, rules: Ruling[], config: Config) => boolean} */
+const mayRun = (inline, rules, config) => {
+  /** A star in a command is no wildcard. @type {(pattern: string, command: string) => boolean} */
+  const fits = (pattern, command) => covers(pattern, command) || covers(pattern, command.replaceAll("*", "\0"))
+  const ruling = (/** @type {string} */ command) => rules.findLast((r) => covers(r.permission, "bash") && fits(r.pattern, command))
+  const whole = ruling(inline.command)
+  if (whole?.action !== "allow" && whole?.pattern !== "*") return false
+  if (!inline.parts.every((part) => ruling(part)?.action === "allow")) return false
+  // The shim cannot tell which paths it names, so any rule of the user's about other folders holds it back.
+  if (inline.outside && userRules(config, "external_directory").some(([, action]) => action !== "allow")) return false
+  // OpenCode allows every command by default. In Claude Code it takes a rule that the user wrote.
+  const theirs = userRules(config, "bash")
+  return inline.unasked || inline.parts.every((part) => theirs.findLast(([pattern]) => fits(pattern, part))?.[1] === "allow")
+}
+
+/** Returns a command's output, or nothing if there is no shell for it.
+ * @type {(command: string, cwd: string, config: Config) => Promise<string | undefined>} */
+const outputOf = (command, cwd, config) =>
+  new Promise((resolve) => {
+    const shell = [config.shell, process.env.SHELL].find((name) => /\b(ba|z)sh(\.exe)?$/.test(name ?? "")) ?? "bash"
+    const child = execFile(shell, ["-c", command], { cwd, timeout: 120_000, maxBuffer: 1 << 26 }, (error, stdout, stderr) => {
+      const output = (stdout + stderr).trimEnd()
+      const shown = output.length > MAX_OUTPUT ? `${output.slice(0, MAX_OUTPUT)}\n(The rest of the output is left out.)` : output
+      resolve(error?.code === "ENOENT" ? undefined : error ? `(\`${command}\` failed: ${error.signal ?? error.code})\n${shown}` : shown)
+    })
+    child.stdin?.end()
+  })
+
+/** @param {{client: any, directory: string, worktree: string}} context */
+export default async ({ client, directory, worktree }) => {
   /** @type {Values} */
   const values = JSON.parse(readFileSync(path.join(own, "values.json"), "utf8"))
   const inProject = path.basename(root) === ".opencode" && path.dirname(root) !== homedir()
@@ -119,6 +181,43 @@ export default async ({ directory, worktree }) => {
       .replace(/(?<=[$!])\u2060|\u2060(?=\d)/g, "")
   }
 
+  /** @type {Config} */
+  let settings = {}
+  /** The agent of each session. @type {Map<string, string>} */
+  const agents = new Map()
+  /** The command that a session's next message comes from. @type {Map<string, {command: string, arguments: string}>} */
+  const invoked = new Map()
+  const limitOf = (/** @type {string} */ session) => values.limits?.find((limit) => limit.agent === agents.get(session))
+
+  /** Replaces a command's or skill's inline commands with their output. One that may not run here stays a
+   * request to the model, whose call OpenCode then asks about or refuses.
+   * @type {(text: string, name: string, session: string, args?: string, subagent?: string) => Promise<string>} */
+  const expand = async (text, name, session, args = "", subagent = undefined) => {
+    const words = args.split(/\s+/).filter(Boolean)
+    // Any other argument could be an option, a path outside the project, or more shell code.
+    const plain = /^[\w ./:@=,+-]*$/.test(args) && !words.some((word) => /^-|(^|=)\/|(^|[/=])\.\.(\/|$)/.test(word))
+    /** @type {(text: string) => string} */
+    const fill = (text) => finish(text.replace(/\$(\d+|ARGUMENTS)/g, (_, n) => (n === "ARGUMENTS" ? args : (words[n - 1] ?? ""))), session, args)
+    const found = (values.inline ?? [])
+      .filter((inline) => inline.in === name && (plain || !/\$(\u2063?\d|ARGUMENTS)/.test(inline.command)))
+      .map((inline) => ({ ...inline, text: fill(inline.text), command: fill(inline.command), parts: inline.parts.map(fill) }))
+      .filter((inline) => text.includes(inline.text))
+    if (found.length === 0) return text
+
+    const [known, info] = await Promise.all([client.app.agents(), client.session.get({ path: { id: session } })])
+    /** @type {Ruling[][]} */
+    const rulesets = [agents.get(session), subagent ?? agents.get(session)].map((agent) =>
+      [...(known.data?.find((/** @type {{name: string}} */ a) => a.name === agent)?.permission ?? []), ...(info.data?.permission ?? [])])
+    /** @type {Map<string, string | undefined>} */
+    const outputs = new Map()
+    for (const inline of found) {
+      if (rulesets.every((rules) => mayRun(inline, rules, settings))) outputs.set(inline.text, await outputOf(inline.command, directory, settings))
+    }
+    // In one pass, so that no output is searched in turn.
+    const requests = new RegExp(found.map((inline) => inline.text.replace(/[^\w\s]/g, "\\$&")).join("|"), "g")
+    return text.replace(requests, (request) => outputs.get(request) ?? request)
+  }
+
   const prompts = [...(values.commands ?? []), ...(values.skills ?? [])]
   const files = prompts.map((name) => name.replaceAll(":", "--")).flatMap((name) =>
     [path.join(root, "commands", `${name}.md`), path.join(root, "skills", name, "SKILL.md")])
@@ -126,11 +225,12 @@ export default async ({ directory, worktree }) => {
   return {
     /** @param {Config} config */
     config: async (config) => {
+      settings = config
       for (const name of values.agents ?? []) {
         const agent = config.agent?.[name]
         if (agent?.prompt) agent.prompt = paths(agent.prompt)
       }
-      // Inline commands run before any other hook sees the text.
+      // Files are attached before any other hook sees the text.
       for (const name of values.commands ?? []) {
         const command = config.command?.[name]
         if (command) command.template = paths(command.template)
@@ -143,18 +243,43 @@ export default async ({ directory, worktree }) => {
           for (const key of Object.keys(table)) table[key] = variables(table[key])
         }
       }
-      for (const grant of values.grants ?? []) applyGrant(config, grant)
+      const base = path.relative(worktree, inProject ? project : directory).replaceAll(path.sep, "/")
+      for (const grant of values.grants ?? []) applyGrant(config, grant, base)
+      for (const limit of values.limits ?? []) delete config.agent?.[limit.agent]?.permission?.["edit*"]
       if (values.readable) openFiles(config)
     },
 
     /** @type {(input: {command: string, sessionID: string, arguments: string},
-     *   output: {parts: {text?: string, prompt?: string}[]}) => Promise<void>} */
+     *   output: {parts: Part[]}) => Promise<void>} */
     "command.execute.before": async (input, output) => {
       if (!prompts.includes(input.command)) return
+      invoked.set(input.sessionID, input)
       for (const part of output.parts) {
         if (part.text) part.text = finish(part.text, input.sessionID, input.arguments)
         if (part.prompt) part.prompt = finish(part.prompt, input.sessionID, input.arguments)
       }
+    },
+
+    /** The first hook that knows the agent.
+     * @type {(input: {sessionID: string}, output: {message: {agent: string, tools?: object}, parts: Part[]}) => Promise<void>} */
+    "chat.message": async ({ sessionID }, { message, parts }) => {
+      agents.set(sessionID, message.agent)
+      const without = limitOf(sessionID)?.without
+      if (without) message.tools = { ...message.tools, [without]: false }
+      const from = invoked.get(sessionID)
+      if (!from) return
+      invoked.delete(sessionID)
+      for (const part of parts) {
+        if (part.text && !part.synthetic) part.text = await expand(part.text, from.command, sessionID, from.arguments)
+        if (part.prompt) part.prompt = await expand(part.prompt, from.command, sessionID, from.arguments, part.agent)
+      }
+    },
+
+    /** @type {(input: {tool: string, sessionID: string}, output: {args?: {patchText?: string}}) => Promise<void>} */
+    "tool.execute.before": async ({ tool, sessionID }, { args }) => {
+      const limit = limitOf(sessionID)
+      const what = limit && oversteps(limit, tool, args?.patchText ?? "", Object.keys(settings.mcp ?? {}))
+      if (what) throw new Error(`The agent ${limit.agent} has a rule which prevents it from ${what}. Do what you can without it, and report the rest.`)
     },
 
     /** @type {(input: {tool: string, sessionID: string, args?: {name?: string, filePath?: string}},
@@ -163,6 +288,7 @@ export default async ({ directory, worktree }) => {
       const ours = tool === "skill" ? prompts.includes(args?.name ?? "")
         : tool === "read" && files.includes(path.resolve(directory, args?.filePath ?? ""))
       if (ours) output.output = finish(output.output, sessionID)
+      if (ours && tool === "skill") output.output = await expand(output.output, args?.name ?? "", sessionID)
     },
   }
 }

@@ -70,15 +70,21 @@ func (r *rendering) command(s model.Span) (from, to int) {
 }
 
 func (r *rendering) inline(s model.Span) {
-	r.report(inlineDeferred, s, r.owner(), "%q has an inline command, which the model now runs", r.owner())
 	before, after := "(run `", "` and use its output here)"
 	if r.Text.Content[s.Start] == '`' {
 		before, after = "Run this and use its output here:\n\n```sh\n", "\n```"
 	}
 	from, to := r.command(s)
 	r.put(before)
+	r.done = append(r.done, r.flush()...)
+	first := len(r.done)
 	r.splice(from, to, s.Inner)
+	r.done = append(r.done, r.flush()...)
+	command := Valid(strings.ReplaceAll(strings.Join(r.done[first:], ""), "\r\n", "\n"))
 	r.put(after)
+	if r.Inline == nil || !r.Inline(s, before+command+after, command) {
+		r.report(inlineDeferred, s, r.owner(), "%q has an inline command, which the model now runs", r.owner())
+	}
 }
 
 // AgentBody returns an agent's instructions, followed by the skills that

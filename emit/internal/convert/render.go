@@ -27,10 +27,13 @@ type View struct {
 	// in at run time. If it is nil, the target cannot.
 	Filled func()
 
-	// Live returns the host's own syntax for an argument, an attachment or an
-	// inline command, where it has one. It is never asked
-	// about an inline command that holds an argument.
+	// Live returns the host's own syntax for an argument or an attachment,
+	// where it has one.
 	Live func(s model.Span, text string) (string, bool)
+
+	// Inline is given the text that asks the model to run an inline command, and
+	// the command within it. It reports whether the target puts the output there.
+	Inline func(s model.Span, text, command string) bool
 
 	// Guard keeps the host from acting on all that Live did not return.
 	Guard func(string) string
@@ -135,25 +138,11 @@ func (r *rendering) splice(from, to int, spans []model.Span) {
 }
 
 func (r *rendering) live(s model.Span) (string, bool) {
-	switch {
-	case r.Live == nil:
+	if r.Live == nil || s.Kind != model.SpanArgument && s.Kind != model.SpanAttachment {
 		return "", false
-	case s.Kind == model.SpanInline && !slices.ContainsFunc(s.Inner, isArgument):
-		inner := &rendering{Job: r.Job, View: r.View}
-		inner.Live, inner.Notes = nil, nil
-		from, to := r.command(s)
-		inner.splice(from, to, s.Inner)
-		if len(inner.Notes) > 0 { // it needs words that only the model can read
-			return "", false
-		}
-		return r.Live(s, strings.Join(inner.pending, ""))
-	case s.Kind == model.SpanArgument, s.Kind == model.SpanAttachment:
-		return r.Live(s, r.written(s))
 	}
-	return "", false
+	return r.Live(s, r.written(s))
 }
-
-func isArgument(s model.Span) bool { return s.Kind == model.SpanArgument }
 
 // rewrite returns what stands for a span, and where the author's text goes on.
 func (r *rendering) rewrite(s model.Span) (string, int) {

@@ -10,12 +10,18 @@ const calls = JSON.parse(readFileSync(0, "utf8"))
 /** @type {string[]} */
 let sent = []
 
-/** A client on which any method can be called. It notes the call, and finds nothing.
+const allow = { permission: "*", pattern: "*", action: "allow" }
+const agents = [
+  { name: "build", permission: [allow] },
+  { name: "asks", permission: [allow, { permission: "bash", pattern: "echo B", action: "ask" }] },
+]
+
+/** A client on which any method can be called. It notes the call, and finds nothing but the agents.
  * @type {(name: string) => any} */
 const client = (name) =>
   new Proxy(() => {}, {
     get: (_, key) => (typeof key === "symbol" || key === "then" ? undefined : client(`${name}.${key}`)),
-    apply: async (_, __, args) => (sent.push(`${name} ${JSON.stringify(args)}`), {}),
+    apply: async (_, __, args) => (sent.push(`${name} ${JSON.stringify(args)}`), name === "client.app.agents" ? { data: agents } : {}),
   })
 
 const directory = process.cwd()

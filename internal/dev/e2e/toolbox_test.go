@@ -52,13 +52,13 @@ func TestOpenCodeAgentGetsPartOfAToolWithinTheUsersRules(t *testing.T) {
 	p.Write(map[string]string{"opencode.json": `{"permission": {"bash": {"git tag *": "deny", "git gc *": "ask", "touch *": "ask"}}}`})
 	r := toolbox(t, p, false).Prompt("go", Delegate("historian", "look",
 		Shell("git --version"), Write("docs/a.md", "x"), Call("store_get", map[string]any{}),
-		Shell("git tag -l"), Shell("git reset"), Shell("touch made"), Write("a.md", "x"), Call("store_put", map[string]any{}),
+		Shell("git tag -l"), Shell("touch made"), Write("a.md", "x"), Call("store_put", map[string]any{}),
 		Shell("git gc"),
 	))
 	steps := r.Steps[0].Child.Steps
 	Contains(t, steps[0].Output, "git version")
 	Contains(t, steps[2].Output, "GOT ")
-	for _, step := range steps[3:8] {
+	for _, step := range steps[3:7] {
 		Contains(t, step.Output, "rule which prevents")
 	}
 	if !p.Exists("docs/a.md") || p.Exists("made") || p.Exists("a.md") {

@@ -21,7 +21,6 @@ var open = []string{
 	"copied-gitignore",
 	"disabled-turned-on",
 	"ignored-env-copied",
-	"inline-beats-deny",
 	"set-secret-mode",
 	"shared-skills-folder",
 	"sync-hook-secret",

@@ -24,7 +24,8 @@ func (r *Runner) Enforce(p *Plugin, in hook.Input) hook.Result {
 			return hook.Result{}
 		}
 	}
-	limit := agentLimit(p.Limits[i])
+	limit := p.Limits[i]
+	tools := perm.NewTools(limit.Tools, limit.Disallowed)
 	parts := r.translate(in).parts
 	if len(parts) == 0 { // a patch in which we find no file
 		in.ToolName = "Edit"
@@ -32,7 +33,7 @@ func (r *Runner) Enforce(p *Plugin, in hook.Input) hook.Result {
 	}
 	for _, part := range parts {
 		part.ToolName = respell(part.ToolName, strings.Join(slices.Concat(limit.Tools, limit.Disallowed), " "))
-		if err := limit.check(permCall(&part, r.project(p)), r.dialect.ReadsByShell); err != nil {
+		if err := checkLimit(tools, permCall(&part, r.project(p)), r.dialect.ReadsByShell); err != nil {
 			return hook.Result{Decision: hook.Deny, Reason: fmt.Sprintf(
 				"The agent %s %v. Its definition sets this limit. Do what you can without it, and report the rest to the agent that started you.",
 				limit.Agent, err)}
@@ -41,17 +42,14 @@ func (r *Runner) Enforce(p *Plugin, in hook.Input) hook.Result {
 	return hook.Result{}
 }
 
-type agentLimit hookdata.Limit
-
-func (l agentLimit) check(c perm.Call, readsByShell bool) error {
-	if l.covers(c) {
+func checkLimit(tools perm.Tools, c perm.Call, readsByShell bool) error {
+	if tools.Covers(c) {
 		return nil
 	}
 	if c.Tool != "Bash" {
 		return errors.New("may not use " + c.Tool + " for this")
 	}
-	narrow := slices.DeleteFunc(perm.ParseAll(l.Disallowed), func(r perm.Rule) bool { return r.Pattern == "" })
-	if !readsByShell || !l.reads() || slices.ContainsFunc(narrow, func(r perm.Rule) bool { return r.Matches(c) }) {
+	if !readsByShell || !slices.ContainsFunc([]string{"Read", "Grep", "Glob"}, tools.Has) {
 		return errors.New("may not run this command")
 	}
 	command, _ := c.Input["command"].(string)
@@ -59,17 +57,4 @@ func (l agentLimit) check(c perm.Call, readsByShell bool) error {
 		return fmt.Errorf("may use the shell only to read and search, as with cat, ls and rg: %w", err)
 	}
 	return nil
-}
-
-func (l agentLimit) covers(c perm.Call) bool {
-	denied := slices.ContainsFunc(perm.ParseAll(l.Disallowed), func(r perm.Rule) bool { return r.Matches(c) })
-	return !denied && (l.Tools == nil || perm.Granted(perm.ParseAll(l.Tools), c))
-}
-
-// reads reports whether the agent has one of Claude Code's tools for reading.
-func (l agentLimit) reads() bool {
-	return slices.ContainsFunc([]string{"Read", "Grep", "Glob"}, func(tool string) bool {
-		return !slices.Contains(l.Disallowed, tool) &&
-			(l.Tools == nil || slices.ContainsFunc(perm.ParseAll(l.Tools), func(r perm.Rule) bool { return r.Tool == tool }))
-	})
 }
