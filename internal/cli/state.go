@@ -2,13 +2,12 @@ package cli
 
 import (
 	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/ceconv/ceconv/internal/hooks/builtin/workflow"
-	"github.com/ceconv/ceconv/internal/hooks/builtin/workflow/plan"
-	"github.com/ceconv/ceconv/internal/hooks/builtin/workflow/project"
 	"github.com/ceconv/ceconv/internal/hooks/builtin/workflow/state"
 	"github.com/ceconv/ceconv/model"
 )
@@ -55,101 +54,59 @@ func takes(n int) cobra.PositionalArgs {
 	}
 }
 
-func (s *stateApp) project() project.Project { return project.Find(".") }
-
-func (s *stateApp) file() (state.File, error) { return state.Select(s.project(), s.feature) }
-
-// optionalFile is file for a command that also works with no active workflow.
-func (s *stateApp) optionalFile() (file state.File, active bool, err error) {
-	file, err = s.file()
-	if state.IsNone(err) {
-		return file, false, nil
-	}
-	return file, err == nil, err
+// caller says where the command runs, and for whom.
+func (s *stateApp) caller() workflow.Caller {
+	dir, _ := filepath.Abs(".") // without one, no project is found
+	return workflow.Caller{Dir: dir, Slug: s.feature, Session: workflow.SessionFromEnv(os.Getenv)}
 }
 
 // update changes the feature's state and says so.
 func (s *stateApp) update(change func(*state.State) error, describe func(*state.State) string) error {
-	file, err := s.file()
+	saved, warnings, err := s.caller().Change(change)
 	if err != nil {
 		return err
 	}
-	saved, err := file.Update(change)
-	if err != nil {
-		return err
-	}
+	return s.printSaved(saved, warnings, describe(saved))
+}
+
+func (s *stateApp) printSaved(saved *state.State, warnings []model.Diagnostic, text string) error {
 	if s.json {
 		return s.printJSON(struct {
 			envelope
 			*state.State
-		}{newEnvelope(nil), saved})
+		}{newEnvelope(warnings), saved})
 	}
-	s.stdout.printf("%s: %s\n", file.Slug, describe(saved))
+	s.stdout.printf("%s: %s\n", saved.Feature, text)
+	s.stderr.diagnostics(warnings)
 	return nil
 }
 
-// settings are the flags that give a new run its mode and scope.
-type settings struct{ mode, scope string }
-
-func (o *settings) register(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&o.mode, "mode", "", "the run's `MODE`: interactive, yolo or yolo-compact")
-	cmd.Flags().StringVar(&o.scope, "scope", "", "the change's `SCOPE`: quick-fix, small-enhancement, feature or major-feature")
-}
-
-func (o *settings) apply(s *state.State) error {
-	if o.mode != "" {
-		if err := s.Set("mode", o.mode); err != nil {
-			return err
-		}
-	}
-	if o.scope != "" {
-		return s.Set("scope", o.scope)
-	}
-	return nil
+func registerSettings(cmd *cobra.Command, o *workflow.Settings) {
+	cmd.Flags().StringVar(&o.Mode, "mode", "", "the run's `MODE`: interactive, yolo or yolo-compact")
+	cmd.Flags().StringVar(&o.Scope, "scope", "", "the change's `SCOPE`: quick-fix, small-enhancement, feature or major-feature")
 }
 
 func (s *stateApp) startCommand() *cobra.Command {
 	var fresh bool
-	var run settings
+	var run workflow.Settings
 	cmd := &cobra.Command{
 		Use:   "start PLAN",
 		Short: "Start saving progress for a plan, or take up what it has",
 		Args:  takes(1),
 		RunE: func(_ *cobra.Command, args []string) error {
-			p := s.project()
-			planFile, err := resolvePlan(p, args[0], true)
+			file, started, warnings, err := s.caller().Start(args[0], fresh, run)
 			if err != nil {
 				return err
 			}
-			file, err := plan.StateFile(p, planFile, s.feature)
-			if err != nil {
-				return err
-			}
-			started, err := file.Start(planFile, fresh, func(st *state.State) error {
-				st.Session = workflow.SessionFromEnv(os.Getenv)
-				return run.apply(st)
-			})
-			if err != nil {
-				return err
-			}
-			return s.announce(file, started)
+			return s.announce(file, started, warnings)
 		},
 	}
 	cmd.Flags().BoolVar(&fresh, "fresh", false, "discard the plan's saved progress")
-	run.register(cmd)
+	registerSettings(cmd, &run)
 	return cmd
 }
 
-func resolvePlan(p project.Project, arg string, anywhere bool) (string, error) {
-	dir, err := os.Getwd()
-	if err != nil {
-		return "", err
-	}
-	return plan.Resolve(p, dir, arg, anywhere)
-}
-
-func (s *stateApp) announce(file state.File, started state.Start) error {
-	warnings := workflow.Untrusted(file)
+func (s *stateApp) announce(file state.File, started state.Start, warnings []model.Diagnostic) error {
 	if s.json {
 		return s.printJSON(struct {
 			envelope
@@ -166,7 +123,7 @@ func (s *stateApp) announce(file state.File, started state.Start) error {
 	switch {
 	case started.IgnoredIn != "":
 		s.stdout.printf(" (ignored by git: added a rule to %s)", started.IgnoredIn)
-	case file.Project.Git && len(warnings) == 0:
+	case file.Project.Git && len(workflow.Untrusted(file)) == 0:
 		s.stdout.printf(" (ignored by git)")
 	}
 	s.stdout.printf("\n")
@@ -180,15 +137,14 @@ func (s *stateApp) finishCommand() *cobra.Command {
 		Short: "Print the decision log, keep the lessons and delete the state file",
 		Args:  cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			file, err := s.file()
+			file, err := s.caller().Feature()
 			if err != nil {
 				return err
 			}
-			last, err := workflow.Finish(file)
+			last, warnings, err := file.Finish()
 			if err != nil {
 				return err
 			}
-			warnings := unfinished(last)
 			if s.json {
 				return s.printJSON(struct {
 					envelope
@@ -205,17 +161,4 @@ func (s *stateApp) finishCommand() *cobra.Command {
 			return nil
 		},
 	}
-}
-
-func unfinished(last *state.State) []model.Diagnostic {
-	open := last.Holds()
-	if len(open) == 0 {
-		return nil
-	}
-	return []model.Diagnostic{{
-		Rule: "state-unfinished", Severity: model.Warning,
-		What: "finished although " + strings.Join(open, " and "),
-		Why:  "With the state file gone, nothing holds back a push.",
-		Fix:  "If the work is to be shipped, review and verify it first.",
-	}}
 }

@@ -2,12 +2,12 @@ package cli
 
 import (
 	"cmp"
-	"os"
 
 	"github.com/spf13/cobra"
 
 	"github.com/ceconv/ceconv/internal/hooks/builtin/workflow"
 	"github.com/ceconv/ceconv/internal/hooks/builtin/workflow/audit"
+	"github.com/ceconv/ceconv/internal/hooks/builtin/workflow/plan"
 	"github.com/ceconv/ceconv/internal/hooks/builtin/workflow/project"
 	"github.com/ceconv/ceconv/internal/hooks/builtin/workflow/state"
 )
@@ -15,7 +15,7 @@ import (
 func (s *stateApp) checkCommand() *cobra.Command {
 	var anywhere bool
 	planCheck := s.argumentCheck("plan PATH", "Check that a path is a plan", func(p project.Project, arg string) (workflow.Argument, error) {
-		name, err := resolvePlan(p, arg, anywhere)
+		name, err := plan.Resolve(p, s.caller().Dir, arg, anywhere)
 		return workflow.Argument{Kind: "plan", Value: name}, err
 	})
 	planCheck.Flags().BoolVar(&anywhere, "anywhere", false, "accept a plan outside "+project.PlansDir)
@@ -37,7 +37,7 @@ func (s *stateApp) argumentCheck(use, short string, check func(project.Project, 
 	return &cobra.Command{
 		Use: use, Short: short, Args: cobra.MaximumNArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error {
-			arg, err := check(s.project(), cmp.Or(args...))
+			arg, err := check(s.caller().Project(), cmp.Or(args...))
 			if err != nil {
 				return err
 			}
@@ -58,7 +58,7 @@ func (s *stateApp) argumentCheck(use, short string, check func(project.Project, 
 }
 
 func (s *stateApp) checkpointCommand() *cobra.Command {
-	var run settings
+	var run workflow.Settings
 	cmd := &cobra.Command{
 		Use:   "checkpoint 1|2|3",
 		Short: "Say whether to pause for /compact: after research (1), design (2) or planning (3)",
@@ -70,7 +70,7 @@ func (s *stateApp) checkpointCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			due, err := s.reach(checkpoint, run)
+			due, err := s.caller().Checkpoint(checkpoint, run)
 			switch {
 			case err != nil:
 				return err
@@ -89,31 +89,8 @@ func (s *stateApp) checkpointCommand() *cobra.Command {
 			return nil
 		},
 	}
-	run.register(cmd)
+	registerSettings(cmd, &run)
 	return cmd
-}
-
-// reach reports whether a checkpoint is due, and pauses the feature if it is.
-// With both flags and no --feature, the run has no state yet, and any that is
-// active is another's.
-func (s *stateApp) reach(checkpoint state.Checkpoint, run settings) (due bool, err error) {
-	var file state.File
-	current, active := &state.State{}, false
-	if s.feature != "" || run.mode == "" || run.scope == "" {
-		if file, active, err = s.optionalFile(); active {
-			current, err = file.Load()
-		}
-	}
-	if err == nil {
-		err = run.apply(current)
-	}
-	if err != nil {
-		return false, err
-	}
-	if due = checkpoint.Due(current.Mode, current.Scope); due && active {
-		_, err = file.Update(func(st *state.State) error { st.PauseAt(checkpoint); return nil })
-	}
-	return due, err
 }
 
 func (s *stateApp) gateCommand() *cobra.Command {
@@ -128,7 +105,7 @@ func (s *stateApp) gateCommand() *cobra.Command {
 			if cmd.ArgsLenAtDash() != 0 {
 				return usagef("put the whole command after --")
 			}
-			file, err := s.file()
+			feature, err := s.caller().Feature()
 			if err != nil {
 				return err
 			}
@@ -136,7 +113,7 @@ func (s *stateApp) gateCommand() *cobra.Command {
 			if s.json {
 				output = s.stderr.w
 			}
-			gate, err := workflow.RunGate(file, args, output, s.stderr.w)
+			gate, warnings, err := feature.RunGate(args, output, s.stderr.w)
 			if err != nil {
 				return err
 			}
@@ -144,8 +121,9 @@ func (s *stateApp) gateCommand() *cobra.Command {
 				err = s.printJSON(struct {
 					envelope
 					workflow.GateStatus
-				}{newEnvelope(nil), gate})
+				}{newEnvelope(warnings), gate})
 			} else {
+				s.stderr.diagnostics(warnings)
 				s.stdout.printf("PHASE_GATE_RESULT: %s\nPHASE_GATE_CMD: %s\n", gate.Result, gate.Command)
 			}
 			return failedIf(gate.Result != workflow.GatePass, err)
@@ -159,21 +137,9 @@ func (s *stateApp) auditCommand() *cobra.Command {
 		Short: "Audit the lock file, install scripts and npm's advisories",
 		Args:  cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			file, active, fileErr := s.optionalFile()
-			cwd, err := os.Getwd()
-			if err := cmp.Or(fileErr, err); err != nil {
+			report, err := s.caller().Audit()
+			if err != nil {
 				return err
-			}
-			p := s.project()
-			dir, inside := p.Rel(cwd)
-			if !inside {
-				dir = "."
-			}
-			report := audit.Run(p, dir)
-			if active {
-				if err := workflow.RecordAudit(file, report); err != nil {
-					return err
-				}
 			}
 			if s.json {
 				err = s.printJSON(struct {

@@ -16,9 +16,11 @@ func (s *stateApp) setCommand() *cobra.Command {
 		Long:  "Set one key; an empty VALUE removes one that is optional.\n\nKeys: " + strings.Join(state.Keys(), ", ") + ".",
 		Args:  takes(2),
 		RunE: func(_ *cobra.Command, args []string) error {
-			return s.update(
-				func(st *state.State) error { return st.Set(args[0], args[1]) },
-				func(*state.State) string { return args[0] + " is " + cmp.Or(state.OneLine(args[1]), "not set") })
+			saved, warnings, err := s.caller().Set(args[0], args[1])
+			if err != nil {
+				return err
+			}
+			return s.printSaved(saved, warnings, args[0]+" is "+cmp.Or(state.OneLine(args[1]), "not set"))
 		},
 	}
 }
@@ -102,17 +104,12 @@ func (s *stateApp) lessonCommand() *cobra.Command {
 			if lesson == "" {
 				return usagef("the lesson is empty")
 			}
-			_, active, err := s.optionalFile()
+			saved, err := s.caller().Lesson(lesson)
 			if err != nil {
 				return err
 			}
-			if active {
-				return s.update(
-					func(st *state.State) error { st.Lessons = state.AddLessons(st.Lessons, lesson); return nil },
-					describeList("lessons"))
-			}
-			if err := state.KeepLessons(s.project(), lesson); err != nil {
-				return err
+			if saved != nil {
+				return s.printSaved(saved, nil, count(len(saved.Lessons), "lesson"))
 			}
 			if s.json {
 				return s.printJSON(newEnvelope(nil))

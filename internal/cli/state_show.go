@@ -22,28 +22,22 @@ func (s *stateApp) showCommand() *cobra.Command {
 		Short: "Show where the feature stands, and whether to resume it",
 		Args:  cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			file, err := s.file()
+			feature, err := s.caller().Feature()
 			if err != nil {
 				return err
 			}
-			saved, err := file.Load()
+			status, err := feature.Show(time.Now())
 			if err != nil {
 				return err
 			}
-			status := workflow.Inspect(file, saved, time.Now())
-			warnings := slices.Concat(status.Warnings, workflow.Untrusted(file))
 			if s.json {
 				return s.printJSON(struct {
 					envelope
 					workflow.Status
-				}{newEnvelope(warnings), status})
+				}{newEnvelope(status.Warnings), status})
 			}
-			var flags []string
-			if len(state.Active(file.Project)) > 1 {
-				flags = []string{"--feature", file.Slug}
-			}
-			s.printStatus(status, flags)
-			s.stdout.diagnostics(warnings)
+			s.printStatus(status, feature.Flags())
+			s.stdout.diagnostics(status.Warnings)
 			return nil
 		},
 	}
@@ -58,6 +52,7 @@ func (s *stateApp) printStatus(status workflow.Status, flags []string) {
 		{"Phase", fmt.Sprintf("%s (last finished: %s; next: %s)", status.Phase, status.LastStep, status.NextStep)},
 		{"Saved", daysAgo(status.AgeDays) + advice[status.Recommend]},
 		{"Branch", status.Branch},
+		{"Work tree", status.WorkTree},
 		{"Mode", string(status.Mode)},
 		{"Scope", string(status.Scope)},
 		{"Remaining", status.RemainingGates.String()},
@@ -79,6 +74,14 @@ func (s *stateApp) printStatus(status workflow.Status, flags []string) {
 	printSection(s.stdout, "Gate commands", status.Gates, func(gate workflow.GateStatus) string {
 		return fmt.Sprintf("%-8s ceconv %s", gate.Result, gate.Invocation(flags...))
 	})
+	printSection(s.stdout, "Acceptance criteria", status.Criteria, func(c plan.Criterion) string {
+		if len(c.CoveredBy) == 0 {
+			return c.ID + ": " + c.Text + " (NOT COVERED)"
+		}
+		return c.ID + ": " + c.Text + " (covered by " + strings.Join(c.CoveredBy, ", ") + ")"
+	})
+	printSection(s.stdout, "Verdicts", status.Verdicts, state.Verdict.String)
+	printSection(s.stdout, "Before it can ship", status.ToShip, func(hold string) string { return hold })
 	printSection(s.stdout, "Tasks", slices.Sorted(maps.Keys(status.Tasks)), func(id string) string {
 		task := status.Tasks[id]
 		return state.OneLine(id + ": " + task.Status + " " + task.Commit + " " + task.Note)
@@ -124,7 +127,7 @@ func (s *stateApp) plansCommand() *cobra.Command {
 		Short: "List the plans to choose from: five at most, saved progress first",
 		Args:  cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			plans := plan.List(s.project())
+			plans := plan.List(s.caller().Project())
 			total := len(plans)
 			if !all {
 				plans = plans[:min(total, plan.Offered)]

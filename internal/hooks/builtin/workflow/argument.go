@@ -4,11 +4,12 @@ import (
 	"context"
 	"fmt"
 	"net/url"
-	"os/exec"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/ceconv/ceconv/internal/hooks/builtin/safegit"
 
 	"github.com/ceconv/ceconv/internal/hooks/builtin/workflow/project"
 	"github.com/ceconv/ceconv/model"
@@ -91,8 +92,8 @@ func lookUp(p project.Project, arg *Argument) bool {
 		name = arg.URL
 	}
 	// Asked for the number alone, gh answers without a request.
-	cmd := exec.CommandContext(ctx, "gh", arg.Kind, "view", name, "--json", "title")
-	cmd.Dir, cmd.WaitDelay = p.Root, time.Second
+	cmd := safegit.Command(ctx, p.Root, "gh", arg.Kind, "view", name, "--json", "title")
+	cmd.WaitDelay = time.Second
 	out, err := cmd.CombinedOutput()
 	arg.Unverified = err != nil
 	return err == nil || !strings.Contains(string(out), "Could not resolve to")

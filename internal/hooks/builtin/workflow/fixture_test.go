@@ -2,6 +2,7 @@ package workflow
 
 import (
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -23,15 +24,26 @@ type fixture struct {
 	*testing.T
 	file state.File
 	env  map[string]string
+	dir  string // where the session is
 }
 
+// newFixture returns a feature that has a commit, and whose gate fails.
 func newFixture(t *testing.T) *fixture {
+	f := newPlan(t)
+	f.commit("src/a.txt", "still broken")
+	return f
+}
+
+// newPlan returns a feature that has no code yet.
+func newPlan(t *testing.T) *fixture {
 	testenv.SetHome(t)
 	f := &fixture{T: t, file: state.File{Project: project.Project{Root: testenv.TempDir(t), Git: true}, Slug: "search"}}
+	f.dir = f.file.Project.Root
 	f.env = map[string]string{hook.EnvPluginRoot: testenv.Root(t, "testdata", "workflow")}
 	f.write(planFile, "**Gate Command:** `"+gateText+"`\n")
 	f.write("src/a.txt", "broken")
-	f.git("init", "-q")
+	f.git("init", "-q", "--initial-branch=main")
+	f.commit("README.md", "Helo")
 	f.start(f.file)
 	return f
 }
@@ -49,24 +61,62 @@ func (f *fixture) check(err error) {
 }
 
 func (f *fixture) write(name, content string) {
-	testenv.WriteFiles(f, f.file.Project.Root, map[string]string{name: content})
+	testenv.WriteFiles(f, f.dir, map[string]string{name: content})
 }
 
 func (f *fixture) git(args ...string) {
 	f.Helper()
-	if out, err := exec.Command(testenv.Program(f, "git"), append([]string{"-C", f.file.Project.Root}, args...)...).CombinedOutput(); err != nil {
+	if out, err := exec.Command(testenv.Program(f, "git"), append([]string{"-C", f.dir}, args...)...).CombinedOutput(); err != nil {
 		f.Fatalf("git %v: %v\n%s", args, err, out)
 	}
 }
 
+func (f *fixture) commit(name, content string) {
+	f.write(name, content)
+	f.git("add", "-A")
+	f.git("commit", "-qm", name)
+}
+
+func (f *fixture) caller() Caller { return Caller{Dir: f.dir, Slug: f.file.Slug} }
+
+func (f *fixture) feature() Feature {
+	feature, err := f.caller().Feature()
+	f.check(err)
+	return feature
+}
+
 func (f *fixture) set(key, value string) error {
-	_, err := f.file.Update(func(s *state.State) error { return s.Set(key, value) })
+	_, _, err := f.caller().Set(key, value)
 	return err
 }
 
 func (f *fixture) gates(names ...string) error {
-	_, err := f.file.Update(func(s *state.State) error { return s.SetList("remaining_gates", names) })
+	_, _, err := f.caller().Change(func(s *state.State) error { return s.SetList("remaining_gates", names) })
 	return err
+}
+
+func (f *fixture) finish() error {
+	_, _, err := f.feature().Finish()
+	return err
+}
+
+// refused checks that a step failed, and what it said.
+func (f *fixture) refused(err error, parts ...string) {
+	f.Helper()
+	if err == nil {
+		f.Fatalf("want a refusal with %q", parts)
+	}
+	answer{f.T, hook.Result{Decision: hook.Deny, Reason: Explain(err)}}.blocks(parts...)
+}
+
+// mend commits code that passes the gate, and runs that.
+func (f *fixture) mend() {
+	f.commit("src/a.txt", "works")
+	f.runGate()
+}
+
+func (f *fixture) verdict(agent, fields string) answer {
+	return f.report("flow:"+agent, "CONTRACT_VERSION: 2.4\nSTATUS: "+fields)
 }
 
 func (f *fixture) state() *state.State {
@@ -76,13 +126,13 @@ func (f *fixture) state() *state.State {
 }
 
 func (f *fixture) runGate() {
-	_, err := RunGate(f.file, strings.Fields(gateText), f.Output(), f.Output())
+	_, _, err := f.feature().RunGate(strings.Fields(gateText), f.Output(), f.Output())
 	f.check(err)
 }
 
 // call runs a hook from a subfolder, and reads its answer as a host would.
 func (f *fixture) call(b hook.Builtin, in hook.Input) answer {
-	in.Cwd = f.file.Project.Path("src")
+	in.Cwd = filepath.Join(f.dir, "src")
 	if in.SessionID == "" {
 		in.SessionID = session
 	}

@@ -1,16 +1,18 @@
 package workflow
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os/exec"
+	"path"
 	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
 
-	"github.com/ceconv/ceconv/internal/hooks/builtin/workflow/audit"
+	"github.com/ceconv/ceconv/internal/hooks/builtin/safegit"
 	"github.com/ceconv/ceconv/internal/hooks/builtin/workflow/plan"
 	"github.com/ceconv/ceconv/internal/hooks/builtin/workflow/project"
 	"github.com/ceconv/ceconv/internal/hooks/builtin/workflow/state"
@@ -35,32 +37,41 @@ type GateStatus struct {
 	Exit   int        `json:"exit,omitempty"`
 }
 
-// RunGate runs the plan's gate command that words stand for, in the project's
-// root, and records the result. A failure is a result, not an error.
-func RunGate(file state.File, words []string, stdout, stderr io.Writer) (GateStatus, error) {
-	s, err := file.Load()
+// RunGate runs the plan's gate command that words stand for, in the root of the
+// feature's work tree, and records the result. A failure is a result, not an error.
+func (f Feature) RunGate(words []string, stdout, stderr io.Writer) (GateStatus, []model.Diagnostic, error) {
+	s, err := f.Load()
 	if err != nil {
-		return GateStatus{}, err
+		return GateStatus{}, nil, err
 	}
-	gates, err := plan.Gates(file.Project, s.PlanFile)
+	e := f.examine(s)
+	if e.planErr != nil {
+		return GateStatus{}, nil, model.Diagnostic{
+			Rule: "state-plan", Severity: model.Error, Pos: model.Pos{File: e.work.Path(s.PlanFile)},
+			What: e.planHold().what, Why: "The plan says which gate commands must pass.", Fix: e.planHold().fix,
+		}
+	}
+	gate, words, err := plan.Match(e.plan.Gates, words, f.Flags()...)
 	if err != nil {
-		return GateStatus{}, err
+		return GateStatus{}, nil, err
 	}
-	gate, words, err := plan.Match(gates, words)
-	if err != nil {
-		return GateStatus{}, err
-	}
-	run := state.GateRun{Command: gate.Command, Exit: execute(file.Project, words, stdout, stderr), At: state.Now()}
+	run := state.GateRun{Command: gate.Command, Exit: execute(e.work, words, stdout, stderr), At: state.Now(), Strict: hasSteps(gate.Command)}
 	// Taken afterwards, so that a report which the command writes is part of it.
-	if run.Tree, err = fingerprint(file.Project, s); err != nil {
-		return GateStatus{}, err
+	if run.Tree = e.tree(); e.treeErr != nil {
+		return GateStatus{}, nil, e.treeErr
 	}
-	_, err = file.Update(func(s *state.State) error {
-		recordRun(s, gates, run)
+	_, err = f.Update(func(s *state.State) error {
+		e.State = s
+		e.settle()
+		e.adoptBranch()
+		e.recordRun(run)
 		return nil
 	})
-	return judge(gate, []state.GateRun{run}, run.Tree), err
+	return judge(gate, []state.GateRun{run}, run.Tree), e.planWarnings(), err
 }
+
+// hasSteps reports a command in which a plain shell would hide an early failure.
+func hasSteps(command string) bool { return strings.ContainsAny(command, "|\n") }
 
 // execute returns the exit status of a command that may start with assignments.
 func execute(p project.Project, words []string, stdout, stderr io.Writer) int {
@@ -68,11 +79,16 @@ func execute(p project.Project, words []string, stdout, stderr io.Writer) int {
 		name, _, assigns := strings.Cut(word, "=")
 		return !assigns || !syntax.ValidName(name)
 	}))
-	cmd := exec.Command(words[program], words[program+1:]...)
+	argv := strict(p, words[program:])
+	cmd := exec.Command(argv[0], argv[1:]...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = p.Root, stdout, stderr
 	cmd.Env = append(cmd.Environ(), words[:program]...)
 	err := cmd.Run()
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		const brokenPipe = 141
+		if exit.ExitCode() == brokenPipe {
+			fmt.Fprintln(stderr, "A command in a pipeline was cut off, as it is by `head` or `grep -q`. In the plan, use one that reads all its input.")
+		}
 		return exit.ExitCode()
 	} else if err != nil {
 		fmt.Fprintln(stderr, err)
@@ -81,35 +97,54 @@ func execute(p project.Project, words []string, stdout, stderr io.Writer) int {
 	return 0
 }
 
-func recordRun(s *state.State, gates []plan.Gate, run state.GateRun) {
-	if run.Exit == 0 && judge(plan.Gate{Command: run.Command}, s.GateRuns, run.Tree).Result == GateNotRun {
-		s.StopTries = 0 // progress
+// strict makes a shell script fail if any command of a pipeline does, or any of
+// its lines. A shell that has no pipefail fails a pipeline, and says why.
+func strict(p project.Project, argv []string) []string {
+	if name := path.Base(argv[0]); len(argv) < 3 || name != "sh" && name != "bash" || !strings.HasPrefix(argv[1], "-") {
+		return argv
 	}
-	s.GateRuns = append(slices.DeleteFunc(s.GateRuns, func(old state.GateRun) bool { return old.Command == run.Command }), run)
-	allPass := !slices.ContainsFunc(gates, func(g plan.Gate) bool { return judge(g, s.GateRuns, run.Tree).Result != GatePass })
-	s.MarkTests(allPass)
+	var options []string
+	script := strings.Join(argv[2:], " ")
+	if strings.Contains(script, "\n") {
+		options = []string{"-e"}
+	}
+	if bash := safegit.Command(context.Background(), p.Root, "bash"); bash.Err == nil {
+		return slices.Concat([]string{bash.Path, "-o", "pipefail"}, options, argv[1:])
+	}
+	if strings.Contains(strings.ReplaceAll(script, "||", ""), "|") {
+		const need = `(set -o pipefail) 2>/dev/null || { echo "A gate with a pipeline needs Bash. Install it, or write the gate without a pipe." >&2; exit 127; }; `
+		return slices.Concat([]string{argv[0], "-c", need + `exec "$@"`, "sh", argv[0], "-o", "pipefail"}, options, argv[1:])
+	}
+	return slices.Concat(argv[:1], options, argv[1:])
+}
+
+func (e *evidence) recordRun(run state.GateRun) {
+	if run.Exit == 0 && judge(plan.Gate{Command: run.Command}, e.GateRuns, run.Tree).Result == GateNotRun {
+		e.StopTries = 0 // progress
+	}
+	e.GateRuns = append(slices.DeleteFunc(e.GateRuns, func(old state.GateRun) bool { return old.Command == run.Command }), run)
+	allPass := !slices.ContainsFunc(e.gates(), func(g GateStatus) bool { return g.Result != GatePass })
+	e.MarkTests(allPass)
 	if run.Exit != 0 {
-		s.Block(state.Blocker{Kind: state.PhaseGate, Detail: run.Command})
+		e.Block(state.Blocker{Kind: state.PhaseGate, Detail: run.Command})
 		return
 	}
 	// An agent may have named the command loosely; once all pass, that one has too.
-	s.Unblock(func(b state.Blocker) bool {
+	e.Unblock(func(b state.Blocker) bool {
 		return b.Kind == state.PhaseGate && (allPass || b.Detail == "" || b.Detail == run.Command)
 	})
 }
 
-// gateStatuses says where each of the plan's gates stands. It runs none of them.
-func gateStatuses(p project.Project, s *state.State) ([]GateStatus, error) {
-	statuses := []GateStatus{}
-	gates, err := plan.Gates(p, s.PlanFile)
-	tree := ""
-	if err == nil && len(s.GateRuns) > 0 {
-		tree, err = fingerprint(p, s)
+// gates says where each of the plan's gates stands. It runs none of them.
+func (e *evidence) gates() []GateStatus {
+	statuses, tree := []GateStatus{}, ""
+	if len(e.GateRuns) > 0 {
+		tree = e.tree()
 	}
-	for _, gate := range gates {
-		statuses = append(statuses, judge(gate, s.GateRuns, tree))
+	for _, gate := range e.plan.Gates {
+		statuses = append(statuses, judge(gate, e.GateRuns, tree))
 	}
-	return statuses, err
+	return statuses
 }
 
 func judge(gate plan.Gate, runs []state.GateRun, tree string) GateStatus {
@@ -119,36 +154,8 @@ func judge(gate plan.Gate, runs []state.GateRun, tree string) GateStatus {
 		return GateStatus{Gate: gate, Result: GateNotRun}
 	case runs[i].Exit != 0:
 		return GateStatus{Gate: gate, Result: GateFail, Exit: runs[i].Exit}
-	case tree == "" || runs[i].Tree != tree:
+	case tree == "" || runs[i].Tree != tree || hasSteps(gate.Command) && !runs[i].Strict:
 		return GateStatus{Gate: gate, Result: GateStale}
 	}
 	return GateStatus{Gate: gate, Result: GatePass}
-}
-
-// fingerprint leaves the plan out: ticking off a task there changes no code.
-func fingerprint(p project.Project, s *state.State) (string, error) {
-	tree, err := p.Fingerprint(s.PlanFile)
-	if err != nil {
-		return "", model.Diagnostic{
-			Rule: "state-tree", Severity: model.Error,
-			What: "cannot list the work tree: " + err.Error(),
-			Why:  "A gate's pass holds only for the files that it ran on.",
-			Fix:  "Check that `git ls-files` works in " + p.Root + ".",
-		}
-	}
-	return tree, nil
-}
-
-// RecordAudit saves an audit's result. Only one that ran whole lifts a failure.
-func RecordAudit(file state.File, report audit.Report) error {
-	_, err := file.Update(func(s *state.State) error {
-		s.Audit = string(report.Result)
-		if report.Result == audit.Fail {
-			s.Block(state.Blocker{Kind: state.DependencyAudit, Detail: state.OneLine(report.Detail)})
-		} else if report.Complete() {
-			s.Unblock(func(b state.Blocker) bool { return b.Kind == state.DependencyAudit })
-		}
-		return nil
-	})
-	return err
 }

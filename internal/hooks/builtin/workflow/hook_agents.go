@@ -29,7 +29,7 @@ func spawnCheck(c hook.Call) hook.Result {
 	if c.ToolName != "Agent" && c.ToolName != "Task" {
 		return hook.Result{}
 	}
-	runs := driven(c, active(c))
+	runs := driven(c)
 	if len(runs) == 0 {
 		return hook.Result{}
 	}
@@ -37,12 +37,13 @@ func spawnCheck(c hook.Call) hook.Result {
 	agent := shortName(args.SubagentType)
 	var results []hook.Result
 	for _, r := range runs {
+		r.examine(r.State) // drops the blockers whose cause is gone
 		reported := slices.ContainsFunc(r.Blockers, func(b state.Blocker) bool { return b.Agent != "" && b.Agent == agent })
 		if len(r.Blockers) > 0 && r.Override == "" && !reported && len(contract.Missing([]string{remediation}, args.Prompt)) > 0 {
 			results = append(results, hook.Result{Decision: hook.Deny, Reason: fmt.Sprintf(
 				"spawn-check refused the delegation: for feature %s, %s.\nWhy: What follows waits until the failure is remedied.\n"+
 					"Fix: Mend it and run the check again, or delegate that with a line \"%s: what to mend\" in the prompt.",
-				r.file.Slug, strings.Join(r.Failures(), " and "), remediation)})
+				r.Slug, strings.Join(r.Failures(), " and "), remediation)})
 		}
 	}
 	if missing := contract.Missing(contract.Required(definition(c, args.SubagentType)), args.Prompt); len(missing) > 0 {
@@ -77,7 +78,7 @@ func contractCheck(c hook.Call) hook.Result {
 	if c.AgentID != "" && c.AgentType == "" {
 		return hook.Result{} // the host's own helper: a compaction's summary may quote an old contract
 	}
-	runs := driven(c, active(c))
+	runs := driven(c)
 	if len(runs) == 0 {
 		return hook.Result{}
 	}
@@ -86,13 +87,24 @@ func contractCheck(c hook.Call) hook.Result {
 	if !found && !contract.Promised(definition(c, c.AgentType)) {
 		return hook.Result{}
 	}
-	// Of a session's features, the one that it touched last is being worked on.
+	if strings.EqualFold(result.Feature, "none") {
+		return hook.Result{} // it looked at other code, such as someone's pull request
+	}
+	// Unless the report names one, the feature that was touched last is being worked on.
 	r := slices.MaxFunc(runs, func(a, b run) int { return a.Updated.Compare(b.Updated.Time) })
-	gates, _ := plan.Gates(r.file.Project, r.PlanFile)
-	result.GateCommand = plan.Canonical(gates, result.GateCommand)
-
+	if i := slices.IndexFunc(runs, func(r run) bool { return r.Slug == result.Feature }); i >= 0 {
+		r = runs[i]
+	}
 	var failures []string
-	if _, err := r.file.Update(func(s *state.State) error { failures = record(s, agent, result); return nil }); err != nil {
+	verdict, judges := result.Verdict(agent)
+	if _, err := r.Update(func(s *state.State) error {
+		e := r.examine(s)
+		failures = e.record(agent, result)
+		if judges {
+			e.recordVerdict(verdict)
+		}
+		return nil
+	}); err != nil {
 		return hook.Result{Message: "contract-check recorded nothing: " + Explain(err)}
 	}
 	var problem, advice string
@@ -106,6 +118,8 @@ func contractCheck(c hook.Call) hook.Result {
 	case len(faults) > 0:
 		problem = "gave a malformed result contract: " + strings.Join(faults, "; ")
 		advice = "Repeat your whole report with the contract corrected."
+	case judges && !verdict.Passed: // it is not sent back: it cannot mend the code, only change its word
+		return hook.Result{Message: "contract-check: " + verdict.String() + ", which blocks what follows until it passes the code."}
 	default:
 		return hook.Result{}
 	}
@@ -118,36 +132,43 @@ func contractCheck(c hook.Call) hook.Result {
 
 // record saves a contract, and returns the failures that it reports. They
 // count even if the contract is malformed; its passes then do not.
-func record(s *state.State, agent string, c contract.Contract) (failures []string) {
-	block := func(kind state.BlockerKind, detail string) {
-		b := state.Blocker{Kind: kind, Detail: detail, Agent: agent}
-		s.Block(b)
-		failures = append(failures, b.String())
-	}
-	valid := len(c.Faults()) == 0
+func (e *evidence) record(agent string, c contract.Contract) (failures []string) {
+	valid, command := len(c.Faults()) == 0, plan.Canonical(e.plan.Gates, c.GateCommand)
 	if c.GateResult == contract.Fail {
-		block(state.PhaseGate, c.GateCommand)
+		b := state.Blocker{Kind: state.PhaseGate, Detail: command, Agent: agent}
+		e.Block(b)
+		failures = append(failures, b.String())
 	} else if c.GateResult == contract.Pass && valid {
-		s.Unblock(func(b state.Blocker) bool {
-			sameGate := b.Detail == c.GateCommand || b.Detail == "" || c.GateCommand == "" && b.Agent == agent
-			return b.Kind == state.PhaseGate && sameGate && !hasFailed(s, b.Detail)
+		e.Unblock(func(b state.Blocker) bool {
+			sameGate := b.Detail == command || b.Detail == "" || b.Agent == agent && (command == "" || !e.isGate(b.Detail))
+			return b.Kind == state.PhaseGate && sameGate && judge(plan.Gate{Command: b.Detail}, e.GateRuns, "").Result != GateFail
 		})
 	}
+	// What "state audit" found stays as it recorded it, whatever an agent says.
+	isOwnAudit := func(b state.Blocker) bool { return b.Kind == state.DependencyAudit && b.Agent == "" }
 	if c.Audit == contract.Fail {
-		block(state.DependencyAudit, state.OneLine(c.AuditDetail))
-	} else if (c.Audit == contract.Pass || c.Audit == contract.Warn) && valid && s.Audit != contract.Fail {
-		s.Unblock(func(b state.Blocker) bool { return b.Kind == state.DependencyAudit })
+		b := state.Blocker{Kind: state.DependencyAudit, Detail: state.OneLine(c.AuditDetail), Agent: agent}
+		if !slices.ContainsFunc(e.Blockers, isOwnAudit) {
+			e.Block(b)
+		}
+		failures = append(failures, b.String())
+	} else if (c.Audit == contract.Pass || c.Audit == contract.Warn) && valid {
+		e.Unblock(func(b state.Blocker) bool { return b.Kind == state.DependencyAudit && !isOwnAudit(b) })
 	}
 
-	task := state.Task{Status: cmp.Or(c.Status, "UNKNOWN"), Commit: s.Tasks[c.Task].Commit, Note: strings.Join(failures, "; ")}
+	id := cmp.Or(c.Task, agent)
+	task := state.Task{Status: cmp.Or(c.Status, "UNKNOWN"), Commit: e.Tasks[id].Commit, Note: strings.Join(failures, "; ")}
 	if !valid && len(failures) == 0 {
 		task.Note = "no valid result contract"
 	}
-	s.SetTask(cmp.Or(c.Task, agent), task)
+	e.SetTask(id, task)
 	return failures
 }
 
-// hasFailed reports whether "state gate" itself last saw the command fail.
-func hasFailed(s *state.State, command string) bool {
-	return judge(plan.Gate{Command: command}, s.GateRuns, "").Result == GateFail
+func (e *evidence) recordVerdict(v state.Verdict) {
+	v.Tree, v.At = e.tree(), state.Now()
+	if v.Passed && !slices.ContainsFunc(e.Verdicts, func(old state.Verdict) bool { return old.Agent == v.Agent && old.Passed }) {
+		e.StopTries = 0 // progress
+	}
+	e.Judge(v)
 }

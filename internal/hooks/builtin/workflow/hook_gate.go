@@ -1,11 +1,14 @@
 package workflow
 
 import (
+	"cmp"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/ceconv/ceconv/internal/claude/hook"
+	"github.com/ceconv/ceconv/internal/hooks/builtin/workflow/project"
 	"github.com/ceconv/ceconv/internal/hooks/builtin/workflow/ship"
 	"github.com/ceconv/ceconv/internal/hooks/builtin/workflow/state"
 )
@@ -20,73 +23,90 @@ func GateHook() hook.Builtin {
 }
 
 func gate(c hook.Call) hook.Result {
-	files, isPrompt := active(c), c.Event == hook.UserPromptSubmit
-	if len(files) == 0 || isPrompt && !IsUsersPrompt(c) {
+	isPrompt := c.Event == hook.UserPromptSubmit
+	if isPrompt && !IsUsersPrompt(c) {
 		return hook.Result{}
 	}
-	action := shippingAction(c)
-	if action == "" && !isPrompt && !slices.ContainsFunc(files, isUnowned) {
-		return hook.Result{} // most tool calls end here, without asking git anything
-	}
+	features, actions := active(c), shippingActions(c)
 	var results []hook.Result
-	for _, r := range load(files) {
-		if action != "" {
-			results = append(results, r.judgeShipping(action))
+	for _, a := range actions {
+		for _, r := range load(concerned(c, a, features)) {
+			results = append(results, r.judgeShipping(a))
 		}
-		if r.err == nil {
-			r.claim(c)
-		}
-		if isPrompt {
-			results = append(results, r.onPrompt(c)...)
+	}
+	// Most tool calls end here, without asking git anything.
+	if isPrompt || slices.ContainsFunc(features, func(f Feature) bool { return f.owner() == "" }) {
+		allowed := len(actions) > 0 && hook.Combine(results...).Decision == hook.Pass
+		for _, r := range load(features) {
+			if r.err == nil {
+				r.claim(c)
+			}
+			if isPrompt {
+				results = append(results, r.onPrompt(c, allowed)...)
+			}
 		}
 	}
 	return hook.Combine(results...)
 }
 
-func isUnowned(file state.File) bool {
-	s, err := file.Load()
-	return err == nil && s.Session == ""
+func shippingActions(c hook.Call) []ship.Action {
+	var name string
+	switch args, _ := c.Args(); {
+	case c.Event == hook.UserPromptSubmit:
+		name = ship.InPrompt(c.Prompt)
+	case c.ToolName == "Skill":
+		name = ship.InName(args.Skill)
+	case c.ToolName == "Bash":
+		return ship.InCommand(args.Command, filepath.ToSlash(c.Cwd))
+	}
+	if name == "" {
+		return nil
+	}
+	// Should the model then ship something else, that command is judged in its turn.
+	return []ship.Action{{Name: name, Revisions: []string{ship.Head}, Commits: true}}
 }
 
-func shippingAction(c hook.Call) string {
-	if c.Event == hook.UserPromptSubmit {
-		return ship.InPrompt(c.Prompt)
+// concerned returns the features of the repository that an action ships from,
+// in any of its work trees. Own are those of the session.
+func concerned(c hook.Call, a ship.Action, own []Feature) []Feature {
+	here := project.Find(cmp.Or(filepath.FromSlash(a.Dir), c.Cwd))
+	features := featuresIn(here)
+	for _, f := range featuresAround(here) {
+		if !slices.ContainsFunc(features, func(near Feature) bool { return near.Slug == f.Slug }) {
+			f.visited = !slices.ContainsFunc(own, func(o Feature) bool { return o.Slug == f.Slug && o.Project.Is(f.Project) })
+			features = append(features, f)
+		}
 	}
-	switch args, _ := c.Args(); c.ToolName {
-	case "Bash":
-		return ship.InCommand(args.Command)
-	case "Skill":
-		return ship.InName(args.Skill)
+	if len(features) == 0 && a.Dir == "" {
+		return own
 	}
-	return ""
+	return features
 }
 
-func (r run) judgeShipping(action string) hook.Result {
+func (r run) judgeShipping(a ship.Action) hook.Result {
 	if r.err != nil {
 		return hook.Result{Decision: hook.Deny, Reason: fmt.Sprintf(
-			"workflow-gate blocked `%s`, because it cannot tell whether the review is done. %s", action, Explain(r.err))}
+			"workflow-gate blocked `%s`, because it cannot tell whether the review is done. %s", a.Name, Explain(r.err))}
 	}
-	holds := strings.Join(r.Holds(), " and ")
+	e := r.examine(r.State)
+	holds, ships := e.against(a)
 	switch {
-	case holds == "":
+	case !ships:
 		return hook.Result{}
+	case len(holds) == 0:
+		return hook.Result{Message: e.planNotice("workflow-gate")}
 	case r.Override != "":
 		return tell(fmt.Sprintf("workflow-gate lets `%s` through for %s although %s. Override reason: %s",
-			action, r.file.Slug, holds, state.OneLine(r.Override)))
-	}
-	fix := "Review the code, then run " + r.command("list-remove", "remaining_gates", state.ReviewGate)
-	if len(r.Blockers) > 0 {
-		fix = "Remedy the failure and run its check again; " + r.command("show") + " has the details"
+			a.Name, r.Slug, holds.faults(), state.OneLine(r.Override)))
 	}
 	return hook.Result{Decision: hook.Deny, Reason: fmt.Sprintf(
-		"workflow-gate blocked `%s`: for feature %s, %s.\nWhy: Work ships only once it is verified and reviewed. Commits are allowed.\n"+
-			"Fix: %s. If the user wants to ship regardless, run %s.",
-		action, r.file.Slug, holds, fix, r.command("set", "override_reason", "THEIR REASON"))}
+		"workflow-gate blocked `%s`: for feature %s, %s.\nWhy: Work ships only once it is verified and reviewed. Commits are allowed.\nFix: %s",
+		a.Name, r.Slug, holds.faults(), e.remedies(holds))}
 }
 
 // onPrompt warns of state that looks left over, and ends a pause: the user has
-// answered.
-func (r run) onPrompt(c hook.Call) []hook.Result {
+// answered. It also notes whether the prompt was an accepted order to ship.
+func (r run) onPrompt(c hook.Call, orders bool) []hook.Result {
 	if r.err != nil {
 		return []hook.Result{tell("workflow-gate: " + Explain(r.err))}
 	}
@@ -94,19 +114,26 @@ func (r run) onPrompt(c hook.Call) []hook.Result {
 	if r.isAnothers(c) {
 		results = append(results, tell("workflow-gate: "+r.ownership(c)))
 	} else if (r.Paused != "" || r.StopTries > 0) && !strings.HasPrefix(c.Prompt, "/compact") {
-		if _, err := r.file.Note(func(s *state.State) { s.Continue(state.Skipped) }); err != nil {
+		if _, err := r.Note(func(s *state.State) { s.Continue(state.Skipped) }); err != nil {
 			results = append(results, hook.Result{Message: "workflow-gate: " + Explain(err)})
 		}
 	}
+	if orders = orders && !r.HasBegun(); orders != r.Ordered {
+		_, _ = r.Note(func(s *state.State) { s.Ordered = orders }) // without it, the push is only judged more strictly
+	}
 	if len(r.RemainingGates) == 0 {
 		results = append(results, tell(fmt.Sprintf(
-			"workflow-gate: Feature %s is active but has no remaining gates, so none is enforced. If it is done, run %s; if not, run %s.",
-			r.file.Slug, r.command("finish"), r.command("list-set", append([]string{"remaining_gates"}, state.FirstGates()...)...))))
+			"workflow-gate: Feature %s is active but has no remaining gates. If it is done, run %s; if not, run %s.",
+			r.Slug, r.command("finish"), r.command("list-set", append([]string{"remaining_gates"}, state.FirstGates()...)...))))
 	}
 	return results
 }
 
 func (r run) ownership(c hook.Call) string {
+	abandon := r.command("finish")
+	if r.Mode.Autonomous() && r.Override == "" {
+		abandon = r.command("set", "override_reason", "abandoned") + " and " + abandon
+	}
 	return fmt.Sprintf("Feature %s belongs to another session (%s). To continue it here, run %s; if it was abandoned, run %s.",
-		r.file.Slug, state.OneLine(r.Session), r.command("set", "session_id", c.SessionID), r.command("finish"))
+		r.Slug, state.OneLine(r.Session), r.command("set", "session_id", c.SessionID), abandon)
 }

@@ -31,7 +31,7 @@ func resume(c hook.Call) hook.Result {
 			continue
 		}
 		if c.Source == "compact" && !r.isAnothers(c) && slices.Contains(slices.Collect(maps.Values(r.Checkpoints)), state.Shown) {
-			if s, err := r.file.Note(func(s *state.State) { s.Continue(state.Compacted) }); err == nil {
+			if s, err := r.Note(func(s *state.State) { s.Continue(state.Compacted) }); err == nil {
 				r.State = s
 			}
 		}
@@ -41,9 +41,9 @@ func resume(c hook.Call) hook.Result {
 }
 
 func (r run) summary(c hook.Call) string {
-	status := Inspect(r.file, r.State, time.Now())
+	status := r.examine(r.State).status(time.Now())
 	lines := []string{
-		fmt.Sprintf("Saved workflow: feature %s, plan %s, phase %s.", r.file.Slug, r.PlanFile, r.Phase),
+		fmt.Sprintf("Saved workflow: feature %s, plan %s, phase %s.", r.Slug, r.PlanFile, r.Phase),
 		fmt.Sprintf("Last completed step: %s. Next: %s.", status.LastStep, status.NextStep),
 	}
 	add := func(label string, values ...string) {

@@ -41,14 +41,22 @@ func stopGate(c hook.Call) hook.Result {
 }
 
 func (r run) judgeStop(c hook.Call) hook.Result {
-	open := r.unmet()
+	e := r.examine(r.State)
+	holds := e.toFinish()
+	if len(holds) > 0 && r.Override != "" {
+		return hook.Result{Message: fmt.Sprintf("stop-gate lets feature %s stop although %s. Override reason: %s", r.Slug, holds.faults(), state.OneLine(r.Override))}
+	}
+	var open []string
+	for _, h := range holds {
+		open = append(open, h.String())
+	}
 	if len(open) == 0 {
-		if r.isPromised(c.LastAssistantMessage) {
-			return hook.Result{}
+		if r.isPromised(c.LastAssistantMessage) || r.Override != "" {
+			return hook.Result{Message: e.planNotice("stop-gate")}
 		}
 		open = []string{"Every gate has passed, but the completion promise is missing."}
 	}
-	s, err := r.file.Note(func(s *state.State) {
+	s, err := r.Note(func(s *state.State) {
 		if s.StopTries >= maxTries {
 			s.Paused = fmt.Sprintf("%d tries without progress", maxTries)
 		} else {
@@ -61,46 +69,11 @@ func (r run) judgeStop(c hook.Call) hook.Result {
 		return hook.Result{Message: "stop-gate let the run stop: " + Explain(err)}
 	case s.Paused != "":
 		return hook.Result{Message: fmt.Sprintf("stop-gate paused feature %s after %d failed tries:%sSay how to go on, or run %s.",
-			r.file.Slug, maxTries, list, r.command("set", "mode", string(state.Interactive)))}
+			r.Slug, maxTries, list, r.command("set", "mode", string(state.Interactive)))}
 	}
 	return hook.Result{Decision: hook.Deny, Reason: fmt.Sprintf(
 		"stop-gate: feature %s is not complete (try %d of %d):%sKeep working. Once all gates have passed, end your message with %s.",
-		r.file.Slug, s.StopTries, maxTries, list, r.promise())}
-}
-
-// unmet says what is left to do. It goes by recorded results, and runs nothing.
-func (r run) unmet() []string {
-	var open []string
-	gates, err := gateStatuses(r.file.Project, r.State)
-	if err != nil {
-		open = append(open, Explain(err))
-	}
-	named := map[string]bool{}
-	for _, g := range gates {
-		var fault string
-		switch g.Result {
-		case GatePass:
-			continue
-		case GateFail:
-			fault = "failed; mend the cause"
-		case GateStale:
-			fault = "passed, but files have changed since"
-		case GateNotRun:
-			fault = "has not been run"
-		}
-		named[g.Command] = true
-		open = append(open, fmt.Sprintf("A gate command %s. Run %s.", fault, r.command("gate", append([]string{"--"}, g.Words()...)...)))
-	}
-	for _, b := range r.Blockers {
-		if !named[b.Detail] {
-			open = append(open, "Not remedied: "+b.String()+".")
-		}
-	}
-	if len(r.RemainingGates) > 0 {
-		open = append(open, fmt.Sprintf("Remaining gates: %s. Do each, then clear it, as with %s.",
-			r.RemainingGates, r.command("list-remove", "remaining_gates", r.RemainingGates[0])))
-	}
-	return open
+		r.Slug, s.StopTries, maxTries, list, r.promise())}
 }
 
 func (r run) promise() string { return "<promise>" + cmp.Or(r.Promise, "DONE") + "</promise>" }

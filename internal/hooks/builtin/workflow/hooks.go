@@ -11,37 +11,42 @@ import (
 	"github.com/ceconv/ceconv/internal/claude/hook"
 	"github.com/ceconv/ceconv/internal/hooks/builtin/workflow/project"
 	"github.com/ceconv/ceconv/internal/hooks/builtin/workflow/state"
-	"github.com/ceconv/ceconv/internal/shell"
 )
 
 // A run is an active feature, as a hook sees it.
 type run struct {
+	Feature
 	*state.State // nil if err is set
-	file         state.File
 	err          error
-	several      bool // other features are active too
 }
 
-// active returns the state files that a call may concern. It starts no
-// process, and with no workflow opens no file: every hook begins with it.
-func active(c hook.Call) []state.File {
+// active returns the features that a call may concern. It starts no process,
+// and with no workflow reads no state: every hook begins with it.
+func active(c hook.Call) []Feature {
 	here := project.Find(c.Cwd)
-	files := state.Active(here)
-	if len(files) == 0 && c.ProjectDir() != c.Cwd {
-		// The shell may have moved into a submodule, or out of the project.
-		if home := project.Find(c.ProjectDir()); home != here {
-			return state.Active(home)
-		}
+	if features := featuresIn(here); len(features) > 0 {
+		return features
 	}
-	return files
+	// The session may have moved to another work tree, and its work with it.
+	home := here
+	if c.ProjectDir() != c.Cwd {
+		home = project.Find(c.ProjectDir())
+	}
+	features := slices.DeleteFunc(featuresAround(here), func(f Feature) bool {
+		return !f.Project.Is(home) && (c.SessionID == "" || f.owner() != c.SessionID)
+	})
+	if len(features) == 0 && home != here { // or into a submodule, or out of the project
+		return featuresIn(home)
+	}
+	return features
 }
 
 // load reads the files that did not come with the repository.
-func load(files []state.File) []run {
+func load(features []Feature) []run {
 	var runs []run
-	for _, file := range files {
-		if s, err := loadTrusted(file); s != nil || err != nil {
-			runs = append(runs, run{s, file, err, len(files) > 1})
+	for _, f := range features {
+		if s, err := loadTrusted(f.File); s != nil || err != nil {
+			runs = append(runs, run{f, s, err})
 		}
 	}
 	return runs
@@ -54,8 +59,8 @@ func (r run) isAnothers(c hook.Call) bool {
 
 // driven returns the readable runs that a session's agents work for: those
 // that it owns or, if it owns none, the only one that there is.
-func driven(c hook.Call, files []state.File) []run {
-	runs := slices.DeleteFunc(load(files), func(r run) bool { return r.err != nil })
+func driven(c hook.Call) []run {
+	runs := slices.DeleteFunc(load(active(c)), func(r run) bool { return r.err != nil })
 	if len(runs) > 1 {
 		runs = slices.DeleteFunc(runs, func(r run) bool { return r.isAnothers(c) })
 	}
@@ -66,21 +71,12 @@ func driven(c hook.Call, files []state.File) []run {
 // host tells its shell the session, so "state start" may have left it open.
 func (r run) claim(c hook.Call) {
 	if r.Session == "" && c.SessionID != "" && c.AgentID == "" {
-		_, _ = r.file.Note(func(s *state.State) { // the next hook tries again
+		_, _ = r.Note(func(s *state.State) { // the next hook tries again
 			if s.Session == "" {
 				s.Session = c.SessionID
 			}
 		})
 	}
-}
-
-// command returns a "ceconv state" command line for the run, in backticks.
-func (r run) command(subcommand string, args ...string) string {
-	words := []string{program(), "state", subcommand}
-	if r.several {
-		words = append(words, "--feature", r.file.Slug)
-	}
-	return "`" + shell.Join(append(words, args...)...) + "`"
 }
 
 // program returns what the model's shell must call this program. Only hooks
@@ -123,7 +119,7 @@ func Lessons(p project.Project) ([]string, error) {
 			return nil, err
 		}
 	}
-	for _, r := range load(state.Active(p)) {
+	for _, r := range load(featuresIn(p)) {
 		if r.err == nil {
 			lessons = append(lessons, r.Lessons...)
 		}

@@ -24,6 +24,8 @@ func TestShippingIsBlockedWhileTheReviewRemains(t *testing.T) {
 	f.prompt("commit it").isSilent()
 
 	f.check(f.gates("compound"))
+	f.bash("git push").blocks("has not been run", "state gate -- "+gateText)
+	f.mend()
 	f.bash("git push").isSilent()
 	f.prompt("/ship").isSilent()
 }
@@ -106,8 +108,7 @@ func tripwire(t *testing.T, name string) string {
 
 func TestWithNoWorkflowHooksAreSilentAndStartNothing(t *testing.T) {
 	f := newFixture(t)
-	_, err := Finish(f.file)
-	f.check(err)
+	f.check(f.finish())
 	f.write(".notes.local.md", "# Not a workflow\n")
 	t.Setenv("PATH", filepath.Dir(tripwire(t, "git")))
 	for _, a := range f.everyHook() {
@@ -126,6 +127,8 @@ func TestHooksRunNothingThatTheRepositoryNames(t *testing.T) {
 	for _, key := range []string{"core.fsmonitor", "core.pager", "filter.x.clean", "diff.x.textconv", "gpg.program"} {
 		f.git("config", key, program)
 	}
+	f.write("bin/git", "#!/bin/sh\nexec "+shell.Quote(program)+" git\n")
+	t.Setenv("PATH", f.file.Project.Path("bin")+string(os.PathListSeparator)+os.Getenv("PATH"))
 	f.write(planFile, "**Gate Command:** `"+program+"`\n")
 	f.write("src/a.txt", "edited")
 	for _, a := range f.everyHook() {
@@ -180,12 +183,13 @@ func TestAnAutonomousRunGoesOnUntilItIsComplete(t *testing.T) {
 	f := newFixture(t)
 	f.stop("").isSilent() // interactive
 	f.check(f.set("mode", "yolo"))
-	f.stop(done).blocks("has not been run", "state gate -- "+gateText, "Remaining gates: review-code, compound")
-	f.check(f.gates())
+	f.stop(done).blocks("has not been run", "state gate -- "+gateText, "review-code gate remains", "compound gate remains")
 	f.runGate()
 	f.stop(done).blocks("failed")
 	f.write("src/a.txt", "works")
 	f.runGate()
+	f.verdict("reviewer", "APPROVE").isSilent()
+	f.check(f.gates())
 	f.stop("DONE").blocks("promise is missing")
 	f.stop(done).isSilent()
 	f.write("src/a.txt", "works, edited")
@@ -253,6 +257,7 @@ func TestAReportedFailureBlocksWhatFollowsUntilRemedied(t *testing.T) {
 	for _, field := range []string{"PHASE_GATE_CMD: " + gateText + "\nPHASE_GATE_RESULT: ", "DEPENDENCY_AUDIT: "} {
 		f := newFixture(t)
 		f.check(f.gates("compound"))
+		f.mend()
 		f.report("flow:builder", head+field+"FAIL").blocks("blocks what follows")
 		f.report("flow:builder", head+field+"N/A").isSilent()
 		f.report("flow:builder", head+"PHASE_GATE_RESULT: PASS\nPHASE_GATE_CMD: true").isSilent()

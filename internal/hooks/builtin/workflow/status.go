@@ -10,9 +10,11 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/ceconv/ceconv/internal/base/nearest"
+	"github.com/ceconv/ceconv/internal/hooks/builtin/workflow/plan"
 	"github.com/ceconv/ceconv/internal/hooks/builtin/workflow/state"
 	"github.com/ceconv/ceconv/model"
 )
@@ -30,16 +32,38 @@ type Status struct {
 	Gates        []GateStatus    `json:"gate_commands"`
 	Progress     []state.Item    `json:"progress"`
 
+	WorkTree    string           `json:"work_tree,omitempty"` // where the code is, if not beside the state file
+	Criteria    []plan.Criterion `json:"acceptance_criteria"`
+	PlanChanges []string         `json:"plan_changes,omitempty"`
+	ToShip      []string         `json:"to_ship,omitempty"` // what stands in the way, each with its remedy
+
 	Warnings []model.Diagnostic `json:"-"`
 }
 
-// Inspect returns the status of a state that was read from file.
-func Inspect(file state.File, s *state.State, now time.Time) Status {
-	age := max(0, now.Sub(s.Updated.Time))
+// Show returns the feature's status.
+func (f Feature) Show(now time.Time) (Status, error) {
+	s, err := f.Load()
+	if err != nil {
+		return Status{}, err
+	}
+	status := f.examine(s).status(now)
+	status.Warnings = append(status.Warnings, Untrusted(f.File)...)
+	return status, nil
+}
+
+func (e *evidence) status(now time.Time) Status {
+	s, age := e.State, max(0, now.Sub(e.Updated.Time))
 	status := Status{
-		State: s, File: file.Name(),
+		State: s, File: e.Name(),
 		AgeDays: int(age / state.Day), Staleness: state.StalenessAt(age), Recommend: "either",
-		CommitsSince: file.Project.CommitsAfter(s.Branch, s.Updated.Time),
+		CommitsSince: e.Project.CommitsAfter(s.Branch, s.Updated.Time),
+		Gates:        e.gates(), Criteria: e.criteria(), PlanChanges: e.planChanges(),
+	}
+	if !e.work.Is(e.Project) {
+		status.WorkTree = e.work.Root
+	}
+	for _, h := range e.toShip() {
+		status.ToShip = append(status.ToShip, h.String())
 	}
 	status.LastStep, status.NextStep = s.Phase.Steps()
 	warn := func(rule, what, why, fix string) {
@@ -55,7 +79,7 @@ func Inspect(file state.File, s *state.State, now time.Time) Status {
 		warn("state-stale", old+" and may be outdated", drift, "Check the plan against the code before you resume.")
 	case state.Expired:
 		status.Recommend = "start-fresh"
-		warn("state-stale", old+"; it is best to start fresh", drift, "Run `ceconv state start --fresh` with the plan.")
+		warn("state-stale", old+"; it is best to start fresh", drift, "Run "+e.command("start", "--fresh", s.PlanFile)+".")
 	}
 	if n := status.CommitsSince; n > 0 {
 		commits := fmt.Sprintf("%d new commits", n)
@@ -73,11 +97,13 @@ func Inspect(file state.File, s *state.State, now time.Time) Status {
 		}
 	}
 
-	var err error
-	status.Gates, err = gateStatuses(file.Project, s)
-	if d, ok := errors.AsType[model.Diagnostic](err); ok {
+	if e.planErr != nil {
+		warn("state-plan", e.planHold().what, "The plan says which gate commands must pass.", e.planHold().fix)
+	}
+	if d, ok := errors.AsType[model.Diagnostic](e.treeErr); ok {
 		warn(d.Rule, d.What, d.Why, d.Fix)
 	}
+	status.Warnings = slices.Concat(status.Warnings, e.planWarnings(), e.coverageWarnings(status.Criteria))
 	if slices.ContainsFunc(status.Gates, func(g GateStatus) bool { return g.Result == GateStale }) {
 		s.MarkTests(false)
 	}
@@ -85,12 +111,50 @@ func Inspect(file state.File, s *state.State, now time.Time) Status {
 	return status
 }
 
+// planWarnings tells of a plan that was edited after the feature took it up.
+func (e *evidence) planWarnings() []model.Diagnostic {
+	changes := e.planChanges()
+	if len(changes) == 0 {
+		return nil
+	}
+	return []model.Diagnostic{{
+		Rule: "state-plan-changed", Severity: model.Warning,
+		What: "the plan has changed while the feature was under way: " + strings.Join(changes, "; "),
+		Why:  "The gates that count are those of the plan as it is now, so the work may be held to less than was agreed.",
+		Fix:  "Read the change. To accept it and log it as a decision, run " + e.command("start", e.PlanFile) + ".",
+	}}
+}
+
+func (e *evidence) criteria() []plan.Criterion {
+	tasks := map[string]string{}
+	for id, task := range e.Tasks {
+		if task.Status != "skipped" {
+			tasks[id] = id + " " + task.Note
+		}
+	}
+	return e.plan.Criteria(tasks)
+}
+
+func (e *evidence) coverageWarnings(criteria []plan.Criterion) []model.Diagnostic {
+	var open []string
+	for _, c := range criteria {
+		if len(c.CoveredBy) == 0 {
+			open = append(open, fmt.Sprintf("%s (%s)", c.ID, c.Text))
+		}
+	}
+	if len(open) == 0 || e.Phase == state.Plan {
+		return nil
+	}
+	return []model.Diagnostic{{
+		Rule: "state-uncovered", Severity: model.Warning,
+		What: "no gate or task covers these acceptance criteria: " + strings.Join(open, ", "),
+		Why:  "Every gate could pass without them being met.",
+		Fix:  "Name each in the phase that meets it, on a line such as **Covers:** AC1, AC2.",
+	}}
+}
+
 // SessionFromEnv returns the session whose shell has this environment, where
 // the host says. Elsewhere the next hook to run records its own.
 func SessionFromEnv(getenv func(string) string) string {
-	codex, claude := getenv("CODEX_THREAD_ID"), getenv("CLAUDE_CODE_SESSION_ID")
-	if getenv("OPENCODE") != "" || codex != "" && claude != "" {
-		return "" // one host may run inside another, whose variables it inherits
-	}
-	return codex + claude
+	return ""
 }

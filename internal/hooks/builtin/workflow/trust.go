@@ -22,12 +22,6 @@ func Untrusted(file state.File) []model.Diagnostic {
 	}}
 }
 
-// Finish deletes a feature's state and returns what it held. Its lessons are
-// kept, unless they came with the repository.
-func Finish(file state.File) (*state.State, error) {
-	return file.Finish(len(Untrusted(file)) == 0)
-}
-
 // loadTrusted reads a state for a hook. It is nil if the file is to be ignored.
 func loadTrusted(file state.File) (*state.State, error) {
 	tracked, err := file.Project.Tracks(file.Name())

@@ -40,12 +40,11 @@ type Report struct {
 	Result Result  `json:"result"`
 	Detail string  `json:"detail"`
 	Checks []Check `json:"checks"`
+
+	Package string `json:"package,omitempty"` // its folder, from the root
 }
 
-// Complete reports whether every check could run.
-func (r Report) Complete() bool {
-	return !slices.ContainsFunc(r.Checks, func(c Check) bool { return c.Result == Skipped })
-}
+const manifestFile = "package.json"
 
 type manifest struct {
 	Scripts              map[string]string
@@ -55,9 +54,9 @@ type manifest struct {
 }
 
 // Run audits the nearest package at or above dir, a name from the root.
-func Run(p project.Project, dir string) Report {
+func Run(p project.Project, dir string, before Baseline) Report {
 	for folder := range project.Folders(dir) {
-		content, err := p.Read(path.Join(folder, "package.json"))
+		content, err := p.Read(path.Join(folder, manifestFile))
 		if errors.Is(err, fs.ErrNotExist) {
 			continue
 		}
@@ -66,16 +65,27 @@ func Run(p project.Project, dir string) Report {
 			err = json.Unmarshal(bom.Trim(content), &m)
 		}
 		if err != nil {
-			return report(Check{"package.json", Skipped, "cannot read it: " + err.Error()})
+			return report(folder, Check{manifestFile, Skipped, "cannot read it: " + err.Error()})
 		}
-		return report(checkLock(p, folder), m.checkScripts(), m.checkPackages(), npmAudit(p.Path(folder)))
+		scripts := m.checkScripts(func(name, script string) bool { return before.had(p, folder, name, script) })
+		return report(folder, checkLock(p, folder), scripts, m.checkPackages(), npmAudit(p.Path(folder)))
 	}
-	return report(Check{"package.json", Skipped, "there is none, and only npm packages are audited"})
+	return report("", Check{manifestFile, Skipped, "there is none, and only npm packages are audited"})
 }
 
-func report(checks ...Check) Report {
+// With returns a report that also has the checks of another package.
+func (r Report) With(other Report) Report {
+	checks := slices.Clone(r.Checks)
+	for _, c := range other.Checks {
+		c.Name += " in " + other.Package
+		checks = append(checks, c)
+	}
+	return report(r.Package, checks...)
+}
+
+func report(folder string, checks ...Check) Report {
 	order := []Result{Pass, Skipped, Warn, Fail}
-	r := Report{Result: Pass, Checks: checks}
+	r := Report{Result: Pass, Checks: checks, Package: folder}
 	var details []string
 	for i, c := range checks {
 		if slices.Index(order, c.Result) > slices.Index(order, r.Result) {
@@ -89,19 +99,26 @@ func report(checks ...Check) Report {
 	return r
 }
 
-// checkLock looks above the package too, where a workspace keeps its lock.
-func checkLock(p project.Project, dir string) Check {
+// lockFile looks above the package too, where a workspace keeps its lock.
+func lockFile(p project.Project, dir string) string {
 	for folder := range project.Folders(dir) {
 		for _, lock := range []string{"package-lock.json", "npm-shrinkwrap.json", "yarn.lock", "pnpm-lock.yaml", "bun.lock", "bun.lockb"} {
 			if name := path.Join(folder, lock); p.Has(name) {
-				return Check{"lock file", Pass, name}
+				return name
 			}
 		}
+	}
+	return ""
+}
+
+func checkLock(p project.Project, dir string) Check {
+	if name := lockFile(p, dir); name != "" {
+		return Check{"lock file", Pass, name}
 	}
 	return Check{"lock file", Warn, "there is none, so two installs can get different code"}
 }
 
-func (m manifest) checkScripts() Check {
+func (m manifest) checkScripts(isOld func(name, script string) bool) Check {
 	check := Check{"install scripts", Pass, "none"}
 	var found []string
 	for _, name := range []string{"preinstall", "install", "postinstall"} {
@@ -110,7 +127,7 @@ func (m manifest) checkScripts() Check {
 			continue
 		}
 		found = append(found, fmt.Sprintf("%s runs `%s`", name, script))
-		if runsAnything(script) {
+		if runsAnything(script) && !isOld(name, script) {
 			check.Result = Fail
 		} else if check.Result == Pass {
 			check.Result = Warn

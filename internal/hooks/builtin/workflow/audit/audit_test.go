@@ -42,6 +42,7 @@ func TestResults(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			files := map[string]string{"web/src/a.js": ""}
+			programs := map[string]string{}
 			if c.manifest != "" {
 				files["web/package.json"] = c.manifest
 			}
@@ -49,11 +50,11 @@ func TestResults(t *testing.T) {
 				files[c.lock] = ""
 			}
 			if c.npm != "" {
-				files["bin/npm"] = "#!/bin/sh\n[ \"$*\" = 'audit --json' ] && [ -f package.json ] && echo " + shell.Quote(c.npm) + "\nexit 1\n"
+				programs["npm"] = "#!/bin/sh\n[ \"$*\" = 'audit --json' ] && [ -f package.json ] && echo " + shell.Quote(c.npm) + "\nexit 1\n"
 			}
 			p := project.Project{Root: testenv.WriteFiles(t, t.TempDir(), files)}
-			t.Setenv("PATH", p.Path("bin"))
-			if got := Run(p, "web/src"); got.Result != c.want || !strings.Contains(got.Detail, c.detail) {
+			t.Setenv("PATH", testenv.WriteFiles(t, t.TempDir(), programs))
+			if got := Run(p, "web/src", Baseline{}); got.Result != c.want || !strings.Contains(got.Detail, c.detail) {
 				t.Errorf("got %s (%s), want %s (%s)", got.Result, got.Detail, c.want, c.detail)
 			}
 		})

@@ -5,13 +5,17 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"os/exec"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/ceconv/ceconv/internal/hooks/builtin/safegit"
 )
 
-const npmTimeout = 90 * time.Second
+const (
+	npmTimeout = 90 * time.Second
+	maxNamed   = 8 // packages in a finding
+)
 
 type npmReport struct {
 	Message         string
@@ -26,8 +30,8 @@ type npmReport struct {
 func npmAudit(dir string) Check {
 	ctx, cancel := context.WithTimeout(context.Background(), npmTimeout)
 	defer cancel()
-	cmd := exec.CommandContext(ctx, "npm", "audit", "--json")
-	cmd.Dir, cmd.WaitDelay = dir, time.Second
+	cmd := safegit.Command(ctx, dir, "npm", "audit", "--json")
+	cmd.WaitDelay = time.Second
 	out, runErr := cmd.Output()
 
 	var r npmReport
@@ -70,5 +74,5 @@ func (r npmReport) worst() string {
 		return ""
 	}
 	slices.Sort(names)
-	return ", in " + strings.Join(names[:min(len(names), 8)], ", ")
+	return ", in " + strings.Join(names[:min(len(names), maxNamed)], ", ")
 }

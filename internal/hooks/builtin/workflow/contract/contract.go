@@ -24,6 +24,8 @@ type Contract struct {
 	Version     string
 	Status      string
 	Task        string
+	Feature     string // the slug that it is about, or "none" for other code
+	Critical    string // how many findings block
 	GateResult  string
 	GateCommand string
 	Audit       string
@@ -47,6 +49,10 @@ func Read(report string) (Contract, bool) {
 			c.Version = word(value)
 		case "STATUS":
 			c.Status = word(value)
+		case "FEATURE":
+			c.Feature = text(value)
+		case "CRITICAL_ISSUES":
+			c.Critical = word(value)
 		case "TASK":
 			c.Task = text(value)
 		case "PHASE_GATE_RESULT":
@@ -101,6 +107,9 @@ func (c Contract) Faults() []string {
 	check(versionKey, c.Version, "2.3", "2.4")
 	if c.Status == "" || strings.Contains(c.Status, "|") {
 		faults = append(faults, "STATUS needs one value")
+	}
+	if _, ok := c.critical(); !ok {
+		faults = append(faults, "CRITICAL_ISSUES needs a number")
 	}
 	if c.GateResult != "" {
 		check("PHASE_GATE_RESULT", c.GateResult, Pass, Fail, "N/A")

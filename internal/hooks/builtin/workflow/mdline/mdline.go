@@ -56,7 +56,7 @@ func Unlist(line string) string {
 	for {
 		marker, rest, ok := strings.Cut(line, " ")
 		switch strings.TrimLeft(marker, "0123456789") {
-		case "-", "*", "+", ">", ".", ")", "[", "]", "[x]":
+		case "-", "*", "+", ">", ".", ")", "[", "]", "[x]", "[X]":
 			if ok {
 				line = strings.TrimSpace(rest)
 				continue

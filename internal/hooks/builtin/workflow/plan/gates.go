@@ -8,7 +8,6 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/ceconv/ceconv/internal/hooks/builtin/workflow/mdline"
-	"github.com/ceconv/ceconv/internal/hooks/builtin/workflow/project"
 	"github.com/ceconv/ceconv/internal/shell"
 	"github.com/ceconv/ceconv/model"
 )
@@ -19,18 +18,8 @@ type Gate struct {
 	Phase   string `json:"phase,omitempty"` // the heading that it stands under
 }
 
-// Gates returns a plan's gate commands, each once, in order.
-func Gates(p project.Project, planFile string) ([]Gate, error) {
-	content, err := p.Read(planFile)
-	if err != nil {
-		return nil, model.Diagnostic{
-			Rule: "state-plan", Severity: model.Error, Pos: model.Pos{File: p.Path(planFile)},
-			What: "cannot read the plan: " + err.Error(),
-			Why:  "The plan says which gate commands must pass.",
-			Fix:  "Restore the plan, or correct plan_file in the state file.",
-		}
-	}
-	return findGates(string(content)), nil
+func isGateLabel(label string) bool {
+	return strings.TrimSuffix(strings.ToLower(label), "s") == "gate command"
 }
 
 func findGates(text string) []Gate {
@@ -44,7 +33,7 @@ func findGates(text string) []Gate {
 				continue // the table's heading
 			}
 		}
-		if line.Block != 0 || strings.TrimSuffix(strings.ToLower(label), "s") != "gate command" {
+		if line.Block != 0 || !isGateLabel(label) {
 			if line.Level > 0 {
 				phase = line.Text
 			}
@@ -148,8 +137,8 @@ func (g Gate) Invocation(flags ...string) string {
 }
 
 // Match returns the gate that the words on a command line stand for, and the
-// words to run.
-func Match(gates []Gate, words []string) (Gate, []string, error) {
+// words to run. Its advice spells each gate with flags.
+func Match(gates []Gate, words []string, flags ...string) (Gate, []string, error) {
 	var known []string
 	for _, g := range gates {
 		own := g.Words()
@@ -159,7 +148,7 @@ func Match(gates []Gate, words []string) (Gate, []string, error) {
 		case slices.Equal(words, []string{"sh", "-c", g.Command}), slices.Equal(words, []string{"bash", "-c", g.Command}):
 			return g, words, nil
 		}
-		known = append(known, "`ceconv "+g.Invocation()+"`")
+		known = append(known, "`ceconv "+g.Invocation(flags...)+"`")
 	}
 	fix := "Run one of the plan's: " + strings.Join(known, ", ") + "."
 	if len(gates) == 0 {

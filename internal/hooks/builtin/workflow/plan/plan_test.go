@@ -3,6 +3,7 @@ package plan
 import (
 	"os"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -116,6 +117,57 @@ func TestOnlyThePlansCommandMatches(t *testing.T) {
 	for _, g := range gates {
 		if got := Canonical(gates, "ceconv "+g.Invocation()); got != g.Command {
 			t.Errorf("%s is read back as %s", g.Invocation(), got)
+		}
+	}
+}
+
+const covered = `# Implementation of search
+
+## Acceptance Criteria
+### Functional
+- [ ] Finds a word
+- [ ] **AC2:** Ignores case
+- [ ] Answers in 50 ms
+- [ ] AC4. It builds: ` + "`make`" + `
+- [ ] Is documented
+- [ ] AC10: Ranks results
+
+## Risks
+AC3 may be hard.
+
+## P1: index
+**Covers:** AC2
+**Acceptance criteria:**
+- Writes the index
+**Gate Command:** ` + "`make`" + `
+
+## Tasks
+- [ ] Make sure that it finds a word.
+`
+
+func TestCriteriaAndWhatCoversThem(t *testing.T) {
+	var got []string
+	for _, c := range Parse(covered).Criteria(map[string]string{"T9": "T9 wrote the page for ac5"}) {
+		got = append(got, c.ID+"="+strings.Join(c.CoveredBy, ","))
+	}
+	if want := []string{"AC1=Tasks", "AC2=P1: index", "AC3=", "AC4=make", "AC5=T9", "AC10=", "AC7=P1: index"}; !slices.Equal(got, want) {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestWhatCountsAsAChangeOfPlan(t *testing.T) {
+	was := Parse(covered).Outline()
+	for edit, want := range map[[2]string]string{
+		{"[ ]", "[x]"}:                "",
+		{"[ ]", "[X]"}:                "",
+		{"\n", "\r\n"}:                "",
+		{"be hard", "be easy"}:        "its text was edited",
+		{"** `make`", "** `true`"}:    "the gate `make` was removed; the gate `true` was added",
+		{"- [ ] Is documented\n", ""}: `the criterion "Is documented" was removed`,
+	} {
+		got := strings.Join(Parse(strings.ReplaceAll(covered, edit[0], edit[1])).ChangesSince(was), "; ")
+		if !strings.HasPrefix(got, want) || want == "" && got != "" {
+			t.Errorf("%q: got %q", edit, got)
 		}
 	}
 }

@@ -1,35 +1,72 @@
 package project
 
 import (
+	"crypto/sha1"
 	"crypto/sha256"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
+	"path"
 	"slices"
 	"strings"
 
 	"github.com/ceconv/ceconv/internal/base/parallel"
+	"github.com/ceconv/ceconv/internal/hooks/builtin/safegit"
 )
 
 // maxHashed is the size above which a file's time stands in for its content.
 const maxHashed = 1 << 20
 
-// Fingerprint returns a value that changes when a file of the work tree does.
-// It leaves out what git ignores, the workflow's own files and those in skip.
-// Staging and committing do not change it.
-func (p Project) Fingerprint(skip ...string) (string, error) {
-	names, err := p.files()
+// IsCode reports whether a file counts as part of the work. The workflow's own
+// files and the lesson pages do not.
+func IsCode(name string) bool {
+	_, isState := slugOf(name)
+	isLesson := strings.HasPrefix(name, solutionsDir+"/") && strings.EqualFold(path.Ext(name), ".md")
+	return !isState && !isLesson && !strings.HasPrefix(name, OwnDir+"/")
+}
+
+// Fingerprint returns a value that changes when the code in the work tree does.
+// It leaves out what git ignores and the files in skip. Staging and committing
+// do not change it.
+func (p Project) Fingerprint(skip ...string) (string, error) { return p.fingerprint(nil, skip) }
+
+// FingerprintAt returns what the fingerprint would be after a switch to commit.
+// It differs where git would convert a file as it checks it out.
+func (p Project) FingerprintAt(commit string, skip ...string) (string, error) {
+	out, err := p.git("diff-tree", "-z", "-r", "--no-renames", "HEAD", commit, "--")
 	if err != nil {
 		return "", err
 	}
+	blobs := map[string]blob{}
+	for fields := safegit.Names(out); len(fields) > 1; fields = fields[2:] {
+		change := strings.Fields(fields[0]) // both modes, then both objects
+		blobs[fields[1]] = blob{change[1], change[3]}
+	}
+	return p.fingerprint(blobs, skip)
+}
+
+// A blob is a file as git holds it.
+type blob struct{ mode, id string }
+
+// fingerprint takes the files in blobs from git, and the rest from the disk.
+func (p Project) fingerprint(blobs map[string]blob, skip []string) (string, error) {
+	names, err := p.Files()
+	if err != nil {
+		return "", err
+	}
+	names = slices.AppendSeq(names, maps.Keys(blobs))
 	slices.Sort(names)
-	names = slices.DeleteFunc(slices.Compact(names), func(name string) bool {
-		_, isState := slugOf(name)
-		return name == "" || isState || strings.HasPrefix(name, OwnDir+"/") || slices.Contains(skip, name)
-	})
+	names = slices.DeleteFunc(slices.Compact(names), func(name string) bool { return !IsCode(name) || slices.Contains(skip, name) })
 
 	digests := make([]string, len(names))
-	parallel.Each(len(names), func(i int) { digests[i] = digest(p.Path(names[i])) })
+	parallel.Each(len(names), func(i int) {
+		if b, ok := blobs[names[i]]; ok {
+			digests[i] = p.digestBlob(b)
+		} else {
+			digests[i] = digest(p.Path(names[i]))
+		}
+	})
 
 	sum := sha256.New()
 	for i, name := range names {
@@ -40,10 +77,11 @@ func (p Project) Fingerprint(skip ...string) (string, error) {
 	return fmt.Sprintf("%x", sum.Sum(nil)[:8]), nil
 }
 
-func (p Project) files() ([]string, error) {
+// Files returns the names of the files that git does not ignore.
+func (p Project) Files() ([]string, error) {
 	if p.Git {
 		out, err := p.git("ls-files", "-z", "--cached", "--others", "--exclude-standard")
-		return strings.Split(out, "\x00"), err
+		return safegit.Names(out), err
 	}
 	var names []string
 	err := fs.WalkDir(os.DirFS(p.Root), ".", func(name string, entry fs.DirEntry, err error) error {
@@ -79,8 +117,32 @@ func digest(path string) string {
 	}
 	if info.Size() <= maxHashed {
 		if content, err := os.ReadFile(path); err == nil {
-			return fmt.Sprintf("%t %x", info.Mode()&0o100 != 0, sha256.Sum256(content))
+			return digestContent(content, info.Mode()&0o100 != 0)
 		}
 	}
 	return fmt.Sprint(info.Size(), info.ModTime().UnixNano())
+}
+
+func digestContent(content []byte, executable bool) string {
+	return fmt.Sprintf("%t %x", executable, sha256.Sum256(content))
+}
+
+// digestBlob is digest for a file that is not checked out.
+func (p Project) digestBlob(b blob) string {
+	if b.mode == "000000" {
+		return ""
+	}
+	out, err := p.git("cat-file", "blob", b.id)
+	if b.mode == "120000" {
+		return "link " + out
+	}
+	// The output has lost its last newline, if it had one. The object's name tells.
+	content := []byte(out)
+	if object := fmt.Appendf(nil, "blob %d\x00%s", len(out), out); b.id != fmt.Sprintf("%x", sha1.Sum(object)) && b.id != fmt.Sprintf("%x", sha256.Sum256(object)) {
+		content = append(content, '\n')
+	}
+	if err != nil {
+		return b.id
+	}
+	return digestContent(content, b.mode == "100755")
 }

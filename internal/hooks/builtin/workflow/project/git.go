@@ -4,36 +4,20 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
-	"os"
-	"os/exec"
 	"path/filepath"
-	"slices"
 	"strconv"
-	"strings"
 	"time"
+
+	"github.com/ceconv/ceconv/internal/hooks/builtin/safegit"
 )
 
 const gitTimeout = 20 * time.Second
 
-// git runs a git command that only reads. A repository's config can name
-// programs for git to run, so those that such a command could reach are turned
-// off. Callers keep to commands that apply no filter: never status or diff.
-func (p Project) git(args ...string) (string, error) {
+func (p Project) git(command string, args ...string) (string, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), gitTimeout)
 	defer cancel()
-	cmd := exec.CommandContext(ctx, "git", append([]string{
-		"--no-pager", "-c", "core.fsmonitor=", "-c", "core.hooksPath=" + os.DevNull,
-	}, args...)...)
-	cmd.Dir = p.Root
-	cmd.Env = append(cmd.Environ(), "GIT_OPTIONAL_LOCKS=0", "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=")
-	out, err := cmd.Output()
-	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
-		reason, _, _ := bytes.Cut(exit.Stderr, []byte("\n"))
-		err = fmt.Errorf("git %s: %s (%w)", args[0], reason, err)
-	}
-	return strings.TrimSuffix(string(out), "\n"), err
+	return safegit.Run(ctx, p.Root, command, args...)
 }
 
 // Tracks reports whether git tracks that name, or anything under it. Such a
@@ -57,10 +41,7 @@ func (p Project) Branch() string {
 
 // HasRevision reports whether name is a commit here, or a branch of origin.
 func (p Project) HasRevision(name string) bool {
-	return p.Git && slices.ContainsFunc([]string{name, "origin/" + name}, func(revision string) bool {
-		_, err := p.git("rev-parse", "--verify", "--quiet", "--end-of-options", revision+"^{commit}")
-		return err == nil
-	})
+	return p.Resolve(name) != "" || p.Resolve("origin/"+name) != ""
 }
 
 // CommitsAfter counts a branch's commits that are newer than t. A branch that

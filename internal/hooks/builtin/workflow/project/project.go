@@ -25,6 +25,9 @@ const OwnDir = ".ceconv"
 // PlansDir is where plans are kept.
 const PlansDir = "docs/plans"
 
+// solutionsDir is where lesson pages are kept.
+const solutionsDir = "docs/solutions"
+
 const localSuffix = ".local.md"
 
 // Find returns the project that holds dir: the nearest git work tree, else

@@ -1,47 +1,15 @@
 // Package ship recognises an attempt to ship: a push, a merge or a pull
-// request. Each function returns the action in a few words, or "".
+// request. For a name or a prompt it gives the action in a few words, or "".
 package ship
 
 import (
 	"slices"
 	"strings"
 	"unicode"
-
-	"github.com/ceconv/ceconv/internal/shell"
 )
 
 // maxOrder is the most words that an order is made of.
 const maxOrder = 8
-
-// InCommand looks at each command that a shell line would run.
-func InCommand(text string) string {
-	line, err := shell.Parse(text, shell.Env{})
-	if err != nil { // another shell may still run it
-		return spelledOut(words(text))
-	}
-	for c := range line.All() {
-		switch strings.TrimSuffix(c.Name(), ".exe") {
-		case "git":
-			git := c.AsGit()
-			args := shell.Flags{Valued: "omFsX", Long: "push-option repo message file"}.Parse(git.Args)
-			switch {
-			case args.Has("--help", "-h"):
-			case git.Sub == "push" && !args.Has("--dry-run", "-n"), git.Sub == "merge" && !args.Has("--abort", "--quit"):
-				return "git " + git.Sub
-			case git.Sub == "subtree" && slices.ContainsFunc(args.Operands, func(w shell.Word) bool { return w.Text == "push" }):
-				return "git subtree push"
-			}
-		case "gh":
-			args := shell.Flags{Valued: "Rtb", Long: "repo title body"}.Parse(c.Args())
-			if len(args.Operands) > 1 && !args.Has("--help", "-h") {
-				if action := spelledOut([]string{"gh", args.Operands[0].Text, args.Operands[1].Text}); action != "" {
-					return action
-				}
-			}
-		}
-	}
-	return ""
-}
 
 // InName looks at the name of a command or skill, with or without its
 // plugin's: "ship", "flow:ship", "flow-ship", "commit-push-pr".

@@ -1,6 +1,9 @@
 package ship
 
-import "testing"
+import (
+	"reflect"
+	"testing"
+)
 
 func check(t *testing.T, find func(string) string, ships bool, texts ...string) {
 	t.Helper()
@@ -11,16 +14,43 @@ func check(t *testing.T, find func(string) string, ships bool, texts ...string) 
 	}
 }
 
+func TestWhatACommandWouldSend(t *testing.T) {
+	for text, want := range map[string]Action{
+		"git push":                                    {Dir: "/app", Revisions: []string{Head}},
+		"cd ../lib && git push -u o +a:b :old c":      {Dir: "/lib", Revisions: []string{"a", "c"}},
+		"git -C web push --all":                       {Dir: "/app/web"},
+		"git push o \"$(git branch --show-current)\"": {Dir: "/app"},
+		"git switch main && git merge -m x -":         {Dir: "/app", Revisions: []string{"@{-1}"}, Merges: true, Branch: "main"},
+		"git commit -am x; gh pr create -B main":      {Dir: "/app", Revisions: []string{Head}, Commits: true},
+		"gh pr create -R o/r --head me:fix":           {Dir: "/app", Revisions: []string{"fix"}, Repo: "o/r"},
+		"gh pr merge 3":                               {Dir: "/app"},
+	} {
+		got := InCommand(text, "/app")
+		if len(got) == 1 {
+			want.Name = got[0].Name
+		}
+		if !reflect.DeepEqual(got, []Action{want}) {
+			t.Errorf("%s: got %+v", text, got)
+		}
+	}
+}
+
 func TestCommands(t *testing.T) {
-	check(t, InCommand, true,
+	inCommand := func(text string) (names string) {
+		for _, a := range InCommand(text, "/app") {
+			names += a.Name
+		}
+		return names
+	}
+	check(t, inCommand, true,
 		"git push", "git commit -m x && git push -u origin HEAD", "git -C . -c a=b push", "/usr/bin/git push", "A=1 timeout 9 git push",
 		`bash -c "git push"`, "echo $(git push)", "git push -o -n", "git merge --no-ff feat", "git subtree push --prefix d o b",
 		"gh pr create --fill", "gh -R o/r pr merge 3", "gh pr --repo o/r merge", "gh pr new", "git push; if (",
 		"ceconv state gate -- git push",
 	)
-	check(t, InCommand, false,
+	check(t, inCommand, false,
 		"", `git commit -m "then git push"`, "git stash push", "git merge-base a b", "git merge --abort", "git push --dry-run",
-		"git push --help", "echo git push", "git log --grep merge", "gh pr view 3", "gh issue create", "cat <<E\ngit push\nE")
+		"git push --help", "git push o :old", "git push -d o old", "echo git push", "git log --grep merge", "gh pr view 3", "gh issue create", "cat <<E\ngit push\nE")
 }
 
 func TestPrompts(t *testing.T) {

@@ -12,7 +12,7 @@ const ruleValue = "state-value"
 
 // Keys returns the keys that [State.Set] takes.
 func Keys() []string {
-	return []string{"phase", "branch", "mode", "scope", "session_id", "override_reason", "completion_promise", "paused"}
+	return []string{"phase", "branch", "mode", "scope", "session_id", "override_reason", "completion_promise", "paused", "plan_file"}
 }
 
 // ListKeys returns the keys that [State.SetList] and [State.Remove] take.
@@ -28,6 +28,8 @@ func (s *State) Set(key, value string) (err error) {
 		s.Mode, err = choose(key, value, Modes())
 	case "scope":
 		s.Scope, err = choose(key, value, Scopes())
+	case "plan_file":
+		s.PlanFile = value
 	case "branch":
 		s.Branch = value
 	case "session_id":
@@ -50,9 +52,6 @@ func (s *State) setPhase(value string) error {
 		return err
 	}
 	if s.Phase.Before(phase) {
-		if err := s.mayAdvance(); err != nil && Work.Before(phase) {
-			return err
-		}
 		s.StopTries = 0
 	}
 	s.Phase = phase
@@ -73,7 +72,7 @@ func (s *State) SetList(key string, items []string) error {
 				gates = append(gates, gate)
 			}
 		}
-		return s.setGates(gates)
+		s.setGates(gates)
 	case "lessons":
 		s.Lessons = AddLessons(nil, items...)
 	case "blockers":
@@ -94,7 +93,7 @@ func (s *State) Remove(key, item string) error {
 		if item = kebab(item); !slices.Contains(s.RemainingGates, item) && !slices.Contains(Gates(), item) {
 			return unknown("gate", item, Gates())
 		}
-		return s.setGates(slices.DeleteFunc(slices.Clone(s.RemainingGates), func(gate string) bool { return gate == item }))
+		s.setGates(slices.DeleteFunc(slices.Clone(s.RemainingGates), func(gate string) bool { return gate == item }))
 	case "lessons":
 		s.Lessons = slices.DeleteFunc(s.Lessons, func(lesson string) bool { return HasLesson([]string{lesson}, OneLine(item)) })
 	case "blockers":
@@ -107,15 +106,11 @@ func (s *State) Remove(key, item string) error {
 	return nil
 }
 
-func (s *State) setGates(gates Names) error {
+func (s *State) setGates(gates Names) {
 	if slices.ContainsFunc(s.RemainingGates, func(gate string) bool { return !slices.Contains(gates, gate) }) {
-		if err := s.mayAdvance(); err != nil {
-			return err
-		}
 		s.StopTries = 0
 	}
 	s.RemainingGates = gates
-	return nil
 }
 
 // SetTask records a task's result.

@@ -18,6 +18,7 @@ type State struct {
 	PlanFile string `yaml:"plan_file" json:"plan_file"` // from the project's root
 	Phase    Phase  `yaml:"phase" json:"phase"`
 	Branch   string `yaml:"branch,omitempty" json:"branch,omitempty"`
+	Base     string `yaml:"base_commit,omitempty" json:"base_commit,omitempty"` // what the feature's changes are counted from
 	Started  Time   `yaml:"started" json:"started"`
 	Updated  Time   `yaml:"updated" json:"updated"`
 	Schema   int    `yaml:"schema" json:"-"`
@@ -36,16 +37,26 @@ type State struct {
 	StopTries int    `yaml:"stop_tries,omitempty" json:"stop_tries,omitempty"`
 	Paused    string `yaml:"paused,omitempty" json:"paused,omitempty"` // why the run waits for the user
 
+	// Ordered is set while the user's last prompt is an order to ship, given before the work began.
+	Ordered bool `yaml:"asked_to_ship,omitempty" json:"-"`
+
 	Tasks    map[string]Task `yaml:"tasks,omitempty" json:"tasks,omitempty"`
 	GateRuns []GateRun       `yaml:"gate_runs,omitempty" json:"gate_runs,omitempty"`
 	Audit    string          `yaml:"dependency_audit,omitempty" json:"dependency_audit,omitempty"`
 	Blockers []Blocker       `yaml:"blockers,omitempty" json:"blockers,omitempty"`
+	Verdicts []Verdict       `yaml:"agent_verdicts,omitempty" json:"agent_verdicts,omitempty"`
+	Outline  *Outline        `yaml:"plan_outline,omitempty" json:"-"`
 	Lessons  []string        `yaml:"lessons,omitempty" json:"lessons,omitempty"`
 
 	// The file as it was read, so that a write changes no more than it must.
 	header    *yaml.Node
 	body      string
 	bom, crlf bool
+}
+
+// HasBegun reports whether there is any sign that the plan is being built.
+func (s *State) HasBegun() bool {
+	return !s.Phase.Before(Work) || len(s.GateRuns)+len(s.Verdicts)+len(s.Blockers) > 0
 }
 
 // A Task is the result of one piece of work, or of one agent's last run.
@@ -68,6 +79,17 @@ type GateRun struct {
 	Exit    int    `yaml:"exit" json:"exit"`
 	Tree    string `yaml:"tree" json:"tree"` // the work tree's fingerprint
 	At      Time   `yaml:"at" json:"at"`
+
+	// Strict is set if a failure anywhere in a pipeline or a script would have
+	// failed the run. The first release looked only at the last command.
+	Strict bool `yaml:"strict,omitempty" json:"-"`
+}
+
+// An Outline is what the plan said when the feature last took it up.
+type Outline struct {
+	Digest   string   `yaml:"digest"`
+	Gates    []string `yaml:"gates,omitempty"`
+	Criteria []string `yaml:"criteria,omitempty"`
 }
 
 // A Phase is a step of the loop, under way or complete.

@@ -108,7 +108,7 @@ func TestADamagedFileIsNamedAndNeverTouched(t *testing.T) {
 		nothing := func(*State) error { return nil }
 		_, updateErr := f.Update(nothing)
 		_, startErr := f.Start("p.md", true, nothing)
-		_, finishErr := f.Finish(true)
+		_, finishErr := f.Finish(true, nothing)
 		for _, err := range []error{updateErr, startErr, finishErr} {
 			if d, _ := errors.AsType[model.Diagnostic](err); !strings.Contains(d.What, c.cause) || d.Line != c.line || d.File != f.path() || d.Fix == "" {
 				t.Errorf("%.60q: got %v, want %q on line %d", c.content, err, c.cause, c.line)
@@ -125,7 +125,7 @@ func TestALooselyFilledHeaderOpens(t *testing.T) {
 	testenv.WriteFiles(t, f.Project.Root, map[string]string{"p.md": "", f.Name(): "---\nfeature:\nplan_file: '" + f.Project.Path("p.md") +
 		"'\nphase: plan\nbranch:\nstarted:\nremaining_gates: Review_Code, ship\n---"})
 	s := update(t, f, func(s *State) error { return s.Set("branch", "main") })
-	if s.Feature != "search" || s.PlanFile != "p.md" || s.Started.IsZero() || len(s.Holds()) != 1 {
+	if s.Feature != "search" || s.PlanFile != "p.md" || s.Started.IsZero() || s.RemainingGates[0] != ReviewGate {
 		t.Errorf("got %+v", s)
 	}
 }
@@ -172,28 +172,33 @@ func TestEightWritersLoseNoUpdate(t *testing.T) {
 	}
 }
 
-func TestFrozenStateFile(t *testing.T) {
-	frozen := testenv.ReadFile(t, "testdata", "schema-1.md")
-	f := written(t, frozen)
-	s, err := f.Note(func(*State) {})
-	if err != nil {
-		t.Fatal(err)
-	}
-	for field, value := range reflect.ValueOf(*s).Fields() {
-		if field.IsExported() && value.IsZero() {
-			t.Errorf("%s was not read", field.Name)
+func TestFrozenStateFiles(t *testing.T) {
+	read := map[string]bool{}
+	for _, name := range []string{"schema-1.md", "schema-1-evidence.md"} {
+		frozen := testenv.ReadFile(t, "testdata", name)
+		s, err := written(t, frozen).Note(func(*State) {})
+		if err != nil {
+			t.Fatal(err)
+		}
+		for field, value := range reflect.ValueOf(*s).Fields() {
+			read[field.Name] = read[field.Name] || !field.IsExported() || !value.IsZero()
+		}
+		s.header = nil // so that every key is written anew
+		got, err := s.format()
+		if want := strings.Replace(frozen, "state_version: 12", "state_version: 13", 1); err != nil || string(got) != want {
+			t.Errorf("%s: got %v:\n%s", name, err, got)
 		}
 	}
-	s.header = nil // so that every key is written anew
-	got, err := s.format()
-	if want := strings.Replace(frozen, "state_version: 12", "state_version: 13", 1); err != nil || string(got) != want {
-		t.Errorf("got %v:\n%s", err, got)
+	for field, ok := range read {
+		if !ok {
+			t.Errorf("no sample has %s", field)
+		}
 	}
 }
 
 func TestLessonsOutliveTheFeature(t *testing.T) {
 	f := written(t, testenv.ReadFile(t, "testdata", "schema-1.md"))
-	if _, err := f.Finish(true); err != nil {
+	if _, err := f.Finish(true, func(*State) error { return nil }); err != nil {
 		t.Fatal(err)
 	}
 	if err := KeepLessons(f.Project, "read the THEME  before\nthe first paint"); err != nil {

@@ -223,17 +223,19 @@ func (f File) Start(planFile string, fresh bool, change func(*State) error) (res
 				Rule: "state-taken", Severity: model.Error, Pos: model.Pos{File: f.path(), Line: old.line("plan_file")},
 				What: fmt.Sprintf("feature %q has saved progress for another plan, %s", f.Slug, old.PlanFile),
 				Why:  "The two plans' names give the same slug.",
-				Fix:  "Give this one its own with --feature SLUG, or run `ceconv state finish` for the other.",
+				Fix:  "Give this one its own with --feature SLUG, or finish the other feature first.",
 			}
 		}
 		result.State, result.Resumed = old, old != nil && !fresh
 		if !result.Resumed {
 			result.State = &State{
-				Feature: f.Slug, PlanFile: planFile, Phase: PlanComplete, Branch: f.Project.Branch(), Started: Now(),
+				Feature: f.Slug, PlanFile: planFile, Phase: PlanComplete, Branch: f.Project.Branch(), Base: f.Project.Base(), Started: Now(),
 				RemainingGates: FirstGates(), body: newProgress(planFile),
 			}
 			if old != nil {
 				result.State.Version, result.State.Lessons = old.Version, old.Lessons
+				// The code is still there, and so is what was found wrong with it.
+				result.State.Base, result.State.Verdicts = cmp.Or(old.Base, result.State.Base), old.Objections()
 			}
 		}
 		content, err := result.State.rewrite(f.path(), renewing(change))
@@ -248,10 +250,14 @@ func (f File) Start(planFile string, fresh bool, change func(*State) error) (res
 	return result, err
 }
 
-// Finish deletes the file and returns what it held, with the lessons that were kept.
-func (f File) Finish(keep bool) (s *State, err error) {
+// Finish deletes the file and returns what it held, with the lessons that were
+// kept. If check fails, the file stays.
+func (f File) Finish(keep bool, check func(*State) error) (s *State, err error) {
 	err = f.Project.Locked(func() error {
 		if s, err = f.Load(); err != nil {
+			return err
+		}
+		if err := check(s); err != nil {
 			return err
 		}
 		if !keep {

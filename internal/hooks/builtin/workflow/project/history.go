@@ -1,0 +1,109 @@
+package project
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/ceconv/ceconv/internal/hooks/builtin/safegit"
+)
+
+// Resolve returns the commit that a revision names, or "".
+func (p Project) Resolve(revision string) string {
+	if !p.Git || revision == "" {
+		return ""
+	}
+	id, _ := p.git("rev-parse", "--verify", "--quiet", "--end-of-options", revision+"^{commit}")
+	return id
+}
+
+// Trunks returns the full names of the branches that work is merged into, both
+// here and on each remote.
+func (p Project) Trunks() []string {
+	out, _ := p.git("for-each-ref", "--format=%(refname) %(symref)",
+		"refs/remotes/*/HEAD", "refs/remotes/*/main", "refs/remotes/*/master", "refs/heads/main", "refs/heads/master")
+	return strings.Fields(out)
+}
+
+// IsTrunk reports whether a local branch is among the trunks, or has the name of one.
+func IsTrunk(trunks []string, branch string) bool {
+	return slices.ContainsFunc(trunks, func(ref string) bool {
+		rest, remote := strings.CutPrefix(ref, "refs/remotes/")
+		_, name, _ := strings.Cut(rest, "/")
+		return ref == "refs/heads/"+branch || remote && name == branch
+	})
+}
+
+// Base returns the commit from which a feature that starts now is counted. On a
+// branch of its own, that takes in the commits which were never pushed.
+func (p Project) Base() string {
+	if !p.Git {
+		return ""
+	}
+	if trunks := p.Trunks(); !IsTrunk(trunks, p.Branch()) {
+		if p.Resolve("@{upstream}") != "" {
+			trunks = append(trunks, "@{upstream}")
+		}
+		if id, err := p.git("merge-base", append([]string{"HEAD"}, trunks...)...); err == nil {
+			return id
+		}
+	}
+	return p.Resolve("HEAD")
+}
+
+// CommitBefore returns the last commit of the checked-out branch that is older than t.
+func (p Project) CommitBefore(t time.Time) string {
+	if !p.Git {
+		return ""
+	}
+	id, _ := p.git("rev-list", "-1", "--first-parent", "--min-age="+strconv.FormatInt(t.Unix()-1, 10), "HEAD", "--")
+	return id
+}
+
+// A Commit is one entry of a log.
+type Commit struct {
+	ID    string
+	At    time.Time
+	Files []string // none for a merge
+}
+
+// Log returns the commits that git's revision arguments select, newest first.
+func (p Project) Log(revisions ...string) ([]Commit, error) {
+	out, err := p.git("log", slices.Concat(
+		[]string{"-z", "--root", "--name-only", "--no-renames", "--diff-merges=off", "--format=%x01%H %ct"}, revisions, []string{"--"})...)
+	var commits []Commit
+	for entry := range strings.FieldsFuncSeq(out, func(r rune) bool { return r == 1 }) {
+		header, names, _ := strings.Cut(entry, "\x00")
+		id, stamp, _ := strings.Cut(header, " ")
+		seconds, _ := strconv.ParseInt(stamp, 10, 64)
+		commits = append(commits, Commit{id, time.Unix(seconds, 0), safegit.Names(strings.TrimPrefix(names, "\n"))})
+	}
+	return commits, err
+}
+
+// Edited returns the files that differ from a commit, and the untracked ones.
+// Without a commit, that is every file.
+func (p Project) Edited(commit string) ([]string, error) {
+	if commit == "" {
+		return p.Files()
+	}
+	changed, err := p.git("diff", "-z", "--name-only", "--no-renames", commit, "--")
+	if err != nil {
+		return nil, err
+	}
+	untracked, err := p.git("ls-files", "-z", "--others", "--exclude-standard")
+	return safegit.Names(changed + untracked), err
+}
+
+// ReadAt returns a file as a commit has it.
+func (p Project) ReadAt(commit, name string) (string, error) {
+	return p.git("cat-file", "blob", "--end-of-options", commit+":"+name)
+}
+
+// HasRemote reports whether the address of some remote ends in "OWNER/REPO".
+func (p Project) HasRemote(repo string) bool {
+	parts := strings.Split(strings.TrimSuffix(strings.ToLower(repo), ".git"), "/")
+	out, _ := p.git("config", "--get-regexp", `^remote\..*\.url$`)
+	return strings.Contains(strings.ToLower(out), strings.Join(parts[max(0, len(parts)-2):], "/"))
+}
