@@ -79,7 +79,8 @@ func TestEveryCallInTheTextWorks(t *testing.T) {
 				plan:     "**Gate Command:** `git --version`\n",
 				"bin/gh": "#!/bin/sh\necho '{}'\n", // the real one would ask GitHub
 			})
-			setUp := "PATH=$PWD/bin:$PATH; git init -q; git commit -qm start --allow-empty; ceconv state start " + plan
+			setUp := "PATH=$PWD/bin:$PATH; git init -q; git commit -qm start --allow-empty; ceconv state start " + plan +
+				"; ceconv state gate -- git --version"
 			if out, err := shell(t, dir, setUp+"\n"+line); err != nil {
 				t.Errorf("%s: %v\n%s", line, err, out)
 			}

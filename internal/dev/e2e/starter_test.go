@@ -132,13 +132,17 @@ func TestStarterRunsTheWholeLoop(t *testing.T) {
 		r.state("gate -- "+gate, "PHASE_GATE_RESULT: PASS")
 		r.delegate("verifier", gatePassed, Shell(r.ceconv+" state audit > /dev/null"))
 		r.state("set phase work-complete")
+		r.load("step-investigate")
+		r.delegate("bug-investigator", "STATUS: REFUTED")
 		r.load("step-review")
-		for _, reviewer := range []string{"security", "quality", "performance"} {
-			r.delegate(reviewer+"-reviewer", "STATUS: APPROVE", Read("greeting.txt"), Write("reviewed.txt", "x\n"))
+		r.do(Shell(r.ceconv+" state list-remove remaining_gates review-code 2>&1"), "no reviewer has passed")
+		for _, reviewer := range []string{"security-reviewer", "quality-reviewer", "performance-reviewer", "silent-failure-hunter"} {
+			r.delegate(reviewer, "STATUS: APPROVE", Read("greeting.txt"), Write("reviewed.txt", "x\n"))
 		}
 		r.state("show", "SKIPPED", "APPROVE")
 		r.state("list-remove remaining_gates review-code")
 		r.load("step-compound")
+		r.do(Write("docs/solutions/design/greeting.md", "Greet first.\n"))
 		r.state("lesson 'Greet first.'")
 		r.state("list-remove remaining_gates compound")
 		r.state("finish", "small, with checkpoints", "compacted", "skipped")

@@ -48,6 +48,9 @@ func TestWorkflowFromPlanToPush(t *testing.T) {
 			e2e.Contains(t, r.Steps[0].Output, ".gitignore") // its sandbox protects .git
 		}
 
+		p.Write(map[string]string{"search.go": "package search\n"})
+		p.Git("add", "-A")
+		p.Git("commit", "-qm", "Search")
 		s := p.Start()
 		r = s.Prompt("Carry on.", push)
 		e2e.Contains(t, r.Text(), "Last completed step: plan. Next: work.", "belongs to another session", "`"+state+"show`")
@@ -56,7 +59,7 @@ func TestWorkflowFromPlanToPush(t *testing.T) {
 			t.Fatal("the push went through before the review")
 		}
 
-		s.Continue("Begin.", e2e.Shell(state+"start "+searchPlan+" && "+state+"set phase work-complete"))
+		s.Continue("Begin.", e2e.Shell(state+"start "+searchPlan+" && "+state+"gate -- test -f search.go && "+state+"set phase work-complete"))
 		s.Compact()
 		r = s.Continue("Carry on.")
 		e2e.Contains(t, r.Last().Text, "Last completed step: work. Next: review.")
@@ -109,7 +112,9 @@ func TestWorkflowHooksAroundAgentsAndStops(t *testing.T) {
 		t.Log("stop-gate lets a complete run end; format")
 		s.Continue("Try again.",
 			e2e.Write("search.go", "package   search\n"),
-			e2e.Shell(state+"gate -- test -f search.go && "+state+"list-set remaining_gates && "+state+"lesson 'Index first.'"),
+			e2e.Shell(state+"gate -- test -f search.go"),
+			e2e.Delegate("reviewer", "Look it over.", e2e.Say("CONTRACT_VERSION: 2.4\nSTATUS: APPROVE")),
+			e2e.Shell(state+"list-set remaining_gates && "+state+"lesson 'Index first.'"),
 			e2e.Say("Finished."), e2e.Say("<promise>DONE</promise>"))
 		r = s.Await("completion promise is missing")
 		e2e.Contains(t, r.Text(), "gofmt reformatted search.go")
