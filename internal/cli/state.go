@@ -7,8 +7,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/ceconv/ceconv/internal/hookdata"
 	"github.com/ceconv/ceconv/internal/hooks/builtin/workflow"
 	"github.com/ceconv/ceconv/internal/hooks/builtin/workflow/state"
+	"github.com/ceconv/ceconv/internal/hosts/adapters"
 	"github.com/ceconv/ceconv/model"
 )
 
@@ -57,7 +59,11 @@ func takes(n int) cobra.PositionalArgs {
 // caller says where the command runs, and for whom.
 func (s *stateApp) caller() workflow.Caller {
 	dir, _ := filepath.Abs(".") // without one, no project is found
-	return workflow.Caller{Dir: dir, Slug: s.feature, Session: workflow.SessionFromEnv(os.Getenv)}
+	var dialects []*hookdata.Dialect
+	for _, adapter := range adapters.All() {
+		dialects = append(dialects, adapter.Dialect())
+	}
+	return workflow.Caller{Dir: dir, Slug: s.feature, Session: workflow.SessionFromEnv(os.Getenv, dialects)}
 }
 
 // update changes the feature's state and says so.

@@ -17,6 +17,14 @@ type Dialect struct {
 	// Agents pairs each of Claude Code's own agents with the nearest in the host.
 	Agents [][2]string
 
+	// Instructions are the files in a project's root that hold its instructions.
+	// The host reads only the first of them that exists.
+	Instructions []string
+
+	// ShellVar is a variable that the host sets in the model's shell, and
+	// SessionVar the one that holds the session's id there, if any does.
+	ShellVar, SessionVar string
+
 	// FoldsHyphens is set if the hyphens in an MCP tool's name become underscores.
 	FoldsHyphens bool
 

@@ -18,6 +18,7 @@ func (Adapter) Dialect() *hookdata.Dialect { return &dialect }
 
 var dialect = hookdata.Dialect{
 	Host: "codex", Sigil: "$", FoldsHyphens: true, ReadsByShell: true, Governs: governs,
+	Instructions: []string{"AGENTS.md"}, ShellVar: "CODEX_THREAD_ID", SessionVar: "CODEX_THREAD_ID",
 	Events: []string{hook.PreToolUse, hook.PostToolUse, hook.PostToolUseFailure, hook.PermissionRequest, hook.UserPromptSubmit,
 		hook.SessionStart, hook.SessionEnd, hook.Stop, hook.SubagentStart, hook.SubagentStop, hook.PreCompact, hook.Notification},
 	// Some models get Codex's agent tools in a namespace.

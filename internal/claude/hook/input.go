@@ -40,6 +40,10 @@ const (
 	EnvFile       = "CLAUDE_ENV_FILE" // on SessionStart: a script to run before each shell command
 	EnvHost       = "CECONV_HOST"     // "opencode" or "codex"
 	EnvRecord     = "CECONV_RECORD"   // the absolute path of the plugin's install record
+
+	// EnvInstructions names the files of project instructions, with spaces between
+	// them. The host reads the first that exists.
+	EnvInstructions = "CECONV_INSTRUCTIONS"
 )
 
 // Input is the JSON object on a handler's standard input.

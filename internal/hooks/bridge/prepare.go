@@ -52,6 +52,7 @@ func (r *Runner) variables(p *Plugin, in *hook.Input) map[string]string {
 		hook.EnvPluginRoot:       filepath.Join(p.root(), layout.Files(p.Plugin)),
 		hook.EnvRecord:           filepath.Join(p.root(), layout.Record(p.Plugin)),
 		hook.EnvHost:             r.dialect.Host,
+		hook.EnvInstructions:     strings.Join(r.dialect.Instructions, " "),
 	}
 	if home, err := layout.DataHome(); err == nil {
 		vars[hook.EnvPluginData] = filepath.Join(home, layout.Data(p.Plugin))

@@ -7,10 +7,13 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
+	"slices"
+	"strings"
 
 	"github.com/ceconv/ceconv/internal/claude/hook"
 	"github.com/ceconv/ceconv/internal/config"
 	"github.com/ceconv/ceconv/internal/hooks/builtin/workflow"
+	"github.com/ceconv/ceconv/internal/hooks/builtin/workflow/installed"
 	"github.com/ceconv/ceconv/internal/hooks/builtin/workflow/project"
 )
 
@@ -28,7 +31,7 @@ func Hook() hook.Builtin {
 			if settings, _ := config.Load(""); !settings.Learn.Enabled {
 				return hook.Result{}
 			}
-			if err := learn(project.Find(c.ProjectDir()), c.Host()); err != nil {
+			if err := learn(project.Find(c.ProjectDir()), instructions(c)); err != nil {
 				return hook.Result{Message: "learn saved no lessons: " + workflow.Explain(err)}
 			}
 			return hook.Result{}
@@ -36,12 +39,23 @@ func Hook() hook.Builtin {
 	}
 }
 
-func learn(p project.Project, host string) error {
+// instructions returns the files of which the host reads the first that exists.
+func instructions(c hook.Call) []string {
+	if files := strings.Fields(c.Getenv(hook.EnvInstructions)); len(files) > 0 {
+		return files
+	}
+	if installed.Converted(c) {
+		return []string{agentsFile}
+	}
+	return []string{claudeFile}
+}
+
+func learn(p project.Project, files []string) error {
 	lessons, err := workflow.Lessons(p)
 	if err != nil || len(lessons) == 0 {
 		return err
 	}
-	name, err := memoryFile(p, host)
+	name, err := memoryFile(p, files[0])
 	if err != nil {
 		return err
 	}
@@ -51,9 +65,9 @@ func learn(p project.Project, host string) error {
 			return fmt.Errorf("cannot read %s: %w", name, err)
 		}
 		text := string(old)
-		if err != nil && host == "opencode" && p.Has(claudeFile) {
-			// OpenCode reads CLAUDE.md only while there is no AGENTS.md.
-			text = "Read " + claudeFile + " first: it has this project's instructions.\n"
+		if i := slices.IndexFunc(files, p.Has); i > 0 {
+			// The host stops reading that file once the new one exists.
+			text = "Read " + files[i] + " first: it has this project's instructions.\n"
 		}
 		text, err = withLessons(text, lessons)
 		if err != nil {
@@ -68,16 +82,12 @@ func learn(p project.Project, host string) error {
 
 // memoryFile follows a link only to the other hosts' file, which is how
 // projects keep one text for all of them.
-func memoryFile(p project.Project, host string) (string, error) {
-	name := agentsFile
-	if host == "claude" {
-		name = claudeFile
-	}
+func memoryFile(p project.Project, name string) (string, error) {
 	if !p.Has(name) {
 		return name, nil
 	}
 	target, inside := p.Rel(p.Path(name))
-	if base := path.Base(target); !inside || base != claudeFile && base != agentsFile {
+	if base := path.Base(target); !inside || base != name && base != claudeFile && base != agentsFile {
 		return "", fmt.Errorf("%s is a link to a file that the hook must not touch; make it a file of its own", name)
 	}
 	return target, nil

@@ -32,11 +32,14 @@ func setUp(t *testing.T, userConfig string) project.Project {
 
 func endSession(p project.Project, host string) string {
 	env := map[string]string{hook.EnvHost: host}
+	if host == "falls-back" {
+		env[hook.EnvInstructions] = agentsFile + " " + claudeFile
+	}
 	return string(Hook().Answer(jsontext.Line(hook.Input{Cwd: p.Root}), nil, func(name string) string { return env[name] }))
 }
 
 func TestEachHostsOwnFileIsWrittenAndNoOther(t *testing.T) {
-	for host, name := range map[string]string{"": claudeFile, "codex": agentsFile, "opencode": agentsFile} {
+	for host, name := range map[string]string{"": claudeFile, "other": agentsFile, "falls-back": agentsFile} {
 		p := setUp(t, on)
 		before, _ := os.ReadDir(p.Root)
 		answer := endSession(p, host) + endSession(p, host)
@@ -47,10 +50,10 @@ func TestEachHostsOwnFileIsWrittenAndNoOther(t *testing.T) {
 	}
 }
 
-func TestOpenCodeIsStillLedToClaudeMD(t *testing.T) {
+func TestAHostThatFallsBackIsStillLedToClaudeMD(t *testing.T) {
 	p := setUp(t, on)
 	testenv.WriteFiles(t, p.Root, map[string]string{claudeFile: "Rules."})
-	endSession(p, "opencode")
+	endSession(p, "falls-back")
 	if got := testenv.ReadFile(t, p.Path(agentsFile)); !strings.HasPrefix(got, "Read CLAUDE.md") {
 		t.Errorf("got %q", got)
 	}

@@ -18,7 +18,7 @@ func realPlugin(t testing.TB) []*candidate {
 	if !ok {
 		t.Fatal("cannot load the plugin")
 	}
-	return candidates(plugin, "claude")
+	return candidates(plugin, false)
 }
 
 // With -v, this prints the figures that docs/optional-hooks.md gives.

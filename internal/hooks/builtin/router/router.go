@@ -40,7 +40,7 @@ func run(c hook.Call) hook.Result {
 		return hook.Result{}
 	}
 	var lines []string
-	for _, found := range suggest(candidates(plugin, c.Host()), settings.Router.Rules, c.Prompt) {
+	for _, found := range suggest(candidates(plugin, installed.Converted(c)), settings.Router.Rules, c.Prompt) {
 		lines = append(lines, fmt.Sprintf("- %s: %s", found.label, gist(found.Description)))
 	}
 	if len(lines) == 0 {
@@ -57,10 +57,10 @@ type candidate struct {
 	label string // its kind and name, as the host knows them
 }
 
-func candidates(p installed.Plugin, host string) []*candidate {
+func candidates(p installed.Plugin, converted bool) []*candidate {
 	var all []*candidate
 	add := func(c *candidate, userOnly bool) {
-		if item, ok := hostItem(p, host, c.Component, userOnly); ok {
+		if item, ok := hostItem(p, converted, c.Component, userOnly); ok {
 			c.label = fmt.Sprintf("%s `%s`", item.Kind, item.Name)
 			if item.Kind != model.KindAgent && item.Invoke != "" && (userOnly || item.Kind == model.KindCommand) {
 				c.label = fmt.Sprintf("%s `%s`", item.Kind, item.Invoke)
@@ -84,8 +84,8 @@ func candidates(p installed.Plugin, host string) []*candidate {
 
 // hostItem returns what a component became. Where it became two things, the
 // model can use only the skill.
-func hostItem(p installed.Plugin, host string, c *model.Component, userOnly bool) (item emit.Item, ok bool) {
-	if host == "claude" {
+func hostItem(p installed.Plugin, converted bool, c *model.Component, userOnly bool) (item emit.Item, ok bool) {
+	if !converted {
 		name := c.Name
 		if !p.Loose {
 			name = p.Name + ":" + name

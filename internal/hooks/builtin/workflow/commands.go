@@ -1,7 +1,6 @@
 package workflow
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -32,20 +31,17 @@ func (c Caller) Feature() (Feature, error) {
 			if c.Slug != "" {
 				return f.Slug != c.Slug
 			}
-			if owner := f.owner(); owner != "" && c.Session != "" {
-				return owner != c.Session
-			}
-			return !here.IsLinked() || f.Project.IsLinked()
+			return !f.follows(c.Session)
 		})
 		if len(others) == 1 || len(others) > 1 && c.Slug != "" {
 			return others[0], nil
 		}
 		if len(others) > 1 {
-			_, err = state.Select(others[0].Project, "") // which names them, if they are in one place
-			err = cmp.Or(err, error(model.Diagnostic{
-				Rule: "state-ambiguous", Severity: model.Error, What: "several features are active in other work trees",
-				Why: "The command acts on one feature.", Fix: "Add --feature SLUG after the subcommand, and before any --.",
-			}))
+			var files []state.File
+			for _, f := range others {
+				files = append(files, f.File)
+			}
+			err = state.Ambiguous(files)
 		}
 	}
 	return Feature{File: file, from: here, named: len(state.Active(here)) > 1}, err

@@ -44,6 +44,16 @@ func (f Feature) owner() string {
 	return ""
 }
 
+// follows reports whether a feature goes with a session into the work tree that
+// it is seen from. Where the session or the owner is unknown, it goes only from
+// the main work tree into a linked one.
+func (f Feature) follows(session string) bool {
+	if owner := f.owner(); owner != "" && session != "" {
+		return owner == session
+	}
+	return f.from.IsLinked() && !f.Project.IsLinked()
+}
+
 // workTree returns where the feature's code is. A session that moves into a
 // linked work tree takes its work along, and may later look at it from home.
 func (f Feature) workTree(s *state.State) project.Project {

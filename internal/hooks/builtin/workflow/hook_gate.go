@@ -118,7 +118,7 @@ func (r run) onPrompt(c hook.Call, orders bool) []hook.Result {
 			results = append(results, hook.Result{Message: "workflow-gate: " + Explain(err)})
 		}
 	}
-	if orders = orders && !r.HasBegun(); orders != r.Ordered {
+	if orders = orders && r.isErrand(c.Prompt); orders != r.Ordered {
 		_, _ = r.Note(func(s *state.State) { s.Ordered = orders }) // without it, the push is only judged more strictly
 	}
 	if len(r.RemainingGates) == 0 {
@@ -127,6 +127,12 @@ func (r run) onPrompt(c hook.Call, orders bool) []hook.Result {
 			r.Slug, r.command("finish"), r.command("list-set", append([]string{"remaining_gates"}, state.FirstGates()...)...))))
 	}
 	return results
+}
+
+// isErrand reports whether a prompt is about something other than the feature.
+func (r run) isErrand(prompt string) bool {
+	return !r.HasBegun() && !r.Mode.Autonomous() && r.Override == "" &&
+		!slices.ContainsFunc([]string{"plan", "feature", r.Slug}, func(word string) bool { return strings.Contains(strings.ToLower(prompt), word) })
 }
 
 func (r run) ownership(c hook.Call) string {

@@ -33,7 +33,7 @@ func active(c hook.Call) []Feature {
 		home = project.Find(c.ProjectDir())
 	}
 	features := slices.DeleteFunc(featuresAround(here), func(f Feature) bool {
-		return !f.Project.Is(home) && (c.SessionID == "" || f.owner() != c.SessionID)
+		return !f.Project.Is(home) && !f.follows(c.SessionID)
 	})
 	if len(features) == 0 && home != here { // or into a submodule, or out of the project
 		return featuresIn(home)

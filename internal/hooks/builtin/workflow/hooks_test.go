@@ -9,6 +9,7 @@ import (
 	"github.com/ceconv/ceconv/internal/base/layout"
 	"github.com/ceconv/ceconv/internal/claude/hook"
 	"github.com/ceconv/ceconv/internal/dev/testenv"
+	"github.com/ceconv/ceconv/internal/hookdata"
 	"github.com/ceconv/ceconv/internal/hooks/builtin/workflow/state"
 	"github.com/ceconv/ceconv/internal/shell"
 )
@@ -68,6 +69,7 @@ func TestMessagesNameTheFeatureWhenThereAreSeveral(t *testing.T) {
 	f := newFixture(t)
 	f.check(f.gates("compound"))
 	f.start(state.File{Project: f.file.Project, Slug: "other"})
+	f.mend()
 	f.bash("git push").blocks("state list-remove --feature other remaining_gates")
 }
 
@@ -154,6 +156,7 @@ func TestMessagesNameAProgramThatTheShellCanFind(t *testing.T) {
 
 func TestResumeNamesTheLastStepAndTheNext(t *testing.T) {
 	f := newFixture(t)
+	f.mend()
 	f.check(f.set("phase", "work-complete"))
 	for _, source := range []string{"startup", "resume", "compact"} {
 		f.resume(source).tellsModel(planFile, "Last completed step: work. Next: review.", "Remaining gates: review-code, compound")
@@ -284,4 +287,18 @@ func TestAnAgentsWordDoesNotOutweighARecordedFailure(t *testing.T) {
 	f.write("src/a.txt", "works")
 	f.runGate()
 	f.spawn("flow:reviewer", "Review it.").isSilent()
+}
+
+func TestTheSessionComesFromTheOneHostWhoseShellItIs(t *testing.T) {
+	hosts := []*hookdata.Dialect{{ShellVar: "TELLS", SessionVar: "TELLS"}, {ShellVar: "SILENT"}}
+	for want, envs := range map[string][]map[string]string{
+		"a": {{"CLAUDE_CODE_SESSION_ID": "a"}, {"TELLS": "a"}},
+		"":  {nil, {"SILENT": "1"}, {"SILENT": "1", "TELLS": "a"}, {"CLAUDE_CODE_SESSION_ID": "a", "TELLS": "b"}},
+	} {
+		for _, env := range envs {
+			if got := SessionFromEnv(func(name string) string { return env[name] }, hosts); got != want {
+				t.Errorf("%v: got %q", env, got)
+			}
+		}
+	}
 }

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/ceconv/ceconv/internal/base/nearest"
+	"github.com/ceconv/ceconv/internal/hookdata"
 	"github.com/ceconv/ceconv/internal/hooks/builtin/workflow/plan"
 	"github.com/ceconv/ceconv/internal/hooks/builtin/workflow/state"
 	"github.com/ceconv/ceconv/model"
@@ -155,6 +156,18 @@ func (e *evidence) coverageWarnings(criteria []plan.Criterion) []model.Diagnosti
 
 // SessionFromEnv returns the session whose shell has this environment, where
 // the host says. Elsewhere the next hook to run records its own.
-func SessionFromEnv(getenv func(string) string) string {
-	return ""
+func SessionFromEnv(getenv func(string) string, hosts []*hookdata.Dialect) string {
+	var sessions []string
+	if id := getenv("CLAUDE_CODE_SESSION_ID"); id != "" {
+		sessions = append(sessions, id)
+	}
+	for _, host := range hosts {
+		if getenv(host.ShellVar) != "" {
+			sessions = append(sessions, getenv(host.SessionVar))
+		}
+	}
+	if len(sessions) != 1 {
+		return "" // one host may run inside another, whose variables it inherits
+	}
+	return sessions[0]
 }

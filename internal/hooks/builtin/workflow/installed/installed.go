@@ -17,10 +17,13 @@ import (
 type Plugin struct {
 	*model.Plugin
 
-	// Items are its components as OpenCode or Codex knows them. They are nil
+	// Items are its components as the host knows them. They are nil
 	// in Claude Code, whose names are the model's.
 	Items []emit.Item
 }
+
+// Converted reports whether the hook runs for a host other than Claude Code.
+func Converted(c hook.Call) bool { return c.Getenv(hook.EnvHost) != "" }
 
 // Load returns the plugin whose hook this is or, for a hook in Claude Code's
 // settings, the project's .claude folder. It reports false if there is neither.
@@ -56,7 +59,7 @@ func Agent(c hook.Call, name string) *model.Agent {
 			return a
 		}
 	}
-	if strings.Contains(name, ":") || c.Host() != "claude" {
+	if strings.Contains(name, ":") || Converted(c) {
 		return nil
 	}
 	home, _ := os.UserHomeDir()

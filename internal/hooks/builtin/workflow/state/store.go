@@ -83,11 +83,16 @@ func Select(p project.Project, slug string) (File, error) {
 			Fix: "Run `ceconv state start PLAN`; `ceconv state plans` lists the plans.",
 		}
 	}
+	return File{}, Ambiguous(files)
+}
+
+// Ambiguous is the error for a command that could mean any of several features.
+func Ambiguous(files []File) error {
 	var slugs []string
 	for _, f := range files {
 		slugs = append(slugs, f.Slug)
 	}
-	return File{}, model.Diagnostic{
+	return model.Diagnostic{
 		Rule: "state-ambiguous", Severity: model.Error,
 		What: fmt.Sprintf("%d features are active: %s", len(slugs), join(slugs)),
 		Why:  "The command acts on one feature.",
