@@ -244,7 +244,7 @@ class Bridge {
     if (s) Object.assign(env, shared.sessions.get(s.root)?.env)
   }
 
-  /** The user's and the agent's patterns and actions, in order. @type {(s: Session, permission: string) => [string, Json][]} */
+  /** The user's and the agent's patterns and actions, in order. @type {(s: Session, permission: string) => [string, any][]} */
   rulesFor = (s, permission) => [this.config.permission, this.config.agent?.[s.message?.agent]?.permission]
     .flatMap((all) => Object.entries(asMap(all)))
     .flatMap(([key, value]) => (fits(key, permission) ? Object.entries(asMap(value)) : []))

@@ -27,7 +27,7 @@ func TestVersion1IsReadHoweverItIsSaved(t *testing.T) {
 		SecretGuard:   SecretGuard{[]string{"id_rsa"}, []string{"testdata/"}, true},
 		DeletionGuard: DeletionGuard{[]string{"docs/plans/"}},
 		LinkCheck:     LinkCheck{[]string{"drafts/"}},
-		Permitter:     Permitter{[]string{"git push *"}},
+		Permitter:     Permitter{Never: []string{"git push *"}},
 	}
 	text := testenv.ReadFile(t, "testdata", "v1.toml")
 	for _, text := range []string{text, "\uFEFF" + strings.ReplaceAll(text, "\n", "\r\n")} {
@@ -56,7 +56,7 @@ func TestFaults(t *testing.T) {
 	}{
 		{"[bash-guard]\n\nprotcted = []", 3, `unknown key "bash-guard.protcted" Did you mean "protected"?`},
 		{"[bash_guard]\nask = []", 1, `Did you mean "bash-guard"?`},
-		{"[permitter]\nzzzzzz = 1", 2, "use one of: never."},
+		{"[permitter]\nzzzzzz = 1", 2, "use one of: never, harmless."},
 		{"[bash-guard]\nask = 'x'", 2, "bash-guard.ask must be a list"},
 		{"\n[bash-guard", 2, "Correct that line"},
 		{"# new\nversion = 2\nfuture = 1", 2, "format version 2"},

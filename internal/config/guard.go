@@ -27,5 +27,6 @@ type LinkCheck struct {
 
 // Permitter is the section [permitter].
 type Permitter struct {
-	Never []string `toml:"never"` // commands that it leaves to the user
+	Never    []string `toml:"never"`                    // commands that it leaves to the user
+	Harmless []string `toml:"harmless" project:"never"` // further variables that it sets aside
 }

@@ -61,6 +61,7 @@ func (w *walker) maybe(list []*syntax.Stmt, s *scope) {
 // repeat walks a loop's body until its later rounds, which see what earlier ones
 // set, can hold nothing new.
 func (w *walker) repeat(list []*syntax.Stmt, s *scope) {
+	defer w.outOfOrder()()
 	for changed := true; changed && w.err == nil; {
 		before := maps.Clone(s.vars)
 		w.maybe(list, s)
@@ -104,6 +105,18 @@ func preparesFolder(st *syntax.Stmt) bool {
 	return ok && len(call.Args) > 0 && among(call.Args[0].Lit(), "mkdir cd")
 }
 
+// onlyAssigns reports whether st does nothing but set variables.
+func onlyAssigns(st *syntax.Stmt) bool {
+	switch c := st.Cmd.(type) {
+	case *syntax.CallExpr:
+		return len(c.Args) == 0
+	case *syntax.BinaryCmd:
+		return onlyAssigns(c.X) && onlyAssigns(c.Y)
+	}
+	_, declares := st.Cmd.(*syntax.DeclClause)
+	return declares
+}
+
 func (w *walker) binary(c *syntax.BinaryCmd, s *scope) *Word {
 	switch c.Op {
 	case syntax.AndStmt:
@@ -114,6 +127,8 @@ func (w *walker) binary(c *syntax.BinaryCmd, s *scope) *Word {
 		for name, value := range s.vars {
 			if old, had := before.vars[name]; value != old && (had || value.Temporary && mentions(c.X, name)) {
 				s.forget(name)
+			} else if !had && !onlyAssigns(c.X) {
+				s.skippables = append(s.skippables, name)
 			}
 		}
 		s.skippable = s.skippable || s.dir != before.dir && !preparesFolder(c.X)
@@ -182,6 +197,7 @@ type function struct {
 
 func (w *walker) define(d *syntax.FuncDecl, s *scope) {
 	w.line.Defines = true
+	defer w.outOfOrder()()
 	branch := s.fork()
 	branch.setArgs(nil)
 	w.stmts([]*syntax.Stmt{d.Body}, branch) // something else may call it, as a trap does

@@ -28,7 +28,7 @@ func (w *walker) fields(args []*syntax.Word, s *scope) []Word {
 			}
 			for field := range strings.FieldsSeq(word.Text) {
 				piece := unquoted(field)
-				piece.Guess = true
+				piece.Guess, piece.Unset = true, word.Unset
 				words = append(words, piece)
 			}
 		}
@@ -181,6 +181,10 @@ func (w *walker) param(p *syntax.ParamExp, s *scope, quoted bool) Word {
 	if p.Exp != nil {
 		w.nested(p, s)
 		text = w.text(p)
+		if _, set := s.vars[name]; name == "TMPDIR" && !ok && !set && (p.Exp.Op == syntax.DefaultUnset || p.Exp.Op == syntax.DefaultUnsetOrNull) {
+			value, ok = w.value(p.Exp.Word, s), true // set or not, it names a temporary folder
+			value.Guess = true
+		}
 		value, ok = w.operator(p.Exp, value, ok, s)
 	}
 	switch {
@@ -193,8 +197,8 @@ func (w *walker) param(p *syntax.ParamExp, s *scope, quoted bool) Word {
 			return gap("${"+name+"}", true)
 		}
 	case !value.Glob && !strings.Contains(value.Text, `\`): // the wildcards in a value count now
-		value = unquoted(value.Text)
-		value.Guess = true
+		again := unquoted(value.Text)
+		value.Pattern, value.Glob = again.Pattern, again.Glob
 	}
 	return value
 }

@@ -47,8 +47,8 @@ func readFind(args []Word) search {
 		i += e.read(args[max(i-1, 0)].Text, args[i:])
 	}
 	names := append(slices.Clone(e.names), cmp.Or(e.name, "*"))
-	if e.folders && len(names) == 1 && !e.negatedGroup {
-		e.deletes = false // a folder goes only if it is empty
+	if e.empty && len(names) == 1 && !e.negatedGroup {
+		e.deletes = false // nothing goes that holds anything
 	}
 	if e.negatedGroup || slices.Contains(names, "*") {
 		e.inexact, names = e.inexact || len(names) > 1, []string{"*"}
@@ -65,7 +65,8 @@ type expression struct {
 	name  string   // the same for this one
 	acted bool     // this one has had its action, which later tests do not hold back
 
-	unknown, inexact, negatedGroup, folders bool
+	unknown, inexact, negatedGroup bool
+	empty                          bool // it selects folders, which -delete takes only if they are empty, or empty files
 }
 
 // read takes in the first of args, and returns how many more belong to it.
@@ -85,8 +86,10 @@ func (e *expression) read(previous string, args []Word) int {
 		}
 		return 1
 	case text == "-type" && len(args) > 1:
-		e.folders = e.folders || args[1].Text == "d" && !negated
+		e.empty = e.empty || args[1].Text == "d" && !negated
 		return 1
+	case text == "-empty":
+		e.empty, e.inexact = e.empty || !negated && !e.acted, true
 	case text == "(":
 		e.negatedGroup = e.negatedGroup || negated
 	case among(text, "-exec -execdir -ok -okdir"):

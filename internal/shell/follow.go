@@ -7,6 +7,7 @@ import (
 
 // follow fills in what c runs in turn, and applies its effect on s.
 func (w *walker) follow(c Command, s *scope) Command {
+	c.Unordered = w.unordered > 0
 	if w.steps += len(c.Words) / 8; w.step() && len(c.Words) > 0 {
 		w.depth++
 		c.Runs = w.runs(c, s)
@@ -37,6 +38,7 @@ func (w *walker) runs(c Command, s *scope) []Command {
 		return w.inner(concat(c.Args(), " "), s)
 	case "trap":
 		if operands := (Flags{InOrder: true}).Parse(c.Args()).Operands; len(operands) > 1 {
+			defer w.outOfOrder()()
 			return w.inner(operands[0], s.fork())
 		}
 	case "find", "gfind":
@@ -62,6 +64,7 @@ func child(c Command, s *scope) *scope {
 	s.dir, s.stdin = c.Dir, c.Stdin
 	for _, a := range c.Assigns {
 		s.set(a.Name, a.Value)
+		s.exported = append(s.exported, a.Name)
 	}
 	return s
 }
@@ -76,6 +79,11 @@ func (w *walker) shell(c Command, s *scope) []Command {
 	}
 	a := Flags{Valued: "oO", Long: "rcfile init-file", InOrder: true}.Parse(args)
 	s = child(c, s)
+	for name := range s.vars {
+		if !slices.Contains(s.exported, name) {
+			s.doubt(name)
+		}
+	}
 	switch {
 	case a.Has("-n"): // only checks the syntax
 	case a.Has("-c") && len(a.Operands) > 0:

@@ -36,7 +36,25 @@ func shellVariable(name string) bool {
 	return name == strings.ToLower(name) && !strings.Contains(name, "proxy") && !strings.HasPrefix(name, "npm_")
 }
 
-// Harmless reports whether a can be ignored in judging what a command does.
+// Cosmetic reports whether a is known to change only how a command reports, and
+// not what it does or what it does it to. RAILS_ENV and HUSKY are not.
+func (a Assign) Cosmetic() bool {
+	const names = "CI DEBUG VERBOSE LOG_LEVEL TERM COLORTERM COLUMNS LINES NO_COLOR FORCE_COLOR CLICOLOR CLICOLOR_FORCE " +
+		"LANG LANGUAGE LC_ALL LC_COLLATE LC_CTYPE LC_MESSAGES LC_NUMERIC LC_TIME TZ NODE_NO_WARNINGS NODE_DISABLE_COLORS " +
+		"RUST_BACKTRACE RUST_LOG CARGO_TERM_COLOR GOTRACEBACK CGO_ENABLED GOMAXPROCS DOCKER_BUILDKIT BUILDKIT_PROGRESS DO_NOT_TRACK " +
+		"PYTHONUNBUFFERED PYTHONDONTWRITEBYTECODE PYTHONHASHSEED PYTHONIOENCODING PYTHONUTF8 PYTHONFAULTHANDLER " +
+		"GIT_TERMINAL_PROMPT GIT_OPTIONAL_LOCKS GIT_TRACE GIT_PAGER PAGER"
+	if a.Name == "NODE_ENV" {
+		return a.Value.Known() && among(a.Value.Text, "test development")
+	}
+	return among(a.Name, names) && a.Harmless()
+}
+
+// Local reports whether a, standing alone, sets a variable that no program sees.
+func (a Assign) Local() bool { return shellVariable(a.Name) && a.Harmless() }
+
+// Harmless reports whether a leaves alone which code a command runs. It may still
+// change what that code does: see [Assign.Cosmetic].
 func (a Assign) Harmless() bool {
 	if among(a.Name, "PAGER GIT_PAGER") {
 		return a.Value.Known() && (a.Value.Text == "cat" || a.Value.Text == "")

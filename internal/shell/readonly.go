@@ -25,6 +25,9 @@ func ReadOnly(line string) error {
 	return nil
 }
 
+// ReadsOnly reports whether c itself is known only to read, whatever it runs in turn.
+func (c Command) ReadsOnly() bool { return readsOnly(c) == nil }
+
 func readsOnly(c Command) error {
 	for _, r := range c.Redirects {
 		if r.WritesFile() {

@@ -14,12 +14,15 @@ type scope struct {
 	skippable   bool            // see Command.Skippable
 	pushed      []string        // the stack of pushd
 	vars        map[string]Word // what the line has set
+	exported    []string        // those of vars that other programs see
+	skippables  []string        // those that the current statement sets after an &&
 	stdin       *Word
 }
 
 func (s *scope) fork() *scope {
 	child := *s
 	child.pushed, child.vars = slices.Clone(s.pushed), maps.Clone(s.vars)
+	child.exported, child.skippables = slices.Clip(s.exported), nil
 	return &child
 }
 
@@ -31,6 +34,14 @@ func (s *scope) set(name string, value Word) {
 }
 
 func (s *scope) forget(name string) { s.set(name, gap("${"+name+"}", false)) }
+
+// doubt notes that a variable may lack the value that the line gave it.
+func (s *scope) doubt(name string) {
+	if value, ok := s.vars[name]; ok {
+		value.Unset = true
+		s.vars[name] = value
+	}
+}
 
 // setArgs sets $1 and so on, and "$@", from a command's words. With nil they are unknown.
 func (s *scope) setArgs(words *[]Word) {
@@ -66,8 +77,10 @@ func (s *scope) merge(other *scope) {
 
 func (w *walker) lookup(name string, s *scope) (Word, bool) {
 	value, set := s.vars[name]
-	if outer := w.env.Vars[name]; outer != "" {
-		// If setting HOME fails or is skipped, the real one is what is hit.
+	// If setting it fails or is skipped, the real value is what is hit. A mistake
+	// about HOME costs most, so only an export is taken to mean it.
+	replaced := set && !value.Unset && (!value.Gaps || value.Temporary) && (name != "HOME" || slices.Contains(s.exported, name))
+	if outer := w.env.Vars[name]; outer != "" && !replaced {
 		value = Literal(outer)
 		value.Guess = set
 		return value, true
@@ -130,6 +143,9 @@ func (w *walker) destination(c Command, s *scope) string {
 // enter returns the folder that target names from dir, or "" if it is unknown.
 func enter(dir string, target Word) string {
 	const longestPath = 4096
+	if target.Temporary && !target.Unset {
+		return TempDir
+	}
 	to, _ := target.Path(dir)
 	if target.Glob || len(to) > longestPath {
 		return ""

@@ -20,6 +20,9 @@ const (
 
 var errTooComplex = errors.New("the command is too long or too deeply nested to follow")
 
+// TempDir is the [Command.Dir] of a command in a folder that mktemp made.
+const TempDir = "/$(mktemp -d)"
+
 // An Env is what is known where a line starts. The zero Env knows nothing.
 type Env struct {
 	Dir  string            // the working folder: absolute, with forward slashes
@@ -49,6 +52,7 @@ type Command struct {
 	Dir       string // the working folder, supposing that each cd succeeds; "" if unknown
 	Fallback  string // the working folder if a cd fails and nothing checks it; "" if there is no such cd
 	Skippable bool   // that cd depends on another command's success
+	Unordered bool   // it may run after commands that come later: in a loop, a trap, a function or the background
 	Stdin     *Word  // the input, if the line spells it out: a heredoc, or a pipe from echo or find
 
 	// Runs holds what a wrapper runs in turn: the command after sudo, timeout,

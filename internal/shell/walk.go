@@ -19,6 +19,7 @@ type walker struct {
 	functions map[string]function // that the line has defined so far
 
 	depth, steps, bytes, expanded int
+	unordered                     int // above 0 within what makes a command [Command.Unordered]
 }
 
 func (w *walker) fail(err error) {
@@ -35,6 +36,12 @@ func (w *walker) step() bool {
 	return w.err == nil
 }
 
+// outOfOrder marks commands as [Command.Unordered] until the result is called.
+func (w *walker) outOfOrder() (end func()) {
+	w.unordered++
+	return func() { w.unordered-- }
+}
+
 func (w *walker) text(n syntax.Node) string {
 	end := min(int(n.End().Offset()), len(w.source))
 	return w.source[min(int(n.Pos().Offset()), end):end]
@@ -45,6 +52,12 @@ func (w *walker) stmts(list []*syntax.Stmt, s *scope) {
 	for _, st := range list {
 		before := *s
 		w.stmt(st, s)
+		for _, name := range s.skippables[len(before.skippables):] {
+			if !leavesOnFailure(st) {
+				s.doubt(name)
+			}
+		}
+		s.skippables = before.skippables
 		switch {
 		case s.dir == before.dir || leavesOnFailure(st):
 		case before.fallback != "" && strings.HasPrefix(s.dir, before.dir+"/"): // it builds on an unchecked cd
@@ -63,6 +76,7 @@ func (w *walker) stmt(st *syntax.Stmt, s *scope) *Word {
 	}
 	if st.Background {
 		s = s.fork()
+		defer w.outOfOrder()()
 	}
 	c := Command{Dir: s.dir, Fallback: s.fallback, Skippable: s.skippable, Stdin: s.stdin}
 	for _, r := range st.Redirs {
@@ -190,6 +204,9 @@ func (w *walker) heredoc(r *syntax.Redirect, s *scope) Word {
 func (w *walker) declare(d *syntax.DeclClause, s *scope) {
 	c := Command{Dir: s.dir, Words: []Word{Literal(d.Variant.Value)}}
 	for _, a := range d.Args {
+		if a.Name != nil && d.Variant.Value == "export" {
+			s.exported = append(s.exported, a.Name.Value)
+		}
 		switch {
 		case a.Name == nil:
 			c.Words = append(c.Words, w.value(a.Value, s))

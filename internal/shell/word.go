@@ -20,11 +20,12 @@ type Word struct {
 	Gaps   bool // it has an expansion whose value cannot be told
 	Splits bool // a gap may become several words
 	Guess  bool // it uses a variable that the line sets, so Text is only likely
+	Unset  bool // that variable may have no value after all: setting it may be skipped, or it is not exported
 
 	// Found marks a result of find. Pattern, where ** spans folders, covers every
 	// value, and with Guess it may cover other paths too.
 	Found     bool
-	Temporary bool // it is exactly the path that mktemp made
+	Temporary bool // it is the path that mktemp made, or one below it
 
 	items *[]Word // of an array, or of "$@"
 }
@@ -39,6 +40,11 @@ func gap(text string, splits bool) Word {
 
 // Known reports whether Text is certain. It may still be a [Word.Glob].
 func (w Word) Known() bool { return !w.Gaps && !w.Guess }
+
+// Settled reports whether Text is certain, or follows from what the line itself sets.
+func (w Word) Settled() bool {
+	return w.Known() || !w.Gaps && !w.Unset && !strings.ContainsAny(w.Text, "$`")
+}
 
 // Path returns the clean absolute path that w names from dir, if it can be told.
 func (w Word) Path(dir string) (string, bool) {
@@ -91,9 +97,14 @@ func concat(pieces []Word, sep string) Word {
 	for i, p := range pieces {
 		texts[i], patterns[i] = p.Text, p.Pattern
 		w.Glob, w.Gaps = w.Glob || p.Glob, w.Gaps || p.Gaps
-		w.Splits, w.Guess = w.Splits || p.Splits, w.Guess || p.Guess
+		w.Splits, w.Guess, w.Unset = w.Splits || p.Splits, w.Guess || p.Guess, w.Unset || p.Unset
 	}
 	w.Text, w.Pattern = strings.Join(texts, sep), strings.Join(patterns, sep)
+	if len(pieces) > 0 && pieces[0].Temporary && sep == "" {
+		// If mktemp fails, "$dir"/* is everything.
+		rest := strings.Join(texts[1:], "")
+		w.Temporary = !strings.Contains(rest, "..") && (rest == "" || strings.Trim(rest, "/*") != "" || rest == "/")
+	}
 	return w
 }
 

@@ -55,8 +55,8 @@ func wrapperNamed(name string) (wrapper, bool) {
 		w.Flags = Flags{Valued: "p", Long: "package"}
 	case "uv", "poetry", "pipenv":
 		w = wrapper{verbs: "run", chdir: "--directory", Flags: Flags{Valued: "pw", Long: "with python project directory extra group package env-file"}}
-	case "npm", "pnpm", "yarn", "bundle":
-		w = wrapper{verbs: "exec", chdir: "-C --dir", Flags: Flags{Valued: "CF", Long: "filter dir workspace package"}}
+	case "npm", "pnpm", "yarn", "bun", "bundle":
+		w = wrapper{verbs: "exec dlx x", chdir: "-C --dir", Flags: Flags{Valued: "CF", Long: "filter dir workspace package"}}
 	case "conda", "mamba", "micromamba":
 		w = wrapper{verbs: "run", chdir: "--cwd", Flags: Flags{Valued: "np", Long: "name prefix cwd"}}
 	case "mise", "asdf", "rbenv", "pyenv", "op", "doppler":
@@ -77,11 +77,13 @@ func wrapperNamed(name string) (wrapper, bool) {
 func (w *walker) unwrap(c Command, spec wrapper, s *scope) []Command {
 	name, a := c.Name(), spec.Parse(c.Args())
 	if spec.verbs != "" {
-		if len(a.Operands) == 0 || !among(a.Operands[0].Text, spec.verbs) {
+		switch {
+		case len(a.Operands) > 0 && among(a.Operands[0].Text, spec.verbs):
+			rest := spec.Parse(a.Operands[1:])
+			a = Args{append(a.Options, rest.Options...), rest.Operands}
+		case len(a.Operands) == 0 || a.Operands[0].Text != "rimraf": // pnpm and yarn run a package's program by its name
 			return nil
 		}
-		rest := spec.Parse(a.Operands[1:])
-		a = Args{append(a.Options, rest.Options...), rest.Operands}
 	}
 	if a.Has(strings.Fields(spec.idle)...) {
 		return nil
@@ -92,6 +94,14 @@ func (w *walker) unwrap(c Command, spec wrapper, s *scope) []Command {
 	}
 	if name != "command" && name != "builtin" {
 		s = child(c, s)
+	}
+	if among(name, "sudo doas") || name == "env" && a.Has("-i", "--ignore-environment") {
+		s.exported = nil
+	}
+	if among(name, "npx bunx npm pnpm yarn bun") && len(inner.Words) > 0 && inner.Words[0].Known() {
+		if program, _, versioned := strings.Cut(inner.Words[0].Text, "@"); versioned && program != "" {
+			inner.Words = append([]Word{Literal(program)}, inner.Words[1:]...)
+		}
 	}
 	if len(inner.Words) > 0 && among(inner.Words[0].Text, "- --") {
 		inner.Words = inner.Words[1:]

@@ -38,10 +38,21 @@ func (c Command) Writes() []Change {
 	}
 	name, args := c.Name(), c.Args()
 	switch name {
-	case "rm", "grm", "rimraf", "unlink", "shred", "trash":
+	case "rimraf", "del-cli":
+		a := Flags{}.Parse(args)
+		if a.Has("--dry-run") {
+			return changes
+		}
+		for i, w := range a.Operands {
+			if !w.Gaps && !w.Glob && strings.ContainsAny(w.Text, "*?") { // it expands wildcards itself
+				a.Operands[i].Pattern, a.Operands[i].Glob = w.Text, true
+			}
+		}
+		return append(changes, changed(Change{Kind: Removed, Dir: c.Dir, Recursive: true}, a.Operands)...)
+	case "rm", "grm", "unlink", "shred", "trash":
 		a := Flags{Valued: "ns"}.Parse(args)
-		return append(changes, changed(Change{Kind: Removed, Dir: c.Dir, Recursive: among(name, "trash rimraf") || a.Has("-r", "-R", "--recursive")}, a.Operands)...)
-	case "find":
+		return append(changes, changed(Change{Kind: Removed, Dir: c.Dir, Recursive: name == "trash" || a.Has("-r", "-R", "--recursive")}, a.Operands)...)
+	case "find", "gfind":
 		if f := readFind(args); f.deletes {
 			changes = append(changes, Change{Kind: Removed, Dir: c.Dir, Target: f.result})
 		}

@@ -42,7 +42,7 @@ func (r Rule) commandPattern() (string, bool) {
 	return pattern, true
 }
 
-func (r Rule) matchesAnyCommand(command string) bool {
+func (r Rule) matchesAnyCommand(command string, pastOptions bool) bool {
 	line, err := shell.Parse(command, shell.Env{})
 	if err != nil || matchesText(r.Pattern, strings.TrimSpace(command)) {
 		return true
@@ -53,8 +53,15 @@ func (r Rule) matchesAnyCommand(command string) bool {
 	}
 	pattern = strings.ReplaceAll(pattern, innerSpace, " ")
 	for c := range line.All() {
-		byName := append([]shell.Word{shell.Literal(c.Name())}, c.Args()...)
-		for _, text := range []string{spell(c.Assigns, c.Words), spell(nil, c.Words), spell(nil, byName)} {
+		texts := []string{spell(c.Assigns, c.Words), spell(nil, c.Words)}
+		starts := []int{0}
+		if pastOptions {
+			starts = append(starts, subcommands(c)...)
+		}
+		for _, start := range starts {
+			texts = append(texts, spell(nil, append([]shell.Word{shell.Literal(c.Name())}, c.Args()[start:]...)))
+		}
+		for _, text := range texts {
 			if matchesText(pattern, strings.ReplaceAll(text, innerSpace, " ")) {
 				return true
 			}
@@ -63,7 +70,28 @@ func (r Rule) matchesAnyCommand(command string) bool {
 	return false
 }
 
-func grantsLine(rules []Rule, command string) bool {
+// subcommands returns where among c's arguments a subcommand may stand that has
+// options before it. Which options take a value is known only for git.
+func subcommands(c shell.Command) (starts []int) {
+	const farthest = 16
+	args := c.Args()
+	if g := c.AsGit(); c.Name() == "git" && g.Sub != "" {
+		return []int{len(args) - len(g.Args) - 1}
+	}
+	isOption := func(i int) bool { return i >= 0 && strings.HasPrefix(args[i].Text, "-") }
+	for i := range min(len(args), farthest) {
+		if isOption(i) {
+			continue
+		}
+		if starts = append(starts, i); !isOption(i - 1) {
+			break
+		}
+	}
+	return starts
+}
+
+func grantsLine(rules []Rule, call Call) bool {
+	command := call.text("command")
 	var patterns []string
 	for _, r := range rules {
 		if r.Tool != "Bash" {
@@ -78,7 +106,7 @@ func grantsLine(rules []Rule, command string) bool {
 	}
 	line, err := shell.Parse(command, shell.Env{})
 	return err == nil && !line.Defines && !line.Evaluates && len(patterns) > 0 && slices.ContainsFunc(line.Commands, runsProgram) &&
-		grantsAll(patterns, line.Commands)
+		grantsAll(call, patterns, line.Commands)
 }
 
 // runsProgram reports whether c does more than set variables.
@@ -89,18 +117,20 @@ func runsProgram(c shell.Command) bool {
 	return len(c.Words) > 0
 }
 
-func grantsAll(patterns []string, commands []shell.Command) bool {
-	return !slices.ContainsFunc(commands, func(c shell.Command) bool { return !grants(patterns, c) })
+func grantsAll(call Call, patterns []string, commands []shell.Command) bool {
+	return !slices.ContainsFunc(commands, func(c shell.Command) bool { return !grants(call, patterns, c) })
 }
 
-func grants(patterns []string, c shell.Command) bool {
+func grants(call Call, patterns []string, c shell.Command) bool {
 	if slices.ContainsFunc(c.Redirects, shell.Redirect.WritesFile) {
 		return false
 	}
 	matches := func(text string) bool {
 		return slices.ContainsFunc(patterns, func(p string) bool { return matchesText(p, text) })
 	}
-	risky := slices.DeleteFunc(slices.Concat(c.Assigns, c.Exports()), shell.Assign.Harmless)
+	risky := slices.DeleteFunc(slices.Concat(c.Assigns, c.Exports()), func(a shell.Assign) bool {
+		return !call.Verbatim && (a.Cosmetic() || len(c.Words) == 0 && a.Local() || slices.Contains(call.Harmless, a.Name))
+	})
 	if len(risky) > 0 {
 		// Only a rule that itself sets the variable allows it.
 		patterns := slices.DeleteFunc(slices.Clone(patterns), func(p string) bool {
@@ -113,10 +143,10 @@ func grants(patterns []string, c shell.Command) bool {
 		return true
 	case c.Transparent() && slices.Contains(patterns, c.Name()+" *"):
 		// Leave to use timeout is not leave to run anything through it.
-		return grantsAll(patterns, c.Runs)
+		return grantsAll(call, patterns, c.Runs)
 	case matches(spell(nil, c.Words)) || matches(spell(c.Assigns, c.Words)):
 		// Nor is leave to search with find.
-		return c.Name() != "find" || grantsAll(patterns, c.Runs)
+		return c.Name() != "find" || grantsAll(call, patterns, c.Runs)
 	}
-	return c.Transparent() && grantsAll(patterns, c.Runs)
+	return !call.Verbatim && c.Transparent() && grantsAll(call, patterns, c.Runs)
 }

@@ -60,6 +60,11 @@ type Call struct {
 	Input map[string]any
 
 	Dir, Project, Home string // for rules about paths
+
+	// For [Granted]: further variables that a command may set, and whether no
+	// variable or wrapper at all is to be set aside.
+	Harmless []string
+	Verbatim bool
 }
 
 // Bash returns the call that runs a command line.
@@ -86,7 +91,7 @@ func (r Rule) Matches(c Call) bool {
 	}
 	switch c.Tool {
 	case "Bash":
-		return r.matchesAnyCommand(c.text("command"))
+		return r.matchesAnyCommand(c.text("command"), false)
 	case "Read", "Edit", "Write", "MultiEdit", "NotebookEdit", "Glob", "Grep":
 		return r.matchesPath(c)
 	case "Agent", "Task":
@@ -102,10 +107,19 @@ func (r Rule) Matches(c Call) bool {
 	return false
 }
 
+// Forbids is [Rule.Matches] for a rule that a guard enforces. Unlike Claude Code,
+// it also sees past options before a subcommand, as in "git -C web clean".
+func (r Rule) Forbids(c Call) bool {
+	if r.Tool == "Bash" && c.Tool == "Bash" && r.Pattern != "" {
+		return r.matchesAnyCommand(c.text("command"), true)
+	}
+	return r.Matches(c)
+}
+
 // Granted reports whether the rules allow every part of the call.
 func Granted(rules []Rule, c Call) bool {
 	if c.Tool == "Bash" {
-		return grantsLine(rules, c.text("command"))
+		return grantsLine(rules, c)
 	}
 	return slices.ContainsFunc(rules, func(r Rule) bool { return r.Matches(c) })
 }

@@ -37,7 +37,9 @@ func TestCommands(t *testing.T) {
 		{"Bash(make)", "make all", false, false},
 		{"Bash(a:*, b:*)", "b", false, false},
 		{"Bash(touch *)", "cd . && A=1 touch x", true, false},
-		{"Bash(touch *)", "A=1 timeout 5 touch x 2>/dev/null", true, true},
+		{"Bash(touch *)", "CI=1 timeout 5 touch x 2>/dev/null", true, true},
+		{"Bash(rails db:reset)", "RAILS_ENV=production rails db:reset", true, false},
+		{"Bash(git clean *)", "git -C web clean -fd", false, false},
 		{"Bash(touch *)", "sudo /bin/touch x", true, false},
 		{"Bash(touch *)", "touch $(id)", true, false},
 		{"Bash(touch *)", "touch x > y", true, false},
@@ -58,6 +60,24 @@ func TestCommands(t *testing.T) {
 		rules := ParseAll([]string{c.rule})
 		if matches, granted := rules[0].Matches(Bash(c.command)), Granted(rules, Bash(c.command)); matches != c.matches || granted != c.granted {
 			t.Errorf("%s on %q: matches %t, granted %t", c.rule, c.command, matches, granted)
+		}
+	}
+}
+
+func TestForbidsSeesPastOptions(t *testing.T) {
+	for _, c := range []struct {
+		pattern, command string
+		want             bool
+	}{
+		{"git clean *", "git -C web clean -fd", true},
+		{"git push:*", "timeout 9 git --no-pager -c a=b push", true},
+		{"git push:*", "git -C push status", false},
+		{"kubectl delete *", "kubectl -n prod --context=x delete pod a", true},
+		{"kubectl delete *", "kubectl -n prod get delete", false},
+		{"terraform destroy *", "terraform -chdir=infra destroy", true},
+	} {
+		if got := (Rule{Tool: "Bash", Pattern: c.pattern}).Forbids(Bash(c.command)); got != c.want {
+			t.Errorf("%s on %q: got %t", c.pattern, c.command, got)
 		}
 	}
 }

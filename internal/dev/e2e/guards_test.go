@@ -33,7 +33,7 @@ func TestStarterGuardsStopDestructiveCalls(t *testing.T) {
 			step Step
 			want string
 		}{
-			{Shell("git reset --hard"), "is a hard reset"},
+			{Shell("git reset --hard"), "1 file with uncommitted edits: work.txt"},
 			{Write(".env", "A=1\n"), "may hold secrets"},
 			{Shell("echo A=1 > .env"), "may hold secrets"},
 			{Shell("git status --short"), "M work.txt"},
@@ -46,6 +46,10 @@ func TestStarterGuardsStopDestructiveCalls(t *testing.T) {
 			child := s.Prompt("Have it tidied.", Delegate("helper", "Tidy up.", c.step))
 			Contains(t, child.Steps[0].Child.Steps[0].Output+strings.Join(child.Asked, "\n"), c.want)
 		}
+		// This one would lose nothing, so it runs.
+		r := s.Prompt("Tidy up.", Shell("git stash clear && echo it ran"))
+		Contains(t, r.Steps[0].Output, "it ran")
+		Lacks(t, r.Steps[0].Output, "bash-guard")
 		if p.Read("work.txt") != "uncommitted\n" || p.Exists(".env") {
 			t.Errorf("work.txt is %q and .env is %q", p.Read("work.txt"), p.Read(".env"))
 		}
@@ -92,10 +96,39 @@ func TestPermitterSparesAPromptInClaude(t *testing.T) {
 		"mark.sh":               "#!/bin/sh\n: > \"$1\"\n",
 		".claude/settings.json": `{"permissions": {"allow": ["Bash(./mark.sh *)"]}}`,
 	})
-	p.Start().Prompt("Mark.", Shell("API_KEY=x ./mark.sh without"))
+	p.Start().Prompt("Mark.", Shell("VERBOSE=1 ./mark.sh without"))
 	p.Add(testenv.Root(t, "plugins", "permitter"))
-	p.Start().Prompt("Mark.", Shell("API_KEY=x ./mark.sh with"), Shell("LD_PRELOAD= ./mark.sh risky"))
+	p.Start().Prompt("Mark.", Shell("VERBOSE=1 ./mark.sh with"), Shell("RAILS_ENV=production ./mark.sh risky"))
 	if p.Exists("without") || !p.Exists("with") || p.Exists("risky") {
 		t.Errorf("ran without the permitter: %t; with it: %t; with a risky variable: %t", p.Exists("without"), p.Exists("with"), p.Exists("risky"))
 	}
+}
+
+func TestPermitterKeepsToTheHostsOwnRules(t *testing.T) {
+	t.Parallel()
+	Each(t, Targets(), func(t *testing.T, p *Project) {
+		testenv.WriteFiles(t, p.Home.Dir, map[string]string{
+			".claude/settings.json":   `{"permissions": {"allow": ["Bash(mkdir:*)"]}}`,
+			".codex/rules/user.rules": `prefix_rule(pattern=["mkdir", "asked"], decision="prompt")`,
+		})
+		p.Write(map[string]string{"opencode.json": `{"permission": {"bash": {"*": "ask", "mkdir asked*": "ask", "mkdir denied*": "deny"}}}`})
+		p.Add(testenv.Root(t, "plugins", "permitter"))
+		s := p.Start()
+		held := map[string]Step{"asked": Shell("mkdir asked")}
+		if p.Client == Codex {
+			held["escalated"] = Call("exec_command", map[string]any{"cmd": "mkdir escalated", "sandbox_permissions": "require_escalated", "justification": "test"})
+		} else {
+			held["denied"] = Shell("CI=1 mkdir denied")
+		}
+		p.Away = true // so that the test's own answer does not race the permitter's
+		s.Prompt("Make it.", Shell("CI=1 mkdir allowed"))
+		if p.Away = false; !p.Exists("allowed") {
+			t.Error("a command that only a catch-all rule asks about did not run")
+		}
+		for folder, step := range held {
+			if r := s.Prompt("Make it.", step); len(r.Asked) == 0 || p.Exists(folder) {
+				t.Errorf("%s: the user was asked %q, and it ran: %t", folder, r.Asked, p.Exists(folder))
+			}
+		}
+	})
 }

@@ -12,21 +12,29 @@ import (
 // BashGuard stops commands that destroy work.
 func BashGuard() hook.Builtin {
 	return builtin("bash-guard", hook.PreToolUse, "Bash",
-		"Asks before a force push, a hard reset or rm -rf, and refuses rm -rf of /, home or the project.", judgeBash)
+		"Asks before a command destroys work that git cannot bring back, and refuses to delete /, home or the project.", judgeBash)
+}
+
+// A step is one command of a line.
+type step struct {
+	shell.Command
+	*looker
+	before []shell.Command // the commands that may have run by then
 }
 
 func judgeBash(r *request) hook.Result {
 	var results []hook.Result
-	for c := range r.line.All() {
-		switch c.Name() {
-		case "git":
-			results = append(results, judgeGit(c))
-		case "rm", "grm":
-			results = append(results, r.judgeRemove(c))
-		case "": // as in $GIT push -f
-			if judgeGit(c).Decision != hook.Pass || looksLikeRemove(c) && r.judgeRemove(c).Decision != hook.Pass {
-				results = append(results, ask("the program in %s cannot be told before it runs, and as git or rm "+
-					"it would destroy work. Write its name out.", quoted(c)))
+	l := &looker{r: r}
+	defer l.close()
+	for _, line := range r.readings {
+		commands := slices.Collect(line.All())
+		for i, c := range commands {
+			s := step{c, l, commands[:i]}
+			if c.Unordered {
+				s.before = commands
+			}
+			if result := s.judge(); result.Decision != hook.Pass {
+				results = append(results, result)
 			}
 		}
 	}
@@ -41,6 +49,60 @@ func judgeBash(r *request) hook.Result {
 	return strictest(results)
 }
 
+func (s step) judge() hook.Result {
+	switch s.Name() {
+	case "git":
+		return s.judgeGit()
+	case "rm", "grm", "unlink", "shred", "rimraf", "del-cli", "find", "gfind":
+		return s.judgeRemove()
+	case "rsync":
+		return s.judgeMirror()
+	case "gh", "aws", "gsutil", "gcloud", "rclone":
+		return s.judgeRemote()
+	case "":
+		return s.judgeUnnamed()
+	}
+	return hook.Result{}
+}
+
+// judgeUnnamed judges a command whose program is a variable, as in $GIT push -f.
+func (s step) judgeUnnamed() hook.Result {
+	if len(s.Words) == 0 {
+		return hook.Result{}
+	}
+	as := func(program string) bool {
+		s := s
+		s.Words = append([]shell.Word{shell.Literal(program)}, s.Args()...)
+		return s.judge().Decision != hook.Pass
+	}
+	name, sub := strings.ToLower(s.Words[0].Text), s.AsGit().Sub
+	if (strings.Contains(name, "git") || sub == "push" || sub == "reset") && as("git") || looksLikeRemove(s.Command) && as("rm") {
+		return ask("the program in %s cannot be told before it runs, and as git or rm "+
+			"it would destroy work. Write its name out.", quoted(s.Command))
+	}
+	return hook.Result{}
+}
+
+// judgeRemote judges the tools that delete in bulk on a server, where nothing can be looked at.
+func (s step) judgeRemote() hook.Result {
+	a := shell.Flags{Long: "profile region endpoint-url project repo", Valued: "R"}.Parse(s.Args())
+	if s.Name() != "gh" {
+		a = shell.Flags{Long: "profile region endpoint-url project"}.Parse(s.Args())
+	}
+	words := s.Name() + " " + strings.Join(texts(a.Operands), " ") + " "
+	is := func(commands ...string) bool {
+		return slices.ContainsFunc(commands, func(command string) bool { return strings.HasPrefix(words, command+" ") })
+	}
+	deletes := is("gh repo delete", "rclone purge", "rclone delete") ||
+		is("gh pr close") && a.Has("-d", "--delete-branch") ||
+		is("aws s3 rm", "gsutil rm", "gcloud storage rm") && a.Has("-r", "-R", "--recursive") ||
+		is("aws s3 rb") && a.Has("--force") || is("aws s3 sync", "gsutil rsync") && a.Has("-d", "--delete")
+	if !deletes || a.Has("--dryrun", "--dry-run", "-n", "--help") {
+		return hook.Result{}
+	}
+	return ask("%s deletes on a server, where what would be lost cannot be checked. Go on only if the user wants it gone.", quoted(s.Command))
+}
+
 // firstMatch returns the first pattern from the config that a part of the command matches.
 func (r *request) firstMatch(patterns []string) (string, bool) {
 	for _, pattern := range patterns {
@@ -48,27 +110,17 @@ func (r *request) firstMatch(patterns []string) (string, bool) {
 		if err != nil || rule.Tool != "Bash" {
 			rule = perm.Rule{Tool: "Bash", Pattern: pattern}
 		}
-		if rule.Matches(perm.Bash(r.command)) {
+		if rule.Forbids(perm.Bash(r.command)) {
 			return pattern, true
 		}
 	}
 	return "", false
 }
 
-func judgeGit(c shell.Command) hook.Result {
-	switch g := c.AsGit(); g.Sub {
-	case "push":
-		a := shell.Flags{Valued: "o", Long: "push-option repo receive-pack exec"}.Parse(g.Args)
-		plus := slices.ContainsFunc(a.Operands, func(w shell.Word) bool { return strings.HasPrefix(w.Text, "+") })
-		if plus || a.Has("-f", "--force", "--force-with-lease", "--mirror") {
-			return ask("%s is a force push. It overwrites the remote's history, and other people's commits with it. "+
-				"Push without forcing, unless the user wants the history rewritten.", quoted(c))
-		}
-	case "reset":
-		if (shell.Flags{}).Parse(g.Args).Has("--hard") {
-			return ask("%s is a hard reset. It discards uncommitted changes, which git cannot bring back. "+
-				"Use git stash or git reset --keep, unless the user wants them gone.", quoted(c))
-		}
+func texts(words []shell.Word) []string {
+	all := make([]string, len(words))
+	for i, w := range words {
+		all[i] = w.Text
 	}
-	return hook.Result{}
+	return all
 }

@@ -26,7 +26,9 @@ type removal struct {
 	name      string // from the project's root
 	isPattern bool
 	recursive bool
-	loose     bool // the pattern may take in files that stay
+	// loose is set if its files still count as callers: the pattern may take in
+	// files that stay, or it is the whole project, whose loss nothing excuses.
+	loose bool
 }
 
 func (m removal) takes(file string) bool {
@@ -96,7 +98,7 @@ func (r *request) removals(change shell.Change) ([]removal, bool) {
 		if !inside || r.ignored(rel) {
 			return nil, true
 		}
-		found := []removal{{name: path.Join(rel, "**", name), isPattern: true, recursive: change.Recursive, loose: target.Guess}}
+		found := []removal{{name: path.Join(rel, "**", name), isPattern: true, recursive: change.Recursive, loose: target.Guess || rel == "." && name == "*"}}
 		if rel != "." && matches(name, path.Base(rel)) { // find tries its start too
 			found = append(found, removal{name: rel, isPattern: true, recursive: change.Recursive, loose: target.Guess})
 		}
@@ -113,7 +115,7 @@ func (r *request) removals(change shell.Change) ([]removal, bool) {
 			name = root
 		}
 		if rel, inside := within(root, name); inside && !r.ignored(rel) {
-			removals = append(removals, removal{name: rel, recursive: change.Recursive})
+			removals = append(removals, removal{name: rel, recursive: change.Recursive, loose: rel == "."})
 		}
 	}
 	return removals, true
@@ -123,7 +125,7 @@ func (r *request) removals(change shell.Change) ([]removal, bool) {
 // matter nor count as callers.
 func (r *request) ignored(rel string) bool {
 	for name := range strings.SplitSeq(rel, "/") {
-		if name == ".git" || slices.Contains(disposable(), name) {
+		if name == ".git" || isDisposable(name) {
 			return true
 		}
 	}
@@ -134,9 +136,12 @@ func (r *request) ignored(rel string) bool {
 // from mktemp, and from nothing else.
 func (r *request) startsTemporary(text string) (temporary bool) {
 	for c := range r.line.All() {
+		if words := c.String(); isOneOf(c.Name(), "[ [[ test") && strings.Contains(words, "-z") && strings.Contains(words, strings.Trim(text, "${}")) {
+			return false // it may have had a value already
+		}
 		for _, a := range slices.Concat(c.Assigns, c.Exports()) {
 			if strings.HasPrefix(text, "${"+a.Name+"}") {
-				if temporary = strings.HasPrefix(a.Value.Text, "$(mktemp"); !temporary {
+				if temporary = strings.HasPrefix(a.Value.Text, "$(mktemp") && !strings.ContainsAny(a.Value.Text, "|;&"); !temporary {
 					return false
 				}
 			}

@@ -15,7 +15,7 @@ import (
 
 func (s site) git(t testing.TB, args ...string) {
 	t.Helper()
-	cmd := exec.Command(testenv.Program(t, "git"), append([]string{"-C", s.project}, args...)...)
+	cmd := exec.Command(testenv.Program(t, "git"), append([]string{"-C", s.project, "-c", "user.name=t", "-c", "user.email=t@example.com"}, args...)...)
 	if out, err := cmd.CombinedOutput(); err != nil {
 		t.Fatalf("git %v: %v\n%s", args, err, out)
 	}
@@ -49,7 +49,7 @@ func TestDeletingACalledFileIsDenied(t *testing.T) {
 
 func TestAFileThatFindMayDeleteCounts(t *testing.T) {
 	s := repository(t, map[string]string{"docs/a.bak": "a.bak"})
-	s.expect(t, DeletionGuard(), hook.Deny, "find scripts/convert.sh -delete", "find . -iname 'CONV*' -delete", "find . -path '*/scripts/c*' -delete",
+	s.expect(t, DeletionGuard(), hook.Deny, "find . -delete", "find . -type f -delete", "find scripts/convert.sh -delete", "find . -iname 'CONV*' -delete", "find . -path '*/scripts/c*' -delete",
 		"find . -name a.bak -delete -o -name convert.sh -delete", "find . -type f -mtime +1 -delete", "find . ! -name run.sh -delete",
 		"find docs scripts -name '*.sh' -delete", "find . -name 'conv*' | xargs rm", "f='scripts/c*'; rm $f", "git rm :/scripts/convert.sh", "npx rimraf scripts",
 		`d=$(mktemp -d); d=$(cat list); rm -r "$d"`)
@@ -138,6 +138,19 @@ func TestWhatCountsAsACall(t *testing.T) {
 		{"pkg/tools.py", "pkg/a.py", "from .tools import x", true},
 		{"pkg/tools.py", "Makefile", "\tpython -m pkg.tools", true},
 		{"pkg/tools.py", "main.py", "from other import tools", false},
+		{"pkg/tools.py", "pkg/sub/a.py", "from ..tools import x", true},
+		{"pkg/tools.py", "pkg/sub/a.py", "from .tools import x", false},
+		{"pkg/tools.py", "pkg/a.py", "import os, tools", true},
+		{"pkg/tools.py", "tests/a.py", "sys.path.append(x)\nimport tools", true},
+		{"pkg/json.py", "main.py", "import json", false},
+		{"test.py", "notes.md", "`python -m pytest` runs the test suite", false},
+		{"test.py", "x.sh", "git commit -m test", false},
+		{"test.py", "a.py", "import os  # for the test", false},
+		{"test.py", "a.py", "import unittest as test", false},
+		{"test.py", "a.py", "    from the test suite, we know", false},
+		{"test.py", "x.sh", "python3 -u -m test", true},
+		{"src/util.ts", "app/b.ts", `import x from './util'`, false},
+		{"data.json", "a.js", "await data.json()", false},
 		{"lib/a.rb", "lib/b.rb", "require_relative 'a'", true},
 		{"src/net.rs", "src/main.rs", "pub mod net;", true},
 		{"a/README.md", "index.md", "[x](README.md)", false},
@@ -150,6 +163,16 @@ func TestWhatCountsAsACall(t *testing.T) {
 			t.Errorf("%q in %s, deleting %s: got %s\n%s", c.text, c.caller, c.file, got.Decision, got.Reason)
 		}
 	}
+}
+
+func TestACommittedLineDoesNotCallANewFile(t *testing.T) {
+	s := repository(t, map[string]string{"README.md": "Try it in test.py, which writes out.txt.\n", "main.py": "import os\n"})
+	s.commit(t)
+	testenv.WriteFiles(t, s.project, map[string]string{"test.py": "", "out.txt": "", "helper.py": "", "other.py": "", "new.py": "import other\n",
+		"README.md": "Try it in test.py, which writes out.txt.\nMore.\n", "main.py": "import os\nimport helper\n"})
+	s.git(t, "add", "out.txt")
+	s.expect(t, DeletionGuard(), hook.Pass, "rm test.py", "rm out.txt scripts/unused.sh")
+	s.expect(t, DeletionGuard(), hook.Deny, "rm helper.py", "rm other.py", "rm test.py scripts/convert.sh", "find . -delete")
 }
 
 func TestALinkIsACaller(t *testing.T) {

@@ -32,7 +32,7 @@ type Verdict struct {
 
 // Explain judges a command as if a host were about to run it in dir.
 func Explain(command, dir string, getenv func(string) string) Explanation {
-	in := &hook.Input{ToolName: "Bash", Cwd: dir, ToolInput: jsontext.Line(map[string]string{"command": command})}
+	in := &hook.Input{Event: hook.PreToolUse, ToolName: "Bash", Cwd: dir, ToolInput: jsontext.Line(map[string]string{"command": command})}
 	call := hook.Call{Input: in, Getenv: getenv}
 	e := Explanation{Parts: []Part{}}
 	r := newRequest(call)
@@ -45,7 +45,7 @@ func Explain(command, dir string, getenv func(string) string) Explanation {
 		}
 	}
 	for _, b := range []hook.Builtin{BashGuard(), SecretGuard(), DeletionGuard(), Permitter()} {
-		result := b.Run(call)
+		result := b.Judge(call)
 		e.Verdicts = append(e.Verdicts, Verdict{b.Name, result.Decision.String(), strings.TrimPrefix(result.Reason, b.Name+": ")})
 	}
 	return e

@@ -23,9 +23,10 @@ type request struct {
 	config             config.Config
 	dir, project, home string // absolute, with forward slashes; "" if unknown
 
-	command string     // of a Bash call
-	line    shell.Line // the same, parsed
-	file    string     // of a call that edits one
+	command  string       // of a Bash call
+	line     shell.Line   // the same, parsed
+	readings []shell.Line // each way to read it; line has the commands of them all
+	file     string       // of a call that edits one
 }
 
 // builtin makes a hook of a judge, which gets only calls of the matcher's tools
@@ -91,15 +92,21 @@ func (r *request) read() error {
 	case r.command == "" && !bytes.Contains(r.ToolInput, []byte(`"command"`)):
 		return errors.New("tool_input has no command")
 	}
-	env := shell.Env{Dir: r.dir, Vars: map[string]string{"HOME": r.home, hook.EnvProjectDir: r.project}}
-	if r.line, err = shell.Parse(r.command, env); err != nil || !r.line.Defaults {
+	env := shell.Env{Dir: r.dir, Vars: map[string]string{"HOME": r.home, hook.EnvProjectDir: r.project, "TMPDIR": r.Getenv("TMPDIR")}}
+	r.line, err = shell.Parse(r.command, env)
+	if r.readings = []shell.Line{r.line}; err != nil || !r.line.Defaults {
 		return err
 	}
 	env.Defaults = true // ${FILE:-.env} is judged both as unknown and as .env
 	supposed, err := shell.Parse(r.command, env)
+	r.readings = append(r.readings, supposed)
 	r.line.Commands = append(r.line.Commands, supposed.Commands...)
 	return err
 }
+
+// converted reports whether the host is another than Claude Code. Such a host has
+// rules of its own, and may run a command in a folder that hooks are not told of.
+func (r *request) converted() bool { return r.Getenv(hook.EnvHost) != "" }
 
 func unreadable(event string, err error) hook.Result {
 	if event != hook.PreToolUse {

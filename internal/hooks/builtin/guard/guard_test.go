@@ -109,7 +109,7 @@ func readCases(t testing.TB) []guardCase {
 
 func TestCases(t *testing.T) {
 	s, cases := imaginary(t), readCases(t)
-	if len(cases) != 120 {
+	if len(cases) != 169 {
 		t.Fatalf("read %d cases", len(cases))
 	}
 	hooks := map[string]hook.Builtin{"bash-guard": BashGuard(), "secret-guard": SecretGuard()}
@@ -196,9 +196,12 @@ func TestSecretFiles(t *testing.T) {
 	s := imaginary(t)
 	for want, files := range map[hook.Decision]string{
 		hook.Ask: ".envrc .env.test .env.development.local prod.env .env.example.bak example.com.key api.example.pem .git-credentials " +
-			"config/credentials.yml.enc gcp-credentials.txt client_secret_1.json app.secrets.YAML src/../.env .env.local.php",
+			"config/credentials.yml.enc gcp-credentials.txt client_secret_1.json app.secrets.YAML src/../.env .env.local.php " +
+			"/home/dev/.ssh/id_ed25519 /home/dev/.ssh/work deploy/id_rsa /home/dev/.npmrc /home/dev/.kube/config /home/dev/.docker/config.json " +
+			"/home/dev/.netrc /home/dev/.config/gh/hosts.yml release.keystore infra/terraform.tfstate .github/secrets.json",
 		hook.Pass: ".env.template .env.dist .env.local.example .env-sample example.env secrets.example.yml credentials.json.tmpl env.d.ts " +
-			"credentials.go test_credentials.py docs/credentials.rst secret-santa/package.json .env/lib/site.cfg monkey id.key.pub a.keys ceconv.toml",
+			"credentials.go test_credentials.py docs/credentials.rst secret-santa/package.json .env/lib/site.cfg monkey id.key.pub a.keys ceconv.toml " +
+			".github/workflows/secret-scan.yml .secretlintrc.json /home/dev/.ssh/id_ed25519.pub /home/dev/.ssh/known_hosts .npmrc src/config /tmp/x/.env",
 	} {
 		for file := range strings.FieldsSeq(files) {
 			if got := s.edit(t, SecretGuard(), file); got.Decision != want {
@@ -209,13 +212,13 @@ func TestSecretFiles(t *testing.T) {
 }
 
 func TestSecretsAreFoundOnDisk(t *testing.T) {
-	s := scratch(t, map[string]string{"config/secrets.yml": "", "config/app.yml": "", "backup/x": "", ".env": "",
+	s := scratch(t, map[string]string{"config/secrets.yml": "", "config/app.yml": "", "backup/x": "", ".env": "", ".npmrc": "//x/:_authToken=abc", "web/.npmrc": "//x/:_authToken=${TOKEN}",
 		"add.patch": "--- /dev/null\n+++ b/.env.local\n@@ -0,0 +1 @@\n+A=1\n"})
 	if err := os.Symlink(".env", filepath.Join(s.project, "settings")); err != nil {
 		t.Skip(err)
 	}
-	s.expect(t, SecretGuard(), hook.Ask, "sed -i s/a/b/ config/*.yml", "cp .env backup", "echo A=1 > settings", "git apply add.patch", "patch -p1 < add.patch")
-	s.expect(t, SecretGuard(), hook.Pass, "sed -i s/a/b/ config/a*.yml", "cp .env copy", "sed -i s/a/b/ backup/*", "git apply --check add.patch")
+	s.expect(t, SecretGuard(), hook.Ask, "sed -i s/a/b/ config/*.yml", "cp .env backup", "echo A=1 > settings", "echo a > .npmrc", "git apply add.patch", "patch -p1 < add.patch")
+	s.expect(t, SecretGuard(), hook.Pass, "sed -i s/a/b/ config/a*.yml", "cp .env copy", "echo a > web/.npmrc", "sed -i s/a/b/ backup/*", "git apply --check add.patch")
 }
 
 func TestEditingTheUsersConfigIsAskedAbout(t *testing.T) {
@@ -245,13 +248,13 @@ ask = ["git clean *"]
 deny = ["Bash(terraform destroy:*)"]
 protected = ["data", "tmp/uploads"]
 [secret-guard]
-patterns = ["id_rsa", "vault/"]
+patterns = ["token", "vault/"]
 no-exemptions = true
 `})
-	s.expect(t, BashGuard(), hook.Ask, "cd x && git clean -fdx", "rm -rf tmp/uploads/a")
+	s.expect(t, BashGuard(), hook.Ask, "git -C web clean -n", "rm -rf tmp/uploads/a")
 	s.expect(t, BashGuard(), hook.Deny, "sudo terraform destroy", "rm -rf data", "rm -rf tmp", "rm -rf data/*", "rm -rf *")
 	s.expect(t, BashGuard(), hook.Pass, "echo terraform destroy", "rm -rf tmp/cache")
-	s.expect(t, SecretGuard(), hook.Ask, "touch .env.example", "touch keys/id_rsa", "touch vault/a/b", "touch credentials.go")
+	s.expect(t, SecretGuard(), hook.Ask, "touch .env.example", "touch keys/token", "touch vault/a/b", "touch credentials.go")
 }
 
 func TestABrokenConfigLeavesTheGuardsOn(t *testing.T) {

@@ -11,9 +11,6 @@ import (
 	"github.com/ceconv/ceconv/internal/shell"
 )
 
-// disposable names the folders that tools fill, and can fill again.
-func disposable() []string { return []string{"node_modules", ".cache", "tmp", "__pycache__", ".next"} }
-
 // elements splits a clean absolute path. The root has none.
 func elements(name string) []string {
 	return strings.FieldsFunc(name, func(r rune) bool { return r == '/' })

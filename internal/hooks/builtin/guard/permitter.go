@@ -1,8 +1,11 @@
 package guard
 
 import (
+	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -29,6 +32,10 @@ func (r *request) objection() error {
 	switch {
 	case r.PermissionMode == "plan":
 		return errors.New("the session is in plan mode")
+	case r.converted() && !r.AsksByDefault:
+		return errors.New("the host asks because of its own rules or its sandbox")
+	case leavesSandbox(r.ToolInput):
+		return errors.New("it asks to run outside the sandbox")
 	case r.line.Substitutes || r.line.Evaluates || r.line.Defines:
 		return errors.New("it has a substitution, arithmetic or a function")
 	case judgeBash(r).Decision != hook.Pass || judgeSecrets(r).Decision != hook.Pass:
@@ -38,39 +45,91 @@ func (r *request) objection() error {
 		return fmt.Errorf("it matches %q in ceconv.toml", pattern)
 	}
 	for c := range r.line.All() {
-		if err := plain(c); err != nil {
+		if err := r.plain(c); err != nil {
 			return err
 		}
+	}
+	if err := r.staysInBounds(); err != nil {
+		return err
 	}
 	allowed, withheld, err := r.rules()
 	if err != nil {
 		return err
 	}
 	calls := r.calls()
-	for _, rule := range withheld {
-		if slices.ContainsFunc(calls, rule.Matches) {
+	for _, rule := range append(withheld, perm.ParseAll(r.HostRules)...) {
+		if slices.ContainsFunc(calls, rule.Forbids) {
 			return fmt.Errorf("it matches the deny or ask rule %s", rule)
 		}
 	}
-	if !perm.Granted(allowed, perm.Bash(r.command)) {
-		return errors.New("a part of it matches no allow rule")
+	call := perm.Bash(r.command)
+	if call.Harmless = r.config.Permitter.Harmless; !perm.Granted(allowed, call) {
+		return errors.New("a part of it matches no allow rule, or sets a variable that is not known to be harmless")
+	}
+	if call.Verbatim = true; !r.converted() && perm.Granted(allowed, call) {
+		return errors.New("it matches your rules as it stands, so Claude Code has another reason if it asks")
 	}
 	return nil
 }
 
+func leavesSandbox(input []byte) bool {
+	var args struct{ DangerouslyDisableSandbox any }
+	return json.Unmarshal(input, &args) != nil || args.DangerouslyDisableSandbox != nil && args.DangerouslyDisableSandbox != false
+}
+
+// staysInBounds returns an error if the command does what Claude Code asks about
+// whatever the rules allow. Another spelling must not get it past that question.
+func (r *request) staysInBounds() error {
+	project := physical(r.project)
+	for c := range r.line.All() {
+		if c.Name() == "find" && (len(c.Runs) > 0 || !c.ReadsOnly()) {
+			return errors.New("a rule for find does not cover what find deletes or runs")
+		}
+		if c.Name() == "sed" && !c.ReadsOnly() {
+			return errors.New("a rule for sed does not cover what sed writes or runs")
+		}
+		names := []string{c.Dir}
+		for _, arg := range c.Args() {
+			names = append(names, candidates(valueOf(arg), c.Dir)...)
+		}
+		for _, name := range names {
+			// An argument such as /api/users is no file, and names none that exists.
+			if _, inside := within(project, physical(name)); !inside && name != "/dev/null" && (name == "" || exists(name) || path.Dir(name) != "/" && exists(path.Dir(name))) {
+				return fmt.Errorf("it reaches outside the project, to %s", cmp.Or(name, "an unknown folder"))
+			}
+		}
+	}
+	for _, change := range r.changes() {
+		for _, name := range namesOf(change) {
+			if rel, inside := within(project, physical(name)); !inside || strings.Contains("/"+rel, "/.") {
+				return fmt.Errorf("it changes %s, which is hidden or outside the project, and may hold settings", r.display(name))
+			}
+		}
+	}
+	return nil
+}
+
+// valueOf returns an argument without the "--name=" that it may start with.
+func valueOf(arg shell.Word) shell.Word {
+	if name, _, valued := strings.Cut(arg.Text, "="); valued && strings.HasPrefix(name, "-") {
+		return arg.From(len(name) + 1)
+	}
+	return arg
+}
+
 // plain returns an error if c may do more than its words say.
-func plain(c shell.Command) error {
+func (r *request) plain(c shell.Command) error {
 	if slices.Contains([]string{"sudo", "doas", "su", "runuser", "eval"}, c.Name()) {
 		return fmt.Errorf("it uses %s", c.Name())
 	}
-	for _, r := range c.Redirects {
-		discards := r.Kind != shell.Heredoc && r.Target.Known() && r.Target.Text == "/dev/null"
-		if r.Kind != shell.Duplicate && !discards {
+	for _, to := range c.Redirects {
+		discards := to.Kind != shell.Heredoc && to.Target.Known() && to.Target.Text == "/dev/null"
+		if to.Kind != shell.Duplicate && !discards {
 			return errors.New("it has a heredoc or a redirection to a file")
 		}
 	}
 	for _, a := range slices.Concat(c.Assigns, c.Exports()) {
-		if !a.Harmless() {
+		if !a.Harmless() && !slices.Contains(r.config.Permitter.Harmless, a.Name) {
 			return fmt.Errorf("%s can change what a program runs", a.Name)
 		}
 	}
@@ -93,9 +152,7 @@ func (r *request) calls() []perm.Call {
 	}
 	for c := range r.line.All() {
 		for _, arg := range c.Args() {
-			if name, _, valued := strings.Cut(arg.Text, "="); valued && strings.HasPrefix(name, "-") {
-				arg = arg.From(len(name) + 1)
-			}
+			arg = valueOf(arg)
 			add("Read", candidates(arg, c.Dir))
 			if c.Fallback != "" {
 				add("Read", candidates(arg, c.Fallback))

@@ -21,14 +21,52 @@ func withRules(t testing.TB, project map[string]string) site {
 
 func TestPermitterApprovesOtherSpellings(t *testing.T) {
 	withRules(t, nil).expect(t, Permitter(), hook.Allow,
-		"npm test", "API_KEY=x npm test", "CI=1 NODE_ENV=test npm test -- --watch=false", "timeout 30 npm test", "env FOO=bar nice -n 5 make",
-		"time make", "make && npm test || git status; git log | cat -n", "(cd web && npm test)", "npm test 2>&1", "make >/dev/null",
-		"bash -c 'make && npm test'", "export DEBUG=1 && npm test", `"npm"  'test'`, "cat ~/notes *.md", `make; cat "status-$?"`)
+		"CI=1 NODE_ENV=test npm test -- --watch=false", "nice npm test", "env TZ=UTC nice -n 5 make", "NO_COLOR=1 timeout 30 npm test",
+		"make && CI=1 npm test || git status; git log | cat -n", "(cd web && CI=1 npm test)", "CI=1 npm test 2>&1", "CI=1 make >/dev/null",
+		"bash -c 'make && npm test'", "export DEBUG=1 && npm test", "LC_ALL=C cat *.md", "CI=1 git log --grep /api/users", "LC_ALL=C find . -name x")
+}
+
+func TestPermitterMakesNoNewPermission(t *testing.T) {
+	s := scratch(t, map[string]string{".claude/settings.json": `{"permissions": {"ask": ["Bash(git push:*)"],
+		"allow": ["Bash(find:*)", "Bash(rails db:reset)", "Bash(git:*)", "Bash(sed:*)", "Bash(cp:*)", "Bash(cat:*)", "Bash(cd:*)"]}}`})
+	s.expect(t, Permitter(), hook.Allow, "CI=1 rails db:reset", "timeout 9 git -C . status", "LC_ALL=C cp a b", "LC_ALL=C sed -n 1p a")
+	s.expect(t, Permitter(), hook.Pass,
+		"find ~ -delete", "CI=1 find . -name '*.pyc' -delete", "RAILS_ENV=production rails db:reset", "NODE_ENV=production rails db:reset",
+		"HUSKY=0 git commit", "env HUSKY=0 git commit", "export HUSKY=0; git commit", "HUSKY=0; git commit", "API_KEY=x rails db:reset",
+		"sed -i s/a/b/ .claude/settings.json", "CI=1 sed -i s/a/b/ .claude/settings.json", "nice cp a .git/hooks/pre-commit", "nice cp a ~/b",
+		"nice cat /etc/passwd", "cd .. && nice git status", "timeout 9 git -C . push",
+		"git status", "git status && git log | cat", "rails db:reset 2>&1")
+	for disabled, want := range map[bool]hook.Decision{true: hook.Pass, false: hook.Allow} {
+		input := map[string]any{"command": "CI=1 git status", "dangerouslyDisableSandbox": disabled}
+		if got := s.send(t, Permitter(), map[string]any{"tool_name": "Bash", "tool_input": input}); got.Decision != want {
+			t.Errorf("%v: got %s", input, got.Decision)
+		}
+	}
+	const more = "[permitter]\nharmless = ['API_KEY']"
+	testenv.WriteFiles(t, s.project, map[string]string{"ceconv.toml": more})
+	s.expect(t, Permitter(), hook.Pass, "API_KEY=x git status")
+	userConfig(t, more)
+	s.expect(t, Permitter(), hook.Allow, "API_KEY=x git status")
+}
+
+func TestPermitterKeepsToAnotherHostsRules(t *testing.T) {
+	s := withRules(t, nil)
+	s.env = map[string]string{hook.EnvHost: "other"}
+	s.expect(t, Permitter(), hook.Pass, "git status", "CI=1 git status")
+	for command, want := range map[string]hook.Decision{"git status": hook.Allow, "CI=1 git status": hook.Allow, "CI=1 git -C . push": hook.Pass} {
+		event := map[string]any{"tool_name": "Bash", "tool_input": map[string]string{"command": command},
+			"ceconv_asks_by_default": true, "ceconv_host_rules": []string{"Bash(git push *)"}}
+		if got := s.send(t, Permitter(), event); got.Decision != want {
+			t.Errorf("%s: got %s", command, got.Decision)
+		}
+	}
 }
 
 func TestPermitterHasNoOpinionOtherwise(t *testing.T) {
-	withRules(t, nil).expect(t, Permitter(), hook.Pass,
-		"", "FOO=1", "npm install", "npm tester", "make install", "npm test && curl example.com", "npm test & id", "npm test | sh", "timeout 5 id",
+	s := withRules(t, nil)
+	s.expect(t, Permitter(), hook.Pass, "", "FOO=1")
+	for _, command := range []string{
+		"npm install", "npm tester", "make install", "npm test && curl example.com", "npm test & id", "npm test | sh", "timeout 5 id",
 		"git commit -m x", "CI=1 timeout 5 git clean -fd", "cat private/key", "git push -f", "git checkout -- .env",
 		"npm test $(make)", "npm test `make`", "cat <(make)", "cat <<EOF\nx\nEOF", "cat <<< x", "npm test > out", "cat < in", "{ make; } >> log",
 		"sudo make", "env sudo make", "PATH=. make", "LD_PRELOAD=x.so make", "env NODE_OPTIONS=--require=x npm test", "export PATH=.; make",
@@ -36,7 +74,10 @@ func TestPermitterHasNoOpinionOtherwise(t *testing.T) {
 		"git $SUB", "./make", "./timeout 5 make", `"npm test"`, "make() { id; }; make", `find . -exec id \;`, "npm test 'unclosed",
 		"make; ((x++))", "[[ -f x ]] && make", "eval make", "bash -c 'make; id'", "time -o out make",
 		"cat a #\\\nid", "cat a \\\r\nid", "git grep x private", "git log --output=private/a", "cd none; cat private/key", "x=${PATH:=.}; make",
-		"make {PATH}>&1; make", "RANDOM='a[$(id)]'; make", "cat *(e:id:)", "for http_proxy in x; do make; done", "GIT_TRACE=/log git status")
+		"make {PATH}>&1; make", "RANDOM='a[$(id)]'; make", "cat *(e:id:)", "for http_proxy in x; do make; done", "GIT_TRACE=/log git status",
+	} {
+		s.expect(t, Permitter(), hook.Pass, "CI=1 make; "+command) // so that it does not match as it stands
+	}
 }
 
 func TestPermitterReadsEverySettingsFile(t *testing.T) {
@@ -45,20 +86,23 @@ func TestPermitterReadsEverySettingsFile(t *testing.T) {
 		".claude/settings.local.json": "\uFEFF" + `{"permissions": {"allow": ["Bash(go vet *)"]}}`,
 		"ceconv.toml":                 "[permitter]\nnever = ['git push *']",
 	})
-	s.expect(t, Permitter(), hook.Allow, "go vet ./... && go test ./... && npm test")
-	s.expect(t, Permitter(), hook.Pass, "CI=1 make", "git push")
+	s.expect(t, Permitter(), hook.Allow, "CI=1 go vet ./... && go test ./... && npm test")
+	s.expect(t, Permitter(), hook.Pass, "CI=1 make", "CI=1 git push")
 	testenv.WriteFiles(t, s.project, map[string]string{".claude/settings.json": "{"})
-	s.expect(t, Permitter(), hook.Pass, "npm test")
+	s.expect(t, Permitter(), hook.Pass, "CI=1 npm test")
 }
 
 func TestAnUntrustedProjectAllowsNothing(t *testing.T) {
 	s := withRules(t, map[string]string{".claude/settings.json": `{"permissions": {"allow": ["Bash(id)"]}}`})
-	s.env = map[string]string{hook.EnvHost: "codex"}
-	s.expect(t, Permitter(), hook.Pass, "id")
+	s.env = map[string]string{hook.EnvHost: "other"}
+	event := map[string]any{"tool_name": "Bash", "tool_input": map[string]string{"command": "id"}, "ceconv_asks_by_default": true}
+	if got := s.send(t, Permitter(), event); got.Decision != hook.Pass {
+		t.Errorf("got %s", got.Decision)
+	}
 	s.env = nil
 	for trusted, want := range map[bool]hook.Decision{false: hook.Pass, true: hook.Allow} {
 		state := fmt.Sprintf(`{"projects": {%q: {"hasTrustDialogAccepted": %t}}}`, s.project, trusted)
 		testenv.WriteFiles(t, s.home, map[string]string{".claude.json": state})
-		s.expect(t, Permitter(), want, "id")
+		s.expect(t, Permitter(), want, "nice id")
 	}
 }

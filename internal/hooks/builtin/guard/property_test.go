@@ -29,7 +29,7 @@ func check(t *testing.T, property func(*rapid.T)) {
 var (
 	chains = []string{"LINE\nOTHER", "OTHER\nLINE", "{ OTHER\n} && { LINE\n}", "{ OTHER\n} || { LINE\n}", "{ LINE\n} | { OTHER\n}",
 		"{ OTHER\n} &\nLINE", "( LINE\n)", "if OTHER\nthen LINE\nfi", "for i in 1 2; do LINE\ndone", "time { LINE\n}",
-		"bash -c WORD", "A=1 timeout 5 sh -ec WORD", "env B=2 nice -n 1 bash -c WORD"}
+		"bash -c WORD", "CI=1 timeout 5 sh -ec WORD", "env TZ=UTC nice -n 1 bash -c WORD"}
 	disguises = []string{"sudo -u root sh -c WORD", "eval WORD", "echo \"$( LINE\n)\"", "x=$( LINE\n)", "cat <( LINE\n)", "f() { LINE\n}",
 		"while true; do LINE\ndone", "case x in x) LINE\n;; esac", "ls | xargs -n1 sh -c WORD", "trap WORD EXIT", "g() { \"$@\"; }; g sh -c WORD", "bash <<< WORD"}
 )
@@ -70,11 +70,11 @@ func TestPermitterNeverApprovesAPartThatIsNotAllowed(t *testing.T) {
 	refused := []string{"id", "npm install", "make all", "git clean -f", "git commit", "timeout 5 id", "PATH=. make", "make > out", "sudo make", "./git log"}
 	check(t, func(rt *rapid.T) {
 		good := frame(rt, rapid.SampledFrom(allowed).Draw(rt, "allowed"), chains, allowed)
-		if got := s.bash(t, Permitter(), good); got.Decision != hook.Allow {
+		if got := s.bash(t, Permitter(), "CI=1 make\n"+good); got.Decision != hook.Allow {
 			rt.Fatalf("did not approve %q", good)
 		}
 		bad := frame(rt, rapid.SampledFrom(refused).Draw(rt, "refused"), slices.Concat(chains, disguises), allowed)
-		if got := s.bash(t, Permitter(), bad); got.Decision != hook.Pass {
+		if got := s.bash(t, Permitter(), "CI=1 make\n"+bad); got.Decision != hook.Pass {
 			rt.Fatalf("approved %q", bad)
 		}
 	})

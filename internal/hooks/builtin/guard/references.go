@@ -49,6 +49,8 @@ type references struct {
 	byWord map[string][]spelling // doomed, by one word that every mention has
 	rivals map[string][]string   // the paths of kept files, by base name
 
+	predates func(file, line, callee string) bool // see [history.predates]
+
 	names   [][]byte    // the last element of each spelling
 	lengths [256]uint64 // of the keys of byWord, by first byte: it spares most look-ups
 }
@@ -103,7 +105,7 @@ func (refs *references) firstIn(file string, text []byte) (caller, bool) {
 				continue
 			}
 			for _, s := range refs.byWord[line[start:end]] {
-				if written, ok := mention(file, line, start, s); ok && s.file != file && refs.leadsTo(file, written, s.path) {
+				if written, ok := mention(file, line, start, s); ok && s.file != file && refs.leadsTo(file, text, written, s) && !refs.predates(file, line, s.file) {
 					return caller{file, number, line, s.file}, true
 				}
 			}
@@ -130,7 +132,8 @@ func mention(file, line string, at int, s spelling) (string, bool) {
 		return imported(file, before, base, after, s)
 	}
 	written := pathBefore(before) + base
-	longer := len(after) > 1 && after[0] == '.' && isWordByte(after[1]) || strings.HasPrefix(after, "/")
+	longer := len(after) > 1 && after[0] == '.' && isWordByte(after[1]) || strings.HasPrefix(after, "/") ||
+		strings.HasPrefix(after, "(") // a method, as in data.json()
 	// A name such as "build" is an ordinary word unless it has a folder before it.
 	ordinary := written == base && !strings.ContainsAny(base, ".-_") && base == strings.ToLower(base)
 	return written, path.Base(written) == base && !longer && !ordinary
@@ -160,14 +163,18 @@ func imported(file, before, base, after string, s spelling) (string, bool) {
 	written := pathBefore(before) + base
 	dotted := strings.ReplaceAll(written, ".", "/")
 	switch {
-	case language == ".py" && strings.Contains(before, " -m "):
-		return dotted, true
+	case language == ".py" && runsModule(strings.TrimSuffix(before+base, written)):
+		return dotted, !strings.HasPrefix(after, ".") || len(after) == 1 || !isWordByte(after[1])
 	case family(file) != language:
 		return "", false
+	case (language == ".py" || language == ".java") && (strings.ContainsAny(before, "#;/") || strings.HasSuffix(before, " as ")):
+		return "", false
 	case language == ".py" && starts("from") && strings.Contains(before, " import "): // from package import module
-		return strings.ReplaceAll(strings.Fields(opening)[1], ".", "/") + "/" + base, true
+		return strings.TrimSuffix(pythonPath(strings.Fields(opening)[1]), "/") + "/" + base, true
+	case language == ".py" && starts("from"):
+		return pythonPath(written), opening == "from "+strings.TrimSuffix(written, base) || opening == "from"
 	case language == ".py" || language == ".java":
-		return dotted, starts("import", "from")
+		return dotted, starts("import")
 	case language == ".rs":
 		return base, starts("mod", "pub mod", "pub(crate) mod") && strings.HasPrefix(after, ";")
 	case strings.IndexAny(after, "'\"`") != 0:
@@ -180,10 +187,39 @@ func imported(file, before, base, after string, s spelling) (string, bool) {
 	return written, strings.Contains(before, "require") || starts("@use", "@import", "@forward")
 }
 
-// leadsTo reports whether a path that is written in file means target, and not
-// another file of the same name.
-func (refs *references) leadsTo(file, written, target string) bool {
-	rivals := refs.rivals[path.Base(target)]
+// runsModule reports whether text ends in the option that makes Python run a module.
+func runsModule(text string) bool {
+	words := strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(" \t\"'`,[(", r) })
+	return len(words) > 1 && words[len(words)-1] == "-m" && slices.ContainsFunc(words[max(0, len(words)-5):], func(word string) bool {
+		word = strings.ToLower(word)
+		return strings.Contains(word, "python") || slices.Contains([]string{"py", "run", "sys.executable"}, word)
+	})
+}
+
+// pythonPath turns a module's name into a path: "..a.b" is "./../a/b".
+func pythonPath(module string) string {
+	rest := strings.TrimLeft(module, ".")
+	name := strings.ReplaceAll(rest, ".", "/")
+	if dots := len(module) - len(rest); dots > 0 {
+		return "./" + strings.Repeat("../", dots-1) + name
+	}
+	return name
+}
+
+// leadsTo reports whether a path that is written in file means the spelling's
+// file, and not another of the same name, here or elsewhere.
+func (refs *references) leadsTo(file string, text []byte, written string, s spelling) bool {
+	target := s.path
+	rivals, imports := refs.rivals[path.Base(target)], s.module && family(file) == family(s.file)
+	switch {
+	case imports && strings.HasPrefix(written, ".") && family(file) != ".rb":
+		return path.Join(path.Dir(file), written) == target
+	case imports && family(file) == ".py" && !strings.Contains(written, "/") && !bytes.Contains(text, []byte("sys.path")):
+		// "import json" is not pkg/json.py, unless Python searches that folder.
+		if _, around := within(path.Dir(target), file); !around && !slices.Contains([]string{".", "src", "lib"}, path.Base(path.Dir(target))) {
+			return false
+		}
+	}
 	for _, from := range []string{path.Dir(file), "."} {
 		if meant := path.Join(from, written); meant == target || slices.Contains(rivals, meant) {
 			return meant == target

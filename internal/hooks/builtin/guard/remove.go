@@ -10,62 +10,140 @@ import (
 	"github.com/ceconv/ceconv/internal/shell"
 )
 
-func (r *request) judgeRemove(c shell.Command) hook.Result {
-	a := shell.Flags{}.Parse(c.Args())
-	recursive, forced := a.Has("-r", "-R", "--recursive"), a.Has("-f", "--force")
-	hidden := slices.ContainsFunc(c.Args(), func(w shell.Word) bool { return w.Gaps && !w.Found }) // may hold the flags
-	if !recursive && !hidden {
+// judgeRemove judges a command that deletes a folder, or files in bulk. Deleting
+// a file by its name is a deliberate act.
+func (s step) judgeRemove() hook.Result {
+	a := shell.Flags{}.Parse(s.Args())
+	if s.Name() == "rm" && (a.Has("-i") || a.Has("-I") && a.Has("-r", "-R")) && !a.Has("-f", "--force") && s.Stdin == nil && !slices.ContainsFunc(s.before, saysYes) { // nobody answers its question
 		return hook.Result{}
 	}
-	written := r.places()
-	resolved := written.physical()
+	hidden := s.Name() == "rm" && slices.ContainsFunc(s.Args(), func(w shell.Word) bool { return w.Gaps && !w.Found }) // may hold the flags
 	var results []hook.Result
-	for _, target := range a.Operands {
-		if target.Text == "" || target.Temporary || resolved.sweeps(target, c.Dir) {
-			continue
+	for _, change := range s.Writes() {
+		target := change.Target
+		if s.Stdin != nil && s.Stdin.Found && target.Gaps && !target.Found { // as in: find | while read f
+			target = *s.Stdin
 		}
-		fate := unknown
-		if pattern, ok := target.PathPattern(c.Dir); ok && !target.Gaps {
-			fate = slices.MaxFunc([]loss{written.lossOf(pattern), resolved.lossOf(follow(target, pattern))}, byGravity)
-		}
-		if fate == nothing && !target.Known() {
-			fate = unknown
-		}
+		listed := target.Text == "${found}" || strings.Contains(target.Text, "${input}") || target.Splits && strings.ContainsAny(target.Text, "(`")
+		wildcard := target.Glob && strings.ContainsAny(target.Text, "*?[")
 		switch {
-		case recursive && forced && fate == nothing && r.strays(c, target, written):
-			results = append(results, ask("%s comes after a cd to %s that may fail or be skipped. It then deletes files in %s instead. "+
-				"Join the two with &&.", quoted(c), c.Dir, c.Fallback))
-		case recursive && forced:
-			results = append(results, fate.result(c))
-		case fate.decision == hook.Deny: // without a terminal, rm -r asks nothing either
-			results = append(results, ask("%s may delete %s. That cannot be undone. Name only what should go.", quoted(c), fate.what))
+		case change.Kind != shell.Removed || target.Text == "":
+		case change.Recursive || listed || wildcard:
+			results = append(results, s.judgeTarget(target, change.Recursive))
+		case hidden && !target.Gaps:
+			if fate, _ := s.fateOf(target, s.Dir); fate.decision == hook.Deny {
+				results = append(results, ask("%s may delete %s. That cannot be undone. Name only what should go.", quoted(s.Command), fate.what))
+			}
 		}
 	}
 	return strictest(results)
 }
 
-// sweeps reports whether target is what find finds under a disposable name in the project.
-func (p places) sweeps(target shell.Word, dir string) bool {
-	pattern, ok := target.PathPattern(dir)
-	start, name, _ := strings.Cut(pattern, "/**/")
-	if !ok || !target.Found || target.Splits || len(p.protected) > 0 || !slices.Contains(p.disposable, name) {
-		return false
+func saysYes(c shell.Command) bool { return c.Name() == "yes" }
+
+// judgeMirror judges rsync --delete, which empties its destination of all that the source lacks.
+func (s step) judgeMirror() hook.Result {
+	if !slices.ContainsFunc(s.Args(), func(w shell.Word) bool { return strings.HasPrefix(w.Text, "--del") && w.Text != "--delay-updates" }) {
+		return hook.Result{}
 	}
-	_, inside := within(p.project, physical(start))
-	return inside
+	var results []hook.Result
+	for _, change := range s.Writes() {
+		if host, _, remote := strings.Cut(change.Target.Text, ":"); remote && len(host) > 1 && !strings.ContainsAny(host, "/{") && change.Sources != nil {
+			return ask("%s deletes files on %s, where what would be lost cannot be checked. Try it with --dry-run first.", quoted(s.Command), host)
+		}
+		for _, source := range change.Sources {
+			target := change.Target
+			target.Text, target.Pattern = target.Text+"/", target.Pattern+"/"
+			if base := path.Base(source.Text); source.Settled() && !strings.HasSuffix(source.Text, "/") && base != ".." && !strings.Contains(base, ":") {
+				target.Text, target.Pattern, target.Glob = target.Text+base, target.Pattern+path.Base(source.Pattern), target.Glob || source.Glob
+			}
+			result := s.judgeTarget(target, true)
+			if result.Decision == hook.Deny { // it does not take everything
+				result = ask("%s deletes whatever is in %s and not in its source. Try it with --dry-run first.", quoted(s.Command), change.Target.Text)
+			}
+			results = append(results, result)
+		}
+	}
+	return strictest(results)
+}
+
+// fateOf judges a target by its place, as written and where links lead. It
+// reports false if the place cannot be told.
+func (s step) fateOf(target shell.Word, dir string) (loss, bool) {
+	pattern, ok := target.PathPattern(dir)
+	if !ok {
+		return nothing, false
+	}
+	p := s.r.places()
+	return slices.MaxFunc([]loss{p.lossOf(pattern), p.physical().lossOf(follow(target, pattern))}, byGravity), true
+}
+
+func (s step) judgeTarget(target shell.Word, recursive bool) hook.Result {
+	c := quoted(s.Command)
+	fate, placed := s.fateOf(target, s.Dir)
+	// xargs splits a name at its spaces, and the first half may name a folder.
+	splits := target.Found && target.Splits && recursive
+	switch {
+	case fate.decision == hook.Deny && recursive && !target.Found:
+		return deny("%s would delete %s. That cannot be undone, so it is refused. Name only the folders that should go.", c, fate.what)
+	case fate.guarded:
+		return ask("%s may delete files in a folder that ceconv.toml protects. Go on only if the user wants them gone.", c)
+	case !splits && s.needsNoPlace(target, recursive, placed):
+		return hook.Result{}
+	case !placed || !target.Found && !target.Settled():
+		return ask("%s deletes paths that cannot be told before it runs. A wrong or empty value could take anything with it. Write the paths out.", c)
+	case s.strays(target):
+		return ask("%s comes after a cd to %s that may fail or be skipped. It then deletes files in %s instead. "+
+			"Join the two with &&.", c, s.Dir, s.Fallback)
+	case fate == nothing && !splits:
+		return hook.Result{}
+	}
+	pattern, _ := target.PathPattern(s.Dir)
+	found := verdict(s.deleted(target, follow(target, pattern), recursive))
+	if found == "" {
+		return hook.Result{}
+	}
+	return ask("%s deletes %s. %s Go on only if the user wants it gone.", c, s.r.display(strings.ReplaceAll(pattern, `\`, "")), found)
+}
+
+// needsNoPlace reports whether a target can go although its place may not be known in full.
+func (s step) needsNoPlace(target shell.Word, recursive, placed bool) bool {
+	name, found := path.Base(target.Pattern), target.Text == "${found}"
+	switch {
+	case target.Unset || strings.Contains(target.Text, ".."):
+		return false
+	case target.Temporary:
+		return true
+	case s.Unordered && strings.Count(target.Text, "}") == 1 && strings.HasSuffix(target.Text, "}") && s.r.startsTemporary(target.Text):
+		return true // a trap or a function that is written before the mktemp
+	case !recursive && isOneOf(name, litter):
+		return true
+	case placed && (isOneOf(name, lockFiles) && !target.Found || !recursive && isOneOf(name, leftovers)):
+		pattern, _ := target.PathPattern(s.Dir)
+		_, inside := within(s.r.project, pattern)
+		return inside
+	case placed:
+		return false
+	case found || target.Settled():
+		return isOneOf(name, toolCaches+" "+litter) || !found && slices.ContainsFunc(elements(target.Pattern), func(part string) bool { return isOneOf(part, toolCaches) })
+	}
+	// What is unknown in /tmp/build-$ID cannot make it /tmp.
+	known, _, _ := strings.Cut(target.Pattern, "*")
+	return path.IsAbs(known) && s.r.places().isScratch(path.Clean(known)) && s.r.places().lossOf(path.Clean(known+"*")) == nothing
 }
 
 // strays reports whether a cd before c may be skipped or is bound to fail, with
 // nothing to check it, and the target then names something of value.
-func (r *request) strays(c shell.Command, target shell.Word, p places) bool {
+func (s step) strays(target shell.Word) bool {
+	c := s.Command
 	pattern, _ := target.PathPattern(c.Fallback)
-	if c.Fallback == "" || p.lossOf(pattern) == nothing {
+	if c.Fallback == "" || path.IsAbs(target.Pattern) || s.r.places().lossOf(pattern) == nothing {
 		return false
 	}
 	if c.Skippable {
 		return true
 	}
-	for other := range r.line.All() {
+	for other := range s.r.line.All() {
 		if _, after := within(c.Dir, other.Dir); after {
 			continue
 		}
@@ -77,7 +155,7 @@ func (r *request) strays(c shell.Command, target shell.Word, p places) bool {
 		}
 	}
 	_, err := os.Stat(c.Dir)
-	return err != nil
+	return err != nil && c.Dir != shell.TempDir
 }
 
 // looksLikeRemove reports whether c has options, and only those of rm.
@@ -94,111 +172,4 @@ func follow(target shell.Word, pattern string) string {
 		return physical(pattern)
 	}
 	return physicalParent(pattern)
-}
-
-// A loss is what removing a path would cost.
-type loss struct {
-	decision hook.Decision
-	what     string
-}
-
-var (
-	nothing = loss{}
-	unknown = loss{hook.Ask, "paths that cannot be told before it runs"}
-)
-
-func byGravity(a, b loss) int { return int(a.decision - b.decision) }
-
-func (l loss) result(c shell.Command) hook.Result {
-	switch {
-	case l == nothing:
-		return hook.Result{}
-	case l == unknown:
-		return ask("%s deletes %s. A wrong or empty value could take anything with it. Write the paths out.", quoted(c), l.what)
-	case l.decision == hook.Deny:
-		return deny("%s would delete %s. That cannot be undone, so it is refused. Name only the folders that should go.", quoted(c), l.what)
-	}
-	return ask("%s deletes %s. That cannot be undone, and it is not a folder known to be disposable. "+
-		"Go on only if the user wants it gone.", quoted(c), l.what)
-}
-
-// places are the folders that decide what a removal costs.
-type places struct {
-	project, home, temp string
-	protected           []string
-	disposable          []string
-}
-
-func (r *request) places() places {
-	p := places{project: r.project, home: r.home, temp: "/tmp", disposable: append(disposable(), r.config.BashGuard.Disposable...)}
-	for _, name := range r.config.BashGuard.Protected {
-		if rest, ok := strings.CutPrefix(name, "~/"); ok {
-			name = path.Join(r.home, rest)
-		}
-		name, _ = shell.Literal(name).Path(r.project)
-		p.protected = append(p.protected, name)
-	}
-	return p
-}
-
-func (p places) physical() places {
-	p.project, p.home, p.temp = physical(p.project), physical(p.home), physical(p.temp)
-	p.protected = slices.Clone(p.protected)
-	for i, name := range p.protected {
-		p.protected[i] = physical(name)
-	}
-	return p
-}
-
-// lossOf judges the removal of all that a clean absolute glob may match.
-func (p places) lossOf(pattern string) loss {
-	parts := elements(pattern)
-	contents := parts
-	for len(contents) > 0 && strings.Trim(contents[len(contents)-1], "*") == "" {
-		contents = contents[:len(contents)-1]
-	}
-	switch {
-	case len(contents) == 0:
-		return loss{hook.Deny, "the whole file system"}
-	case covers(contents, p.home):
-		return loss{hook.Deny, "the home folder, " + p.home}
-	case covers(parts, p.project):
-		return loss{hook.Deny, "the project, " + p.project}
-	}
-	for _, name := range p.protected {
-		if covers(contents, name) {
-			return loss{hook.Deny, name + ", which ceconv.toml protects"}
-		}
-	}
-	costly := loss{hook.Ask, strings.ReplaceAll(pattern, `\`, "")}
-	_, temporary := within(p.temp, pattern)
-	switch {
-	case slices.ContainsFunc(p.protected, func(name string) bool { return overlaps(parts, name) }):
-		return costly
-	case overlaps(parts, p.project):
-		_, certain := within(shell.Literal(p.project).Pattern, pattern)
-		inner := parts[len(elements(p.project)):]
-		if (certain || temporary) && slices.ContainsFunc(inner, func(name string) bool { return slices.Contains(p.disposable, name) }) {
-			return nothing
-		}
-	case temporary && pattern != p.temp && (p.home == p.temp || !overlaps(parts, p.home)):
-		return nothing
-	}
-	return costly
-}
-
-// overlaps reports whether the glob may match dir, a folder above it or a path in it.
-func overlaps(glob []string, dir string) bool {
-	names := elements(dir)
-	for i := range min(len(glob), len(names)) {
-		if glob[i] != names[i] && !matches(glob[i], names[i]) {
-			return false
-		}
-	}
-	return dir != ""
-}
-
-// covers reports whether the glob may match dir or a folder above it.
-func covers(glob []string, dir string) bool {
-	return len(glob) <= len(elements(dir)) && overlaps(glob, dir)
 }

@@ -59,7 +59,16 @@ func (r *request) callersOf(ctx context.Context, removals []removal) ([]caller, 
 	if len(doomed) == 0 {
 		return nil, nil
 	}
-	return r.search(ctx, searched, newReferences(doomed, kept))
+	h, err := r.history(ctx)
+	if err != nil {
+		return nil, err
+	}
+	refs := newReferences(doomed, kept)
+	refs.predates = h.predates
+	if !slices.ContainsFunc(doomed, func(file string) bool { return h.committed[file] }) {
+		searched = slices.DeleteFunc(searched, h.unchanged)
+	}
+	return r.search(ctx, searched, refs)
 }
 
 // search reads the files, several at a time.
@@ -129,7 +138,7 @@ func (r *request) callerText(file string, buffer *bytes.Buffer) ([]byte, error) 
 
 // projectFiles lists the files that are not ignored, from the project's root.
 func (r *request) projectFiles(ctx context.Context) ([]string, error) {
-	if inRepository(r.project) {
+	if repositoryOf(r.project) != "" {
 		out, err := safegit.Run(ctx, r.project, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
 		if err != nil || out != "" { // nothing means that an outer repository ignores the whole project
 			return slices.DeleteFunc(slices.Compact(safegit.Names(out)), r.ignored), err
@@ -150,14 +159,15 @@ func (r *request) projectFiles(ctx context.Context) ([]string, error) {
 	return files, err
 }
 
-func inRepository(dir string) bool {
+// repositoryOf returns the top folder of the repository around dir, or "".
+func repositoryOf(dir string) string {
 	for ; ; dir = path.Dir(dir) {
 		// A sandbox may leave an empty .git folder behind, which git passes over too.
-		if _, err := os.Lstat(path.Join(dir, ".git/HEAD")); err == nil || errors.Is(err, syscall.ENOTDIR) {
-			return true
+		if info, err := os.Stat(path.Join(dir, ".git")); err == nil && (!info.IsDir() || exists(path.Join(dir, ".git/HEAD"))) {
+			return dir
 		}
 		if dir == path.Dir(dir) {
-			return false
+			return ""
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"cmp"
 	"os"
 	"path"
 	"slices"
@@ -20,6 +21,9 @@ func SecretGuard() hook.Builtin {
 func judgeSecrets(r *request) hook.Result {
 	var results []hook.Result
 	for _, change := range r.changes() {
+		if change.Target.Temporary {
+			continue
+		}
 		verb := "writes to"
 		if change.Kind != shell.Written {
 			verb = "removes"
@@ -37,9 +41,12 @@ func judgeSecrets(r *request) hook.Result {
 	return strictest(results)
 }
 
-// loses reports whether a change costs what is in the file. A move does not,
-// nor does clearing it out of a disposable folder.
+// loses reports whether a change costs what is in the file. A move does not, nor
+// does a change in a temporary folder, or clearing out a disposable one.
 func (r *request) loses(change shell.Change, name string) bool {
+	if r.isTemporary(name) && !change.Target.Unset || exists(path.Join(name, "pyvenv.cfg")) {
+		return false
+	}
 	return change.Kind == shell.Written || change.Kind == shell.Removed && (!path.IsAbs(name) || r.places().lossOf(name) != nothing)
 }
 
@@ -108,13 +115,51 @@ func (r *request) secretPattern(name string) (string, bool) {
 			return pattern, settings.NoExemptions || !matchesAny(settings.Exempt, rel)
 		}
 	}
-	base := strings.ToLower(path.Base(name))
-	for _, pattern := range []string{".env*", "*.env", "*.pem", "*.key", "*credentials*", "*secret*.{json,yml,yaml}"} {
-		if matches(pattern, base) {
-			return pattern, settings.NoExemptions || !isTemplate(base) && !isSourceOrDoc(base) && !matchesAny(settings.Exempt, rel)
+	pattern, base := cmp.Or(secretName(name), r.loginFile(name)), strings.ToLower(path.Base(name))
+	return pattern, pattern != "" && (settings.NoExemptions || !isTemplate(base) && !isSourceOrDoc(base) && !isAboutSecrets(name) && !matchesAny(settings.Exempt, rel))
+}
+
+// secretName returns the built-in pattern that a path matches, or "".
+func secretName(name string) string {
+	const patterns = ".env* *.env .dev.vars *.pem *.key *.{p8,p12,pfx,ppk,jks,keystore,kdbx} *credentials* *secret*.{json,yml,yaml,toml,tfvars} " +
+		"service{-,_,}account*.json *.tfstate *.tfstate.backup id_{rsa,dsa,ecdsa,ed25519}* {.,_}netrc .{pgpass,pypirc,htpasswd,vault-token,my.cnf,s3cfg} " +
+		"kubeconfig *.kubeconfig .{ssh,gnupg,aws,kube} .ssh/* .gnupg/* .aws/config .kube/config .docker/config.json gh/hosts.yml"
+	name = strings.ToLower(name)
+	base := path.Base(name)
+	if strings.HasSuffix(base, ".pub") || strings.HasPrefix(base, "known_hosts") {
+		return ""
+	}
+	for pattern := range strings.FieldsSeq(patterns) {
+		if matches(pattern, base) || strings.Contains(pattern, "/") && matches(pattern, path.Base(path.Dir(name))+"/"+base) {
+			return pattern
 		}
 	}
-	return "", false
+	return ""
+}
+
+// loginFile is secretName for files that hold logins in the home folder, and
+// ordinary settings in a project, unless someone has put a token there.
+func (r *request) loginFile(name string) string {
+	const files = ".npmrc .yarnrc .yarnrc.yml .m2/settings.xml .gradle/gradle.properties .bundle/config .composer/auth.json .config/rclone/rclone.conf"
+	if rel, ok := within(r.home, name); ok && isOneOf(rel, files) {
+		return "~/" + rel
+	}
+	if path.Base(name) == ".npmrc" {
+		text, _ := readFile(name)
+		for _, line := range lines(string(text)) {
+			if key, value, _ := strings.Cut(line, "="); (strings.Contains(key, "_auth") || strings.Contains(key, "_password")) && !strings.Contains(value, "${") {
+				return ".npmrc with a token"
+			}
+		}
+	}
+	return ""
+}
+
+// isAboutSecrets knows the files that are named after secrets because they look
+// for them or refer to them: a CI workflow, a scanner's settings, or an encrypted secret.
+func isAboutSecrets(name string) bool {
+	return matches("**/.{github,gitea,forgejo}/{workflows/*,actions/**/*,*}.{yml,yaml}", strings.TrimPrefix(name, "/")) ||
+		matches("{.secretlintrc*,secret{,s}{-,_}scan*.{yml,yaml,toml},{external,sealed}{-,}secret*.{yml,yaml}}", strings.ToLower(path.Base(name)))
 }
 
 // isTemplate knows .env.example and secrets.sample.yml, but not example.com.key.

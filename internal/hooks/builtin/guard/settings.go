@@ -65,7 +65,7 @@ func (r *request) trustsProject() bool {
 	}
 	err := readJSON(path.Join(cmp.Or(r.Getenv("CLAUDE_CONFIG_DIR"), r.home), ".claude.json"), &state)
 	if errors.Is(err, fs.ErrNotExist) { // nothing records trust, so the host's own loading of hooks stands for it
-		return r.Host() == "claude"
+		return !r.converted()
 	}
 	for dir, project := range state.Projects {
 		if _, inside := within(dir, r.project); inside && project.HasTrustDialogAccepted {

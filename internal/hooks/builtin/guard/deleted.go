@@ -1,0 +1,90 @@
+package guard
+
+import (
+	"cmp"
+	"errors"
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/ceconv/ceconv/internal/shell"
+)
+
+// deleted looks at what a removal would cost.
+func (s step) deleted(target shell.Word, pattern string, recursive bool) (cost, error) {
+	base, _ := doublestar.SplitPattern(pattern)
+	if _, inside := within(physical(s.r.project), base); !inside {
+		return nil, errors.New("it reaches outside the project")
+	}
+	if repositoryOf(physical(s.r.project)) == "" || !exists(s.r.project) {
+		return nil, errors.New("the project is not in a git repository")
+	}
+	t, err := s.tree(s.r.project)
+	if err != nil {
+		return nil, err
+	}
+	starts, takes := []string{base}, func(name string) bool { return matches(pattern, name) || recursive && matches(pattern+"/**", name) }
+	if !target.Found && !strings.Contains(pattern, "**") {
+		var known bool
+		if starts, known = expand(target, s.Dir); !known {
+			return nil, errUnknownWords
+		}
+		takes = everything
+	}
+	var lost casualties
+	output := len(starts) > 0 // whether all of it is build output, which other programs only add to
+	for _, start := range starts {
+		if start = follow(target, start); !recursive && !target.Found && isDir(start) {
+			continue
+		}
+		name, inside := within(t.top, start)
+		if !inside {
+			return nil, errors.New("it reaches outside the project")
+		}
+		output = output && s.isOutput(t, name)
+		if !output && !exists(start) && s.r.converted() && !path.IsAbs(target.Text) {
+			return nil, errors.New("there is no such path here, and this host may run the command in another folder")
+		}
+		err = errors.Join(err, s.walk(t, start, takes, &lost))
+	}
+	if target.Found && target.Splits && recursive && t.hasSpaces() {
+		err = errors.New("xargs splits names that have a space (use find -exec, or -print0 with xargs -0)")
+	}
+	leaves := makesNoWork
+	if output {
+		leaves = func(c shell.Command) bool { return makesNoWork(c) || onlyBuilds(c, starts) }
+	}
+	return lost.cost(), cmp.Or(err, s.canLook(s.r.project, leaves))
+}
+
+// isOutput reports whether name is a build's output, or will be once it exists.
+func (s step) isOutput(t *tree, name string) bool {
+	if exists(path.Join(t.top, name)) {
+		return t.ignores(name) && t.remade(name)
+	}
+	if !isOneOf(path.Base(name), buildFolders+" "+buildFoldersIfIgnored) {
+		return false
+	}
+	_, err := s.git(t.top, "check-ignore", "--quiet", "--", name+"/")
+	return err == nil
+}
+
+// onlyBuilds reports whether c leaves the folders to a build: it is not seen to
+// put files into them, or to change what git ignores.
+func onlyBuilds(c shell.Command, folders []string) bool {
+	return c.Name() != "git" && !slices.ContainsFunc(c.Writes(), func(change shell.Change) bool {
+		name, known := change.Target.Path(change.Dir)
+		return !known || strings.Contains(name, "/.git") || slices.ContainsFunc(folders, func(folder string) bool {
+			_, inside := within(folder, name)
+			return inside
+		})
+	})
+}
+
+func isDir(name string) bool {
+	info, err := os.Lstat(name)
+	return err == nil && info.IsDir()
+}

@@ -1,0 +1,151 @@
+package guard
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/ceconv/ceconv/internal/claude/hook"
+	"github.com/ceconv/ceconv/internal/dev/testenv"
+)
+
+func (s site) commit(t testing.TB) {
+	s.git(t, "add", ".")
+	s.git(t, "commit", "-qm", "Work")
+}
+
+func (s site) write(t testing.TB, files map[string]string) { testenv.WriteFiles(t, s.project, files) }
+
+// clean returns a repository on main in which all is committed, but for build output.
+func clean(t testing.TB) site {
+	s := scratch(t, map[string]string{
+		".gitignore": "dist/\ndata/\n.env\n*.o\n/target/*\n/env/\nnode_modules\n", "src/a.go": "a", "src/b.go": "b", "docs/a.md": "a", "web/c.ts": "c",
+		"dist/js/app.js": "", "web/dist/app.js": "", "src/a.o": "", "target/debug/app": "", "env/pyvenv.cfg": "", "web/node_modules/x/y.js": "",
+	})
+	s.git(t, "init", "-q", "--initial-branch=main")
+	s.commit(t)
+	return s
+}
+
+func (s site) asks(t *testing.T, command string, parts ...string) {
+	t.Helper()
+	s.expect(t, BashGuard(), hook.Ask, command)
+	mentions(t, s.bash(t, BashGuard(), command).Reason, parts...)
+}
+
+func TestNothingIsAskedWhenNothingWouldBeLost(t *testing.T) {
+	clean(t).expect(t, BashGuard(), hook.Pass,
+		"git checkout .", "git restore src", "git checkout -f main", "git switch -f main", "git reset --hard", "git checkout HEAD -- src", "git checkout src/a.go",
+		"git clean -fd", "git clean -fdx", "git checkout . && git clean -fd", "git status && git -C web clean -fd", "git fetch && git reset --hard main",
+		"git stash clear", "git stash drop", "git branch -D gone", `git checkout -- "$f"`, "git rm -rf docs",
+		"rm -rf dist", "rm -r dist/js web/dist target env", "rm -rf dist/*", "cd web && rm -rf dist", "npm run build && rm -rf dist", "rm -rf docs", "rm src/*",
+		"rm -rf missing", "npx rimraf 'dist/**'", "find . -name '*.o' -delete", "find . -name dist -type d -exec rm -rf {} +",
+		"find . -name __pycache__ | xargs rm -rf", "rsync -a --delete web/dist/ dist/", "rm -rf dist && mkdir dist && rm -rf docs")
+}
+
+func TestAQuestionNamesWhatWouldGo(t *testing.T) {
+	s := clean(t)
+	s.write(t, map[string]string{"src/a.go": "edited", "src/b.go": "staged", "src/é new.go": "", "data/train.csv": "", "web/.env": ""})
+	s.git(t, "add", "src/b.go")
+	s.asks(t, "git checkout .", "1 file with uncommitted edits: src/a.go.")
+	s.asks(t, "git reset --hard", "2 files with uncommitted edits: src/a.go, src/b.go.")
+	s.asks(t, "git clean -fd", "1 untracked file: src/é new.go.")
+	s.asks(t, "git clean -fdXq", "2 ignored files", "data/train.csv, web/.env.")
+	s.asks(t, "rm -rf data", "data/train.csv")
+	s.asks(t, "rm -r src", "src/a.go, src/b.go; and 1 untracked file")
+	s.asks(t, "rm -rf .git", "git's own history: .git.")
+	s.expect(t, BashGuard(), hook.Ask,
+		"cd docs && git checkout ..", "git -C src restore a.go", "git checkout src", "git checkout main src/b.go", "git restore -SW src/b.go", "git checkout '*.go'",
+		"git checkout -- src/*.go", "git checkout -f", "cd docs && git reset --hard", "git switch --discard-changes main", "git rm -f src/b.go", `git restore "$f"`,
+		"git checkout --theirs .", "git -C web clean -fx", "rm -rf web", "rm -rf *", "rm src/*.go", "rm -rf ./d*", "find . -name '*.csv' -delete", "find . -type f -delete",
+		"find src -type f | xargs rm", "find . -name __pycache__ | xargs rm -rf", "rsync -a --delete dist/ src/", "npx rimraf 'src/**/*.go'", "D=data; rm -rf $D")
+	s.expect(t, BashGuard(), hook.Pass,
+		"git checkout docs", "cd docs && git checkout .", "git restore src/b.go", "git restore --staged .", "git clean -fd docs", "git clean -fd -e '*.go'", "git clean -nd",
+		"git checkout main", "rm -rf docs dist", "find . -name '*.md' -delete", "rsync -a --delete ../docs ./")
+}
+
+func TestAnEarlierCommandMayChangeTheAnswer(t *testing.T) {
+	s := clean(t)
+	s.asks(t, "npm run format && git checkout .", "`npm run format` may change it first")
+	s.expect(t, BashGuard(), hook.Ask,
+		"echo x > new.txt; git clean -fd", "git stash pop && git reset --hard", "git stash && git stash drop", "rm .gitignore && git clean -fd",
+		"mv src dist/ && rm -rf dist", "echo > .gitignore && rm -rf dist", "make && rm -rf docs", "mkdir new && cp ../x new && rm -rf new",
+		"trap 'git checkout .' EXIT; make", "while true; do git checkout .; make; done", "git reset --soft HEAD~1 && git reset --hard",
+		"git branch -D a && git branch -D b", "git --work-tree=../x checkout .", "GIT_DIR=../x git reset --hard", `cd "$X" && git clean -fd`)
+	s.expect(t, BashGuard(), hook.Pass, "git checkout . && make", "timeout 5 git clean -fd; make ${X:-all}", "git checkout main && git branch -D a")
+}
+
+func TestWhatGitDoesNotNoticeIsStillWork(t *testing.T) {
+	s := clean(t)
+	s.git(t, "update-index", "--assume-unchanged", "docs/a.md")
+	s.git(t, "init", "-q", "web/vendored")
+	s.write(t, map[string]string{"docs/a.md": "edited"})
+	s.expect(t, BashGuard(), hook.Ask, "rm -rf docs", "git checkout docs", "rm -rf web", "git clean -ffd")
+	s.write(t, map[string]string{".git/index": "damaged"})
+	s.asks(t, "git checkout src", "cannot be checked", "index")
+}
+
+func TestCommitsAndStashesThatWouldGo(t *testing.T) {
+	s := clean(t)
+	s.git(t, "branch", "merged")
+	s.git(t, "checkout", "-qb", "spike")
+	s.write(t, map[string]string{"spike.txt": "committed"})
+	s.commit(t)
+	s.asks(t, "git reset --hard HEAD~1", "1 commit that no other branch or tag has", "Work")
+	s.git(t, "checkout", "-q", "main")
+	s.expect(t, BashGuard(), hook.Ask, "git branch -D merged spike", "git branch -f spike", "git checkout -B spike main", "git branch -M merged spike")
+	s.expect(t, BashGuard(), hook.Pass, "git branch -D merged", "git reset --hard spike", "git checkout -B merged spike", "git switch -C new")
+	s.git(t, "branch", "copy", "spike")
+	s.expect(t, BashGuard(), hook.Pass, "git branch -D spike")
+	s.expect(t, BashGuard(), hook.Ask, "git branch -D spike copy")
+
+	s.write(t, map[string]string{"spike.txt": "untracked here"})
+	s.asks(t, "git checkout -f spike", "1 untracked file: spike.txt")
+	s.git(t, "stash", "push", "-um", "half done")
+	s.asks(t, "git stash drop", "1 stashed change: On main: half done")
+	s.expect(t, BashGuard(), hook.Pass, "git stash drop 'stash@{1}'")
+}
+
+func TestResolvingAConflictPasses(t *testing.T) {
+	s := clean(t)
+	for _, branch := range []string{"one", "two"} {
+		s.git(t, "checkout", "-qb", branch, "main")
+		s.write(t, map[string]string{"src/a.go": branch})
+		s.commit(t)
+	}
+	s.git(t, "read-tree", "-m", "main", "two", "one")
+	s.expect(t, BashGuard(), hook.Pass, "git checkout --theirs src/a.go", "git checkout --ours .", "git checkout one -- src/a.go", "git restore -s HEAD src/a.go", "git rm -f src/a.go")
+	s.expect(t, BashGuard(), hook.Ask, "git reset --hard")
+}
+
+func TestAForcedRemovalOfAWorktree(t *testing.T) {
+	s, other := clean(t), filepath.Join(testenv.TempDir(t), "hotfix")
+	s.git(t, "worktree", "add", "-q", other)
+	s.expect(t, BashGuard(), hook.Pass, "git worktree remove --force "+other)
+	testenv.WriteFiles(t, other, map[string]string{"src/a.go": "edited"})
+	s.asks(t, "git worktree remove --force "+other, "src/a.go")
+	s.asks(t, "git -C "+other+" checkout .", "src/a.go")
+}
+
+func TestAHostThatHidesTheWorkingFolder(t *testing.T) {
+	s := clean(t)
+	s.write(t, map[string]string{"src/a.go": "edited", "src/notes/a.txt": ""})
+	s.env = map[string]string{hook.EnvHost: "other"}
+	s.expect(t, BashGuard(), hook.Ask, "git checkout -- a.go", "rm -rf notes")
+	s.expect(t, BashGuard(), hook.Pass, "rm -rf dist docs/dist")
+}
+
+func TestOnlyASuspectCommandPaysForALook(t *testing.T) {
+	s, bin := clean(t), testenv.TempDir(t)
+	if err := os.WriteFile(filepath.Join(bin, "git"), []byte("#!/bin/sh\n: > \"$0.ran\"\n"), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	t.Setenv("PATH", bin)
+	s.expect(t, BashGuard(), hook.Pass, "git status", "git checkout main", "git checkout -b x", "git push", "rm a.txt", "rm -rf node_modules", "find . -name x", "git stash pop")
+	if exists(filepath.Join(bin, "git.ran")) {
+		t.Error("git was run")
+	}
+	if s.bash(t, BashGuard(), "git checkout ."); !exists(filepath.Join(bin, "git.ran")) {
+		t.Error("git was not run")
+	}
+}
