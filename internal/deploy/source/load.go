@@ -40,7 +40,7 @@ func (o *Opener) loadBelow(ctx context.Context, from Origin, folder string, name
 		missing = o.complete(ctx, c, o.neededFolders(ctx, c, folder, from, names)...)
 		tree, opts.Name = &Tree{Root: c.dir, URL: from.URL}, repositoryName(from.URL)
 		if from.Scope != "" {
-			opts = parser.Options{Scope: parser.ProjectScope, Dir: path.Base(folder), Plugins: names}
+			opts = parser.Options{Scope: parser.ProjectScope, Dir: path.Base(folder), Plugins: names, Machine: o.machine()}
 			folder = path.Dir(folder)
 		}
 		if folder != "" && folder != "." {
@@ -54,10 +54,10 @@ func (o *Opener) loadBelow(ctx context.Context, from Origin, folder string, name
 	case from.Scope == scopeUser:
 		// People link their own skills from anywhere on the disk.
 		tree.Root = filepath.VolumeName(from.Path) + string(filepath.Separator)
-		opts = parser.Options{Scope: parser.UserScope, Dir: subfolder(tree.Root, from.Path), Plugins: names}
+		opts = parser.Options{Scope: parser.UserScope, Dir: subfolder(tree.Root, from.Path), Plugins: names, Machine: o.machine()}
 	case from.Scope != "":
 		tree.Root = filepath.Dir(from.Path)
-		opts = parser.Options{Scope: parser.ProjectScope, Dir: filepath.Base(from.Path), Plugins: names}
+		opts = parser.Options{Scope: parser.ProjectScope, Dir: filepath.Base(from.Path), Plugins: names, Machine: o.machine()}
 	}
 	loaded, err := readTree(tree, opts, c, missing, func(p *model.Plugin) Origin { return originOf(p, from) })
 	if err != nil {
