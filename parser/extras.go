@@ -61,6 +61,11 @@ func (r *reader) findExtras() {
 			r.extra("program in bin/", path.Base(f.Path), r.pos(f.Path))
 		}
 	}
+	for _, f := range r.filesUnder("themes", "themes") {
+		if name, ok := strings.CutSuffix(path.Base(f.Path), ".json"); ok {
+			r.extra("theme", name, r.pos(f.Path))
+		}
+	}
 	r.extraMembers("language server", "lspServers", ".lsp.json")
 	r.extraMembers("setting", "settings", "settings.json")
 	r.extraItems("channel", r.declared("channels"))

@@ -8,8 +8,11 @@ import (
 
 func (r *reader) readHooks() {
 	r.documents("hooks", hooksFile, func(doc node, inline bool) {
-		events := doc.get("hooks")
+		events, modules := doc.get("hooks"), doc.get("modules")
+		r.extraItems("hooks module", modules.items())
 		switch {
+		case events.value == nil && modules.value != nil:
+			return
 		case inline && events.value == nil:
 			events = doc
 		case inline:

@@ -104,6 +104,9 @@ func TestLoad(t *testing.T) {
 			"bin/run": "", "output-styles/terse.md": "", ".lsp.json": `{"go": {}}`, "settings.json": `{"agent": "a"}`,
 			"monitors/monitors.json": `[{"name": "m"}]`,
 		}, want: "[p] (output style terse) (program in bin/ run) (language server go) (setting agent) (channel c) (dependency q) (monitor m)"},
+		{name: "code that only Claude Code runs", files: files{
+			"hooks/hooks.json": `{"modules": ["./m.js"]}`, "themes/dark.json": "{}", "workflows/a.js": "export const meta = {name: 'b'}",
+		}, want: "[folder] (hooks module ./m.js) (theme dark) (workflow b)"},
 		{name: "recoveries", files: files{
 			manifest:      "{\"name\": \"my kit\",\n\"agents\": \"./agents\",\n\"commands\": \"c.md\",\n\"skills\": [\"./gone\",\n\"../out\"],\n}",
 			"agents/a.md": "---\ndescription: \"a\"b\"\n---\n", "c.md": "", ".mcp.json": `{"s": {"url": "https://a/sse"}}`,

@@ -185,7 +185,7 @@ func (r *reader) locate() (string, error) {
 	}
 	for _, sign := range []string{
 		manifestFile, "agents", "commands", "skills", skillFile, hooksFile, serversFile,
-		".lsp.json", "output-styles", "monitors/monitors.json",
+		".lsp.json", "output-styles", "workflows", "monitors/monitors.json",
 	} {
 		if r.exists(join(dir, sign)) {
 			return dir, nil

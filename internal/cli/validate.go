@@ -21,11 +21,15 @@ type validation struct {
 	*app
 	format, profile, explain string
 	to, plugins              []string
-	fix, dryRun, strict      bool
+	fix, dryRun, strict, all bool
+
+	baseline                     string
+	updateBaseline, baselineUsed bool
+	known, gone                  int // the baseline's findings that occurred, and those that did not
 
 	checked  int
-	findings []ceconv.Finding // their files open from the current folder
-	changes  []ceconv.Repair  // and so do these
+	findings []ceconv.Finding
+	changes  []ceconv.Repair // their files open from the current folder
 }
 
 func validateFormats() []string { return []string{"text", "json", "github", "sarif"} }
@@ -41,6 +45,7 @@ func (a *app) validateCommand() *cobra.Command {
   ceconv validate . --profile strict --strict --format github
   ceconv validate ./my-plugin --to opencode,codex
   ceconv validate ./my-plugin --fix --dry-run
+  ceconv validate . --baseline ceconv-baseline.json --update-baseline
   ceconv validate --explain header-lost`,
 		SuggestFor: []string{"lint", "check"},
 		RunE:       v.run,
@@ -52,6 +57,9 @@ func (a *app) validateCommand() *cobra.Command {
 	flags.BoolVar(&v.strict, "strict", false, "fail on warnings too")
 	flags.StringSliceVar(&v.to, "to", nil, "also report what converting for these `hosts` would lose")
 	flags.StringSliceVar(&v.plugins, "plugin", nil, "check only the marketplace's plugin of this `name`")
+	flags.BoolVar(&v.all, "all", false, "in text, list every finding instead of the first few of each rule")
+	flags.StringVar(&v.baseline, "baseline", "", "report only the findings that this `file` does not list")
+	flags.BoolVar(&v.updateBaseline, "update-baseline", false, "record this run's findings in the --baseline file")
 	flags.BoolVar(&v.fix, "fix", false, "make the safe repairs")
 	flags.BoolVar(&v.dryRun, "dry-run", false, "with --fix, show the diff and write nothing")
 	flags.StringVar(&v.explain, "explain", "", "describe a `rule`, and check nothing")
@@ -69,11 +77,12 @@ func (v *validation) run(cmd *cobra.Command, sources []string) error {
 	if err := cmp.Or(needs("a SOURCE")(cmd, sources), v.readFlags()); err != nil {
 		return err
 	}
+	var failures []model.Diagnostic
 	for _, name := range sources {
 		if err := v.source(name); errors.As(err, new(ceconv.UsageError)) {
 			return err
 		} else if err != nil {
-			v.add(ceconv.Diagnostics(err))
+			failures = append(failures, ceconv.Diagnostics(err)...)
 		}
 	}
 	// Sources may share a ceconv.toml, and so its findings.
@@ -83,6 +92,16 @@ func (v *validation) run(cmd *cobra.Command, sources []string) error {
 		seen[f.Diagnostic] = true
 		return repeat
 	})
+	// A source that cannot be read is never accepted, and must not empty the baseline.
+	if v.baseline != "" && (len(failures) == 0 || !v.updateBaseline) {
+		failures = append(failures, ceconv.Diagnostics(v.applyBaseline())...)
+	}
+	for _, d := range failures {
+		v.findings = append(v.findings, ceconv.Finding{Diagnostic: d})
+	}
+	for i := range v.findings {
+		v.findings[i].File = displayPath(v.findings[i].File)
+	}
 	if err := v.print(); err != nil {
 		return err
 	}
@@ -100,6 +119,10 @@ func (v *validation) readFlags() error {
 		return usagef("--profile takes default or strict, not %q", v.profile)
 	case v.dryRun && !v.fix:
 		return usagef("--dry-run needs --fix")
+	case v.updateBaseline && v.baseline == "":
+		return usagef("--update-baseline needs --baseline FILE")
+	case v.updateBaseline && v.dryRun:
+		return usagef("--update-baseline writes a file, so it cannot go with --dry-run")
 	case v.json:
 		v.format = "json"
 	}
@@ -125,10 +148,7 @@ func (v *validation) source(name string) error {
 		return err
 	}
 	v.checked += result.Checked
-	for _, f := range result.Findings {
-		f.File = displayPath(f.File)
-		v.findings = append(v.findings, f)
-	}
+	v.findings = append(v.findings, result.Findings...)
 	for _, r := range result.Repairs {
 		r.File = displayPath(r.File)
 		v.changes = append(v.changes, r)
@@ -136,12 +156,20 @@ func (v *validation) source(name string) error {
 	return nil
 }
 
-// add records diagnostics that come from outside the rules.
-func (v *validation) add(diagnostics []model.Diagnostic) {
-	for _, d := range diagnostics {
-		d.File = displayPath(d.File)
-		v.findings = append(v.findings, ceconv.Finding{Diagnostic: d})
+// applyBaseline leaves only the findings that are new.
+func (v *validation) applyBaseline() error {
+	if v.updateBaseline {
+		if err := v.lib.WriteBaseline(v.baseline, v.findings); err != nil {
+			return err
+		}
 	}
+	baseline, err := v.lib.ReadBaseline(v.baseline)
+	if err != nil {
+		return err
+	}
+	fresh, gone := baseline.Filter(v.findings)
+	v.findings, v.known, v.gone, v.baselineUsed = fresh, len(v.findings)-len(fresh), gone, true
+	return nil
 }
 
 func (v *validation) count(severity model.Severity) int {

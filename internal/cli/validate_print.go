@@ -30,24 +30,6 @@ func (v *validation) print() error {
 	return nil
 }
 
-// printFindings gives the advice once for a run of findings that share it.
-func (v *validation) printFindings() {
-	out := v.stdout
-	for i, f := range v.findings {
-		out.headline(f.Diagnostic)
-		if f.Excerpt != "" {
-			out.printf("  %s %s\n", dim(strconv.Itoa(f.Line)+" |"), clip(f.Excerpt, 160))
-		}
-		if i+1 < len(v.findings) {
-			if next := v.findings[i+1]; next.File == f.File && next.Why == f.Why && next.Fix == f.Fix {
-				continue
-			}
-		}
-		out.advice(f.Diagnostic)
-		out.printf("\n")
-	}
-}
-
 func diffOf(c ceconv.Repair) string {
 	name := filepath.ToSlash(c.File)
 	diff := udiff.Unified("a/"+name, "b/"+name, c.Old, c.New)
@@ -79,6 +61,9 @@ func (v *validation) printTotals() {
 	}
 	if totals == nil {
 		totals = []string{"no faults found"}
+		if v.known > 0 {
+			totals = []string{"no new faults found"}
+		}
 	}
 	v.stdout.printf("Checked %s: %s.", count(v.checked, "plugin"), strings.Join(totals, ", "))
 	fixable := len(slices.DeleteFunc(slices.Clone(v.findings), func(f ceconv.Finding) bool { return !f.Fixable }))
@@ -88,6 +73,14 @@ func (v *validation) printTotals() {
 		v.stdout.printf(" --fix repairs %s.", count(fixable, "finding"))
 	}
 	v.stdout.printf("\n")
+	switch {
+	case v.updateBaseline && v.baselineUsed:
+		v.stdout.printf("Recorded %s in %s.\n", count(v.known, "finding"), v.baseline)
+	case v.gone > 0:
+		v.stdout.printf("The baseline hides %s, and lists %d more that did not occur; --update-baseline takes those out.\n", count(v.known, "known finding"), v.gone)
+	case v.baselineUsed:
+		v.stdout.printf("The baseline hides %s.\n", count(v.known, "known finding"))
+	}
 }
 
 func (v *validation) jsonAnswer() any {
@@ -107,8 +100,9 @@ func (v *validation) jsonAnswer() any {
 	return struct {
 		envelope
 		Checked int      `json:"checked"`
+		Known   int      `json:"known,omitempty"`
 		Fixes   []change `json:"fixes"`
-	}{newEnvelope(diagnostics), v.checked, changes}
+	}{newEnvelope(diagnostics), v.checked, v.known, changes}
 }
 
 // printAnnotations writes GitHub Actions' workflow commands.

@@ -16,7 +16,7 @@ func placeholders(c *model.Prompt) (meant, accidental []model.Span) {
 	for s := range spans(&c.Body, model.SpanArgument) {
 		switch numbered := s.Index >= 0 && s.Name == "" && s.End-s.Start == len("$1"); {
 		case numbered && len(meant)+len(accidental) > maxRepeats: // argumentAccident says so
-		case numbered && (s.Aside || isPrice(&c.Body, s)):
+		case numbered && (s.Aside || isPrice(&c.Body, s) || isSyntax(&c.Body, s)):
 			accidental = append(accidental, s)
 		default:
 			meant = append(meant, s)
@@ -54,6 +54,17 @@ func isPrice(t *model.Text, s model.Span) bool {
 	return hasUnit || containsAny(sentence(t, s.Start)+rest, " cost", "price") || hasAmount(before) || hasAmount(after)
 }
 
+var foreignSyntax = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile("`[^`]*(\\b(awk|sed|perl|rewrite|WHERE|VALUES|SET)\\b|replace(All)?\\()[^`]*$")
+})
+
+// isSyntax reports whether a $ and a digit belong to another language, in a
+// program within backticks.
+func isSyntax(t *model.Text, s model.Span) bool {
+	before := t.Content[max(0, s.Start-200):s.Start]
+	return foreignSyntax().MatchString(before[strings.LastIndexByte(before, '\n')+1:])
+}
+
 func written(t *model.Text, s model.Span) string { return t.Content[s.Start:s.End] }
 
 var argumentHint = Rule{
@@ -64,7 +75,8 @@ var argumentHint = Rule{
 	check: func(p *pass) {
 		for _, c := range p.prompts() {
 			meant, _ := placeholders(c)
-			if len(meant) > 0 && c.ArgumentHint == "" && len(c.Arguments) == 0 && !c.ModelOnly && !isStray(&c.Component) && !p.isLesson(&c.Body) {
+			if len(meant) > 0 && c.ArgumentHint == "" && len(c.Arguments) == 0 && !c.ModelOnly && !isStray(&c.Component) && !p.isLesson(&c.Body) &&
+				!containsAny(lineAt(&c.Body, meant[0].Start), "unused", "ignored", "no arguments") {
 				p.report(spanPos(&c.Body, meant[0]), "%q uses %s, but has no argument-hint", c.Name, written(&c.Body, meant[0]))
 			}
 		}
@@ -129,7 +141,7 @@ var placeholderKept = Rule{
 					if !strings.HasSuffix(text, "}") {
 						text, _, _ = strings.Cut(text, ".")
 					}
-					if cause := p.whyKept(c, text); cause != "" && !seen[text] && !strings.HasSuffix(c.Body.Content[:i], `\`) && !p.isLesson(&c.Body) {
+					if cause := p.whyKept(c, text); cause != "" && !seen[text] && p.expectsValue(&c.Body, i, text) {
 						seen[text] = true
 						p.report(at, "%s %s", text, cause)
 					}
@@ -137,6 +149,14 @@ var placeholderKept = Rule{
 			}
 		}
 	},
+}
+
+// expectsValue reports whether a text counts on Claude Code to replace the placeholder
+// at offset. It does not if it warns against it, or sets a variable of that name itself.
+func (p *pass) expectsValue(t *model.Text, offset int, placeholder string) bool {
+	return !strings.HasSuffix(t.Content[:offset], `\`) && !p.isLesson(t) && !isNegated(sentence(t, offset)) &&
+		!containsAny(lineAt(t, offset), "not set", "unset", "not available", "not replaced", "not expanded", "not substituted") &&
+		!strings.Contains(t.Content, strings.Trim(placeholder, "${}")+"=")
 }
 
 // whyKept says why a placeholder is not replaced, or returns "" if it is, or is a shell's own.

@@ -1,6 +1,7 @@
 package validate
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -60,7 +61,8 @@ func (p *pass) hookPos(h *model.Hook, fields model.Fields, key string) model.Pos
 var hookMatcher = Rule{
 	Name: "hook-matcher", Severity: model.Error,
 	Doc: "A matcher is no valid JavaScript expression, is a permission rule, or names nothing that its event can have. " +
-		"It is a warning if another name in it works, or if the event ignores matchers.",
+		"It is a warning if the name is close to no real one, if another name in it works, or if the event ignores matchers. " +
+		"A spare name passes, such as that of a retired tool or of another host's tool beside one that works.",
 	Why: "A matcher sees only a name, such as the tool's. One that cannot match keeps the hook from ever running.",
 	Fix: `Give exact names split by |, or a JavaScript expression. Put a rule such as Bash(git push *) in the handler's "if".`,
 	check: func(p *pass) {
@@ -119,14 +121,47 @@ func (p *pass) checkMatcherNames(h *model.Hook, names []string, at model.Pos) {
 	}
 	some := slices.ContainsFunc(names, works)
 	for _, name := range names {
-		if _, retired := toolset.Lookup(name); works(name) || name == "" || retired && some {
+		if works(name) || name == "" || p.spent() {
+			continue
+		}
+		_, retired := toolset.Lookup(name)
+		meant := nearest.Name(name, known)
+		switch {
+		case some && (meant == "" || retired), p.isSpare(h, cmp.Or(successors[name], meant)):
+			continue
+		case retired:
+			p.report(at, "%q in the matcher is no longer a tool, so the hook never runs", name).Severity = model.Warning
 			continue
 		}
 		f := p.report(at, "%q in the matcher never matches on %s%s", name, h.Event, nearest.Hint(name, known))
-		if some {
+		// Claude Code has more tools than it offers everywhere.
+		if some || meant == "" && isToolEvent(h.Event) && !strings.HasPrefix(name, "mcp__") {
 			f.Severity = model.Warning
 		}
 	}
+}
+
+// successors are the tools that do the work of retired ones.
+var successors = map[string]string{"MultiEdit": "Edit", "NotebookRead": "Read", "LS": "Bash", "BashOutput": "Bash"}
+
+// isSpare reports whether a name in h's matcher costs nothing by not matching: a
+// hook on the same event matches the name that is meant, or else runs the same command.
+func (p *pass) isSpare(h *model.Hook, meant string) bool {
+	hooks := p.hooks()
+	return slices.ContainsFunc(hooks[:min(len(hooks), maxRepeats)], func(other *model.Hook) bool {
+		if other.Event != h.Event {
+			return false
+		}
+		m, err := hook.ParseMatcher(other.Matcher)
+		switch same := other.Command == h.Command && slices.Equal(other.Args, h.Args); {
+		case err != nil:
+			return false
+		case meant == "":
+			return same && isToolEvent(h.Event) && slices.ContainsFunc(m.Names(), isTool)
+		default:
+			return slices.Contains(m.Names(), meant)
+		}
+	})
 }
 
 var handlerKeys = []string{

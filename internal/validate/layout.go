@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ceconv/ceconv/internal/claude/header"
 	"github.com/ceconv/ceconv/model"
 )
 
@@ -39,6 +40,11 @@ func (p *pass) properPlace(name string, loaded map[string]bool) string {
 		}
 	case slices.Contains([]string{"command", "agent", "Commands", "Agents"}, top) && path.Ext(name) == ".md" && !p.has(strings.ToLower(strings.TrimSuffix(top, "s"))+"s"):
 		return strings.ToLower(strings.TrimSuffix(top, "s")) + "s/" + rest
+	case top == "hooks" && path.Ext(name) == ".md":
+		if len(p.Hooks) == 0 && !isEmpty(p.Plugin) && p.declaresHook(name) {
+			return "hooks/hooks.json, as JSON"
+		}
+	case p.isForAnotherHost(name):
 	case name == "plugin.json" && p.Manifest == nil:
 		return ".claude-plugin/plugin.json"
 	case name == "SKILL.md" && p.Entry == nil:
@@ -53,6 +59,25 @@ func (p *pass) properPlace(name string, loaded map[string]bool) string {
 		}
 	}
 	return ""
+}
+
+// declaresHook reports whether a Markdown file has a header that names an event.
+func (p *pass) declaresHook(name string) bool {
+	if pluginFile(p.Plugin, name).Size > 1<<20 {
+		return false
+	}
+	text := p.file(p.pos(name).File).text
+	h, _ := header.Read("", text) // its bounds are known even if its fields are not
+	return containsAny(text[h.Start:h.End], events...)
+}
+
+// isForAnotherHost reports whether a JSON file at the top may be read through another
+// host's manifest, such as .cursor-plugin/plugin.json.
+func (p *pass) isForAnotherHost(name string) bool {
+	return (name == "mcp.json" || name == "hooks.json") && slices.ContainsFunc(p.Files, func(f model.File) bool {
+		ok, _ := path.Match(".*-plugin/plugin.json", f.Path)
+		return ok && !strings.HasPrefix(f.Path, ".claude-plugin/")
+	})
 }
 
 func (p *pass) properSkillPlace(name string, loaded map[string]bool) string {
@@ -72,7 +97,7 @@ func (p *pass) properSkillPlace(name string, loaded map[string]bool) string {
 		if !p.has(path.Join(path.Dir(name), "SKILL.md")) || strings.EqualFold(base, "SKILL.md") {
 			return path.Dir(name) + "/SKILL.md"
 		}
-	case len(parts) > 3 && base == "SKILL.md" && !p.has(path.Join("skills", parts[1], base)):
+	case len(parts) > 3 && base == "SKILL.md" && !p.has(path.Join("skills", parts[1], base)) && !slices.ContainsFunc(parts[1:len(parts)-2], isSetAside):
 		return path.Join("skills", parts[len(parts)-2], base)
 	}
 	return ""

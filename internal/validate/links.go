@@ -2,6 +2,7 @@ package validate
 
 import (
 	"cmp"
+	"iter"
 	"net/url"
 	"path"
 	"slices"
@@ -26,11 +27,14 @@ var linkBroken = Rule{
 				return name != "" && !p.has(path.Join(dir, name)) && !p.has(path.Join(p.skillDir(dir), name))
 			}
 			// Parsing Markdown is slow, and few texts have anything to ask about.
-			if p.spent() || !slices.ContainsFunc(destinations(t.Content), broken) || p.isLesson(t) || p.isTemplate(t) {
+			if p.spent() || !mayLinkTo(t.Content, broken) || p.isLesson(t) || p.isTemplate(t) {
 				continue
 			}
-			for _, l := range LocalLinks(t.Content) {
-				if !p.spent() && broken(l.Destination) {
+			for l := range localLinks(t.Content) {
+				if p.spent() {
+					break
+				}
+				if broken(l.Destination) {
 					at := model.Pos{File: t.At.File, Line: t.At.Line + l.Line - 1}
 					p.report(at, "the link to %q is broken%s", l.Destination, p.fileHint(path.Join(dir, l.File)))
 				}
@@ -75,15 +79,16 @@ func isPlaceholder(name string) bool {
 	return strings.ContainsAny(name, "${}<>[]*~…") || containsAny(name, "...", "path/to/")
 }
 
-// destinations returns all that may be a link's destination.
-func destinations(s string) []string {
-	var all []string
+// mayLinkTo reports whether wanted accepts anything in s that may be a link's destination.
+func mayLinkTo(s string, wanted func(destination string) bool) bool {
 	for _, mark := range []string{"](", "]:"} {
 		for _, rest, found := strings.Cut(s, mark); found; _, rest, found = strings.Cut(rest, mark) {
-			all = append(all, destination(strings.TrimSpace(rest[:min(len(rest), 300)])))
+			if wanted(destination(strings.TrimSpace(rest[:min(len(rest), 300)]))) {
+				return true
+			}
 		}
 	}
-	return all
+	return false
 }
 
 func destination(s string) string {
@@ -108,57 +113,72 @@ func destination(s string) string {
 
 // A Link is a Markdown link or image that leads to a file by a relative path.
 type Link struct {
-	Destination string // as written
+	Destination string // with its fragment
 	File        string // its path, unescaped
 	Line        int
 }
 
-// Parsing costs too much for a text with more brackets than maxBrackets, so
-// that is read in pieces.
-const maxBrackets, pieceBrackets = 50000, 40
+// The parser's time grows faster than the number of brackets, so a text with more
+// than maxBrackets is read in pieces.
+const maxBrackets, pieceBrackets = 4000, 40
 
 // LocalLinks returns the links outside code, less those that are placeholders.
-func LocalLinks(markdown string) []Link {
-	var all []Link
-	parser, line, counted := mdparser.New(), 1, 0
-	read := func(start, end int) {
-		source, whole := []byte(markdown[start:end]), end-start == len(markdown)
-		_ = ast.Walk(parser.Parse(source), func(n ast.Node, entering bool) (ast.WalkStatus, error) { // never fails
-			var to string
-			switch n := n.(type) {
-			case *ast.Link:
-				to = n.Destination.Str(source)
-			case *ast.Image:
-				to = n.Destination.Str(source)
-			case *ast.LinkReferenceDefinition:
-				if !whole { // its uses may be in other pieces
-					to = n.Destination.Str(source)
+func LocalLinks(markdown string) []Link { return slices.Collect(localLinks(markdown)) }
+
+// localLinks parses no further than its caller reads.
+func localLinks(markdown string) iter.Seq[Link] {
+	return func(yield func(Link) bool) {
+		parser, line, counted, more := mdparser.New(), 1, 0, true
+		for start, piece := range pieces(markdown) {
+			source := []byte(piece)
+			_ = ast.Walk(parser.Parse(source), func(n ast.Node, entering bool) (ast.WalkStatus, error) { // never fails
+				var to string
+				switch n := n.(type) {
+				case *ast.Link:
+					to = n.Destination.Value(source)
+				case *ast.Image:
+					to = n.Destination.Value(source)
+				case *ast.LinkReferenceDefinition:
+					if len(piece) < len(markdown) { // its uses may be in other pieces
+						to = n.Destination.Value(source)
+					}
 				}
+				if !entering || !more {
+					return ast.WalkContinue, nil
+				}
+				if file := linkedFile(to); file != "" {
+					offset := max(counted, start+n.Pos())
+					line, counted = line+strings.Count(markdown[counted:offset], "\n"), offset
+					more = yield(Link{to, file, line})
+				}
+				return ast.WalkContinue, nil
+			})
+			if !more {
+				return
 			}
-			if file := linkedFile(to); entering && file != "" {
-				offset := max(counted, start+n.Pos())
-				line, counted = line+strings.Count(markdown[counted:offset], "\n"), offset
-				all = append(all, Link{to, file, line})
-			}
-			return ast.WalkContinue, nil
-		})
-	}
-	if strings.Count(markdown, "[") <= maxBrackets {
-		read(0, len(markdown))
-		return all
-	}
-	start := 0
-	for _, code := range append(fences(markdown), fence{start: len(markdown)}) {
-		for start < code.start {
-			piece := firstPiece(markdown[start:code.start])
-			if containsAny(piece, "](", "]:") {
-				read(start, start+len(piece))
-			}
-			start += len(piece)
 		}
-		start = code.end
 	}
-	return all
+}
+
+// pieces yields the parts of a text to parse, each with its offset.
+func pieces(markdown string) iter.Seq2[int, string] {
+	return func(yield func(int, string) bool) {
+		if strings.Count(markdown, "[") <= maxBrackets {
+			yield(0, markdown)
+			return
+		}
+		start := 0
+		for _, code := range append(fences(markdown), fence{start: len(markdown)}) {
+			for start < code.start {
+				piece := firstPiece(markdown[start:code.start])
+				if containsAny(piece, "](", "]:") && !yield(start, piece) {
+					return
+				}
+				start += len(piece)
+			}
+			start = code.end
+		}
+	}
 }
 
 // firstPiece returns the start of s, up to pieceBrackets and in whole lines if it can.

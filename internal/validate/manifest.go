@@ -13,7 +13,8 @@ import (
 var manifestKeys = []string{
 	"$schema", "name", "displayName", "version", "description", "author", "homepage", "repository", "license", "keywords",
 	"icon", "metadata", "defaultEnabled", "dependencies", "commands", "agents", "skills", "hooks", "mcpServers", "lspServers",
-	"outputStyles", "workflows", "monitors", "channels", "settings", "userConfig", "network", "experimental",
+	"outputStyles", "workflows", "monitors", "channels", "settings", "userConfig", "network", "experimental", "themes", "types", "binaries",
+	"documentationUrl", "supportUrl", "privacyPolicyUrl", "termsOfServiceUrl",
 }
 
 var manifestKey = Rule{
@@ -50,10 +51,16 @@ var manifestKey = Rule{
 }
 
 // loaded returns the paths of the components, and of the files beside the skills.
+// Entries may share a folder, and each load a part of it.
 func (p *pass) loaded() map[string]bool {
 	paths := map[string]bool{}
-	for _, t := range p.texts() {
-		paths[p.pathOf(t)] = true
+	for _, plugin := range p.source.Plugins {
+		if plugin.Dir != p.Dir {
+			continue
+		}
+		for _, t := range (&pass{Plugin: plugin}).texts() {
+			paths[p.pathOf(t)] = true
+		}
 	}
 	return paths
 }

@@ -79,12 +79,25 @@ func (p *pass) isOwnReference(s *model.Prompt, offset int, name string) bool {
 // checkPath reports a path that the plugin lacks, unless it is made on the
 // user's machine or stands in a sample of some other file.
 func (p *pass) checkPath(t *model.Text, offset int, name string, at model.Pos) {
-	if isPlaceholder(name) || containsAny(name, "node_modules", ".venv", ".env", ".local.") || p.has(name) || p.isLesson(t) {
+	if isPlaceholder(name) || containsAny(name, "node_modules", ".venv", ".env", ".local.") || p.has(name) || p.isLesson(t) ||
+		isNegated(sentence(t, offset)) || isOptional(t, offset) || isWritten(t, offset) {
 		return
 	}
-	if language, fenced := p.fenceAt(t, offset); !fenced || slices.Contains([]string{"", "!", "sh", "bash", "shell", "zsh"}, language) {
+	if language, fenced := p.fenceAt(t, offset); !fenced || language == "" || isShell(language) {
 		p.report(at, "the plugin has no %s%s", name, p.fileHint(name))
 	}
+}
+
+// isWritten reports whether the path at offset is one that the text has the model make.
+func isWritten(t *model.Text, offset int) bool {
+	lead := strings.TrimRight(sentence(t, offset), " `\"'*")
+	return strings.HasSuffix(lead, " >") || strings.HasSuffix(lead, ">>") || containsAny(lead, "mkdir ", "touch ") || strings.HasSuffix(lead, "create") ||
+		containsAny(lead, "write ", "writes ", "save ", "saved ", "append ", "store ", "stored ") && (strings.HasSuffix(lead, " to") || strings.HasSuffix(lead, " at"))
+}
+
+// isBuilt reports whether a path lies in a folder that a build or an install fills.
+func isBuilt(name string) bool {
+	return containsAny("/"+name, "/dist/", "/build/", "/target/", "/node_modules/", "/.venv/", "/venv/")
 }
 
 var homeFolder = sync.OnceValue(func() *regexp.Regexp {
@@ -95,34 +108,36 @@ var homeFolder = sync.OnceValue(func() *regexp.Regexp {
 var standInUsers = []string{
 	"user", "username", "you", "yourname", "your-name", "your-username", "me", "name", "example", "foo", "xxx", "myuser",
 	"shared", "public", "runner", "node", "app", "appuser", "ubuntu", "ec2-user", "vscode", "linuxbrew", "claude",
+	"johndoe", "jdoe", "someone", "dev", "developer", "test", "admin", "deploy", "yourusername", "myname",
+	"pi", "vagrant", "jenkins", "jovyan", "coder", "codespace", "gitpod", "agent", "sandbox", "git", "www", "default",
 }
 
 var homePath = Rule{
 	Name: "home-path", Severity: model.Warning,
-	Doc: "A body, a hook or a server has a path in one person's home folder.",
+	Doc: "A body, a hook or a server has a path in one person's home folder. A path in an example or in sample output passes.",
 	Why: "The path exists only on its author's machine.",
 	Fix: "Start the path at ${CLAUDE_PLUGIN_ROOT}, or at ~ if it is the user's own.",
 	check: func(p *pass) {
 		if p.Loose {
 			return
 		}
-		check := func(t *model.Text) {
+		check := func(t *model.Text, isProse bool) {
 			for _, start := range []string{"/Users/", "/home/", `:\Users\`} {
 				for i, at := range p.occurrences(t, start) {
 					m := homeFolder().FindStringSubmatch(ahead(t, i))
 					inLonger := start[0] == '/' && i > 0 && !strings.ContainsAny(t.Content[i-1:i], " \t\n\"'`(=@:")
-					if m != nil && !inLonger && !slices.Contains(standInUsers, strings.ToLower(m[1])) && !p.isSample(t, i) {
+					if m != nil && !inLonger && !slices.Contains(standInUsers, strings.ToLower(m[1])) && (!isProse || !p.showsSample(t, i)) {
 						p.report(at, "%s is in the home folder of %q", strings.TrimPrefix(m[0], ":"), m[1])
 					}
 				}
 			}
 		}
 		for _, t := range p.texts() {
-			check(t)
+			check(t, true)
 		}
 		for _, v := range p.configValues() {
 			if containsAny(v.text, "/Users/", "/home/", `\Users\`) {
-				check(&model.Text{Content: v.text, At: p.place(v)})
+				check(&model.Text{Content: v.text, At: p.place(v)}, false)
 			}
 		}
 	},

@@ -69,6 +69,11 @@ func fences(content string) []fence {
 
 // fenceAt returns the language of the fenced block that holds offset.
 func (p *pass) fenceAt(t *model.Text, offset int) (language string, inside bool) {
+	block, inside := p.blockAt(t, offset)
+	return block.language, inside
+}
+
+func (p *pass) blockAt(t *model.Text, offset int) (fence, bool) {
 	all, known := p.fences[t]
 	if !known {
 		all = fences(t.Content)
@@ -76,9 +81,52 @@ func (p *pass) fenceAt(t *model.Text, offset int) (language string, inside bool)
 	}
 	i, _ := slices.BinarySearchFunc(all, offset+1, func(f fence, offset int) int { return f.end - offset })
 	if i < len(all) && all[i].start <= offset {
-		return all[i].language, true
+		return all[i], true
 	}
-	return "", false
+	return fence{}, false
+}
+
+func isShell(language string) bool {
+	return slices.Contains([]string{"!", "sh", "bash", "shell", "zsh"}, language)
+}
+
+// showsSample reports whether the value at offset is only shown: it is in a table,
+// in a block that is no shell's, or among words that call it an example.
+func (p *pass) showsSample(t *model.Text, offset int) bool {
+	around := lineAt(t, offset)
+	if block, fenced := p.blockAt(t, offset); fenced {
+		if !isShell(block.language) || p.isBeside(t) || strings.HasPrefix(strings.TrimSpace(around), "#") {
+			return true
+		}
+		// The comment above the line, and the words above the block.
+		around += strings.ToLower(t.Content[max(block.start, offset-120):offset] + t.Content[max(0, block.start-120):block.start])
+	}
+	return strings.HasPrefix(strings.TrimSpace(around), "|") || isNegated(around) || containsAny(around,
+		"e.g.", "example", "sample", "such as", "like ", "output", "prints", "returns", "fake", "dummy", "placeholder",
+		"bad", "wrong", "avoid", "hardcod", "hard-cod", "❌", "✗", "→", "例")
+}
+
+// lineAt returns the line around offset, or the nearer part of a long one, in lower case.
+func lineAt(t *model.Text, offset int) string {
+	before := t.Content[max(0, offset-400):offset]
+	after, _, _ := strings.Cut(t.Content[offset:min(len(t.Content), offset+400)], "\n")
+	return strings.ToLower(before[strings.LastIndexByte(before, '\n')+1:] + after)
+}
+
+// isOptional reports whether a line allows that what it names is absent, or speaks of another time.
+func isOptional(t *model.Text, offset int) bool {
+	line := lineAt(t, offset)
+	return containsAny(line, "if ", "when ", "where ", "unless ") && containsAny(line, "available", "installed", "exist", "present", "you have ") ||
+		containsAny(line, "optional", "formerly", "previously", "renamed", "was removed", "deprecated", "no longer", "not yet", "coming soon", "planned", "(future")
+}
+
+// isStandIn reports whether a name is one that authors write in place of a real one.
+func isStandIn(name string) bool {
+	name = name[strings.LastIndexByte(name, ':')+1:]
+	first, rest, _ := strings.Cut(strings.ReplaceAll(name, "_", "-"), "-")
+	generic := []string{"name", "command", "cmd", "skill", "agent", "subagent", "foo", "bar", "x", "xxx", "xyz"}
+	return slices.Contains([]string{"my", "your", "some", "other"}, first) && rest != "" ||
+		slices.Contains(generic, first) && slices.Contains([]string{"", "name", "id", "type", "a", "b"}, rest)
 }
 
 // sentence returns the sentence that leads up to offset, in lower case.
@@ -114,34 +162,7 @@ func commands(t *model.Text, offset int) bool {
 	}
 	last := words[len(words)-1]
 	isStep := len(words) == 1 && len(last) > 1 && strings.Trim(last, "0123456789.)") == ""
-	return isStep || slices.Contains([]string{"run", "call", "invoke", "execute", "load", "use", "using", "skill", "then"}, last)
-}
-
-// unshipped yields the names in "run /name" and "load the `name` skill". The
-// model has spans for such bare names only if they are the plugin's.
-func (p *pass) unshipped(t *model.Text, kind model.SpanKind, yield func(name string, at model.Pos)) {
-	isName := func(r rune) bool { return r == '-' || r == '_' || 'a' <= r && r <= 'z' || '0' <= r && r <= '9' }
-	if kind == model.SpanSkill {
-		for i, at := range p.occurrences(t, "` skill") {
-			start := len(strings.TrimRightFunc(t.Content[:i], isName))
-			if start < i && strings.HasSuffix(t.Content[:start], "`") && commands(t, start) && !p.isLesson(t) {
-				yield(t.Content[start:i], at)
-			}
-		}
-		return
-	}
-	for i, at := range p.matches(t, "/", func(i int) bool { return followsRun(t.Content[:i]) }) {
-		start := i + 1
-		rest := strings.TrimLeftFunc(t.Content[start:], isName)
-		name := t.Content[start : len(t.Content)-len(rest)]
-		ends := rest == "" || strings.ContainsAny(rest[:1], " `,\r\n") || strings.TrimSpace(rest[:min(2, len(rest))]) == "."
-		if _, fenced := p.fenceAt(t, start); name != "" && ends && !fenced && commands(t, i) && !p.isLesson(t) {
-			yield(name, at)
-		}
-	}
-}
-
-func followsRun(before string) bool {
-	before = strings.TrimSuffix(before, "`")
-	return strings.HasSuffix(before, "un ") || strings.HasSuffix(before, "nvoke ")
+	return isStep || slices.Contains([]string{
+		"run", "call", "invoke", "execute", "load", "use", "using", "skill", "then", "launch", "spawn", "dispatch", "delegate",
+	}, last)
 }

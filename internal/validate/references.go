@@ -2,6 +2,7 @@ package validate
 
 import (
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -48,6 +49,9 @@ func promptNames(p *model.Plugin) []string {
 	for _, c := range slices.Concat(p.Commands, p.Skills) {
 		names = append(append(names, c.Name), c.Aliases...)
 	}
+	for _, w := range p.Workflows {
+		names = append(names, w.Name)
+	}
 	return names
 }
 
@@ -59,51 +63,99 @@ func agentNames(p *model.Plugin) []string {
 	return names
 }
 
+// A reference is a use of a component's name.
+type reference struct {
+	name      string
+	at        model.Pos
+	inPassing bool // the text shows it, and sends the model nowhere
+}
+
 // checkName reports a name that leads nowhere. With the prefix of a plugin at
 // hand that is certain. A bare name may be the user's own or another plugin's.
-func (p *pass) checkName(kind, name string, at model.Pos, namesOf func(*model.Plugin) []string) {
+func (p *pass) checkName(kind string, ref reference, namesOf func(*model.Plugin) []string) {
 	if p.spent() {
 		return
 	}
+	name := ref.name
 	owner, rest, prefixed := p.owner(p.Plugin, name)
 	names := namesOf(owner)
 	switch first, _, hasColon := strings.Cut(name, ":"); {
 	case slices.Contains(names, rest), slices.Contains(namesOf(p.Plugin), name):
+	case kind != "agent" && slices.Contains(agentNames(owner), rest):
+		p.report(ref.at, "%q is an agent, not a %s", name, kind)
+	case kind == "agent" && slices.Contains(promptNames(owner), rest):
+		p.report(ref.at, "%q is a command or skill, not an agent", name)
 	case prefixed:
-		p.report(at, "the plugin %q has no %s %q%s", owner.Name, kind, rest, p.hint(rest, names)).Severity = model.Error
+		f := p.report(ref.at, "the plugin %q has no %s %q%s", owner.Name, kind, rest, p.hint(rest, names))
+		if !ref.inPassing {
+			f.Severity = model.Error
+		}
 	case !hasColon || slices.ContainsFunc(names, func(n string) bool { return strings.HasPrefix(n, first+":") }):
-		f := p.report(at, "the plugin has no %s %q%s", kind, name, p.hint(name, names))
-		if kind != "agent" && slices.Contains(agentNames(p.Plugin), name) {
-			f.What = fmt.Sprintf("%q is an agent, not a %s", name, kind)
+		hint := p.hint(name, names)
+		f := p.report(ref.at, "the plugin has no %s %q%s", kind, name, hint)
+		_, depends := p.Manifest.Get("dependencies")
+		if sibling := p.siblingWith(kind, name, namesOf); sibling != "" {
+			f.What = fmt.Sprintf("the %s %q is in the plugin %q", kind, name, sibling)
+		} else if !depends || hint != "" {
 			return
 		}
-		for _, other := range p.source.Plugins {
-			if slices.Contains(namesOf(other), name) {
-				f.What += "; the plugin " + other.Name + " has one"
-				break
+		f.Severity, f.Why = model.Note, "It works only for users who have the other plugin too."
+		f.Fix = `Write the name with that plugin's prefix, and list that plugin under "dependencies".`
+	}
+}
+
+// siblingWith returns another plugin of the marketplace that has a component of that name, or "".
+func (p *pass) siblingWith(kind, name string, namesOf func(*model.Plugin) []string) string {
+	for _, other := range p.source.Plugins {
+		if slices.Contains(namesOf(other), name) {
+			return other.Name
+		}
+	}
+	if p.source.Marketplace == nil {
+		return ""
+	}
+	files := []string{"skills/" + name + "/SKILL.md", "commands/" + name + ".md"}
+	if kind == "agent" {
+		files = []string{"agents/" + name + ".md"}
+	}
+	for _, e := range p.source.Marketplace.Entries { // those that are not being checked
+		if e.Name != p.Name && e.Dir != p.Dir && p.byName[e.Name] == nil && (e.Name == name || e.Dir != "" && slices.ContainsFunc(files, func(file string) bool {
+			return p.exists(path.Join(e.Dir, file))
+		})) {
+			return e.Name
+		}
+	}
+	return ""
+}
+
+// unresolved yields each name of these kinds that sends the model to something
+// that the plugin lacks.
+func (p *pass) unresolved(use func(reference), kinds ...model.SpanKind) {
+	for _, t := range p.texts() {
+		meant := func(name string, offset int) bool { return !isStandIn(name) && !isOptional(t, offset) }
+		for s := range spans(t, kinds...) {
+			if s.Target != (model.Ref{}) || isNegated(sentence(t, s.Start)) || !meant(s.Name, s.Start) || isPattern(t.Content[s.End:]) {
+				continue
+			}
+			// A name with the plugin's prefix is wrong even in passing. A bare one in
+			// the code of a skill's further reading is a stand-in.
+			inPassing := s.Aside || p.isLesson(t) || p.isSample(t, s.Start)
+			if _, _, prefixed := p.owner(p.Plugin, s.Name); prefixed || !inPassing {
+				use(reference{s.Name, spanPos(t, s), inPassing})
+			}
+		}
+		for _, m := range p.unshipped(t, kinds[0]) {
+			if meant(m.name, m.offset) {
+				use(reference{name: m.name, at: m.at})
 			}
 		}
 	}
 }
 
-// unresolved yields each span of these kinds that sends the model to something
-// that the plugin lacks.
-func (p *pass) unresolved(use func(name string, at model.Pos), kinds ...model.SpanKind) {
-	for _, t := range p.texts() {
-		for s := range spans(t, kinds...) {
-			if s.Target != (model.Ref{}) || isNegated(sentence(t, s.Start)) {
-				continue
-			}
-			// A name with the plugin's prefix is wrong even in passing. A bare one in
-			// the code of a skill's further reading is a stand-in.
-			if _, _, prefixed := p.owner(p.Plugin, s.Name); prefixed || !s.Aside && !p.isLesson(t) && !p.isSample(t, s.Start) {
-				use(s.Name, spanPos(t, s))
-			}
-		}
-		if kinds[0] != model.SpanCall {
-			p.unshipped(t, kinds[0], use)
-		}
-	}
+// isPattern reports whether a name goes on with a part to fill in, as in review-{kind} or review:*.
+func isPattern(after string) bool {
+	after = strings.TrimLeft(after[:min(len(after), 4)], "-:")
+	return after != "" && strings.ContainsAny(after[:1], "{<[$*") && !strings.HasPrefix(after, "**") && !strings.HasPrefix(after, "</")
 }
 
 // isSample reports whether offset is in a code block of a file beside a skill.
@@ -120,45 +172,47 @@ func (p *pass) isBeside(t *model.Text) bool {
 
 func isClaudeAgent(name string) bool {
 	_, ok := toolset.Agent(name)
-	return ok || slices.Contains([]string{"claude", "claude-code-guide", "statusline-setup"}, name)
+	return ok || slices.Contains([]string{"claude", "claude-code-guide", "statusline-setup", "fork"}, name)
 }
 
 var agentMissing = Rule{
 	Name: "agent-missing", Severity: model.Warning,
-	Doc: "A body or an agent key calls an agent that the plugin does not ship. It is an error if the name has the prefix of a plugin in the source.",
+	Doc: "A body or an agent key calls an agent that the plugin does not ship. It is an error if the name has the prefix of a plugin in the source, and a note if another plugin of the marketplace has it.",
 	Why: "The call fails, unless the user happens to have an agent of that name.",
 	Fix: "Ship the agent, correct its name, or remove the call.",
 	check: func(p *pass) {
-		check := func(name string, at model.Pos) {
-			if name != "" && !isClaudeAgent(name) {
-				p.checkName("agent", name, at, agentNames)
+		check := func(ref reference) {
+			if ref.name != "" && !isClaudeAgent(ref.name) {
+				p.checkName("agent", ref, agentNames)
 			}
 		}
 		p.unresolved(check, model.SpanCall, model.SpanAgent)
 		for _, c := range p.prompts() {
-			check(c.Agent, keyPos(c.Header, "agent", c.At))
+			check(reference{name: c.Agent, at: keyPos(c.Header, "agent", c.At)})
 		}
 	},
 }
 
-// claudeCommands are Claude Code's own commands and skills.
+// claudeCommands are Claude Code's own commands and skills, and the document skills that come with Claude.
 var claudeCommands = []string{
 	"add-dir", "agents", "batch", "bug", "claude-api", "clear", "code-review", "compact", "config", "context", "cost", "debug",
 	"deep-research", "doctor", "effort", "exit", "export", "fast", "goal", "help", "hooks", "ide", "init", "insights", "login",
 	"logout", "loop", "mcp", "memory", "model", "output-style", "permissions", "plan", "plugin", "plugins", "pr-comments",
 	"reload-plugins", "reload-skills", "rename", "resume", "review", "rewind", "run", "sandbox", "schedule", "security-review",
 	"simplify", "skills", "status", "statusline", "tasks", "update-config", "usage", "verify",
+	"autocompact", "chrome", "color", "dataviz", "fewer-permission-prompts", "focus", "install-github-app", "recap", "remote-control",
+	"terminal-setup", "theme", "ultrareview", "workflows", "docx", "pdf", "pptx", "xlsx",
 }
 
 var commandMissing = Rule{
 	Name: "command-missing", Severity: model.Warning,
-	Doc: "A body runs a /command that the plugin does not ship. It is an error if the name has the prefix of a plugin in the source.",
+	Doc: "A body runs a /command that the plugin does not ship. It is an error if the name has the prefix of a plugin in the source, and a note if another plugin of the marketplace has it.",
 	Why: "The command does not resolve, unless the user happens to have one of that name.",
 	Fix: "Ship the command, correct its name, or remove the reference.",
 	check: func(p *pass) {
-		p.unresolved(func(name string, at model.Pos) {
-			if !slices.Contains(claudeCommands, name) {
-				p.checkName("command or skill", name, at, promptNames)
+		p.unresolved(func(ref reference) {
+			if !slices.Contains(claudeCommands, ref.name) {
+				p.checkName("command or skill", ref, promptNames)
 			}
 		}, model.SpanSlash)
 	},
@@ -166,20 +220,20 @@ var commandMissing = Rule{
 
 var skillMissing = Rule{
 	Name: "skill-missing", Severity: model.Warning,
-	Doc: "A body loads, or an agent preloads, a skill that the plugin does not ship. It is an error if the name has the prefix of a plugin in the source.",
+	Doc: "A body loads, or an agent preloads, a skill that the plugin does not ship. It is an error if the name has the prefix of a plugin in the source, and a note if another plugin of the marketplace has it.",
 	Why: "The skill is skipped, unless the user happens to have one of that name.",
 	Fix: "Ship the skill, correct its name, or remove the reference.",
 	check: func(p *pass) {
-		check := func(name string, at model.Pos) {
-			if !slices.Contains(claudeCommands, name) {
-				p.checkName("skill", name, at, promptNames)
+		check := func(ref reference) {
+			if !slices.Contains(claudeCommands, ref.name) {
+				p.checkName("skill", ref, promptNames)
 			}
 		}
 		p.unresolved(check, model.SpanSkill)
 		for _, a := range p.Agents {
 			for _, name := range a.Skills {
 				if p.prompt(p.Plugin, name) == nil {
-					check(name, p.below(keyPos(a.Header, "skills", a.At), name))
+					check(reference{name: name, at: p.below(keyPos(a.Header, "skills", a.At), name)})
 				}
 			}
 		}

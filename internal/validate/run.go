@@ -69,6 +69,7 @@ type pass struct {
 	skillsByDir map[string]*model.Prompt
 	lessons     map[*model.Prompt]bool
 	fences      map[*model.Text][]fence
+	onDisk      map[string]bool
 }
 
 func (r *run) newPass(p *model.Plugin) *pass {
@@ -78,7 +79,7 @@ func (r *run) newPass(p *model.Plugin) *pass {
 			skills[s.Dir] = s
 		}
 	}
-	return &pass{run: r, Plugin: p, skillsByDir: skills, lessons: map[*model.Prompt]bool{}, fences: map[*model.Text][]fence{}}
+	return &pass{run: r, Plugin: p, skillsByDir: skills, lessons: map[*model.Prompt]bool{}, fences: map[*model.Text][]fence{}, onDisk: map[string]bool{}}
 }
 
 func (p *pass) check() {
@@ -256,6 +257,16 @@ func (p *pass) has(name string) bool {
 	if name == "." || pluginFile(p.Plugin, name) != nil || i < len(p.Files) && strings.HasPrefix(p.Files[i].Path, name+"/") {
 		return true
 	}
-	_, err := fs.Lstat(p.fsys, p.pos(name).File) // an empty folder, or beside the plugin
-	return err == nil
+	return p.exists(p.pos(name).File) // an empty folder, or beside the plugin
+}
+
+// exists reports whether the source has anything at that path. It asks the disk once.
+func (p *pass) exists(name string) bool {
+	found, asked := p.onDisk[name]
+	if !asked {
+		_, err := fs.Lstat(p.fsys, name)
+		found = err == nil
+		p.onDisk[name] = found
+	}
+	return found
 }

@@ -27,19 +27,12 @@ type script struct {
 
 // scripts returns the files that the plugin's hooks and servers run.
 func (p *pass) scripts() []script {
-	if p.Loose { // its hooks run in their own project
+	if p.Loose {
 		return nil
 	}
 	var all []script
 	for _, h := range p.hooks() {
-		if h.Type != "command" || h.Shell == "powershell" {
-			continue
-		}
-		line := h.Command
-		if h.Args != nil {
-			line = execLine(h.Command, h.Args)
-		}
-		all = append(all, scriptsOf(line, script{at: p.hookPos(h, h.Fields, "command")})...)
+		all = append(all, p.hookScripts(h)...)
 	}
 	for _, s := range p.MCPServers {
 		if _, moved := s.Fields.Get("cwd"); s.Type == "stdio" && !moved {
@@ -50,6 +43,17 @@ func (p *pass) scripts() []script {
 		}
 	}
 	return all
+}
+
+func (p *pass) hookScripts(h *model.Hook) []script {
+	if p.Loose || h.Type != "command" || h.Shell == "powershell" { // a loose hook runs in its own project
+		return nil
+	}
+	line := h.Command
+	if h.Args != nil {
+		line = execLine(h.Command, h.Args)
+	}
+	return scriptsOf(line, script{at: p.hookPos(h, h.Fields, "command")})
 }
 
 // execLine returns the command line for a program that runs with no shell.
@@ -139,14 +143,14 @@ func scriptWord(c shell.Command) (word shell.Word, direct bool) {
 
 var scriptMissing = Rule{
 	Name: "script-missing", Severity: model.Error,
-	Doc: "A hook runs a file that the plugin does not have. For a server, whose file may be built later, it is a warning.",
+	Doc: "A hook runs a file that the plugin does not have. It is a warning for a server, or for a file in a folder such as dist/, since that may be built later.",
 	Why: "A server then fails to start. A hook fails each time, and the call that it guards mostly goes ahead.",
 	Fix: "Add the file, or correct the path.",
 	check: func(p *pass) {
 		for _, s := range p.scripts() {
 			if !s.relative && !s.optional && !p.has(s.name) {
 				f := p.report(s.at, "the plugin has no %s%s", s.name, p.fileHint(s.name))
-				if s.server {
+				if s.server || isBuilt(s.name) {
 					f.Severity = model.Warning
 				}
 			}

@@ -90,7 +90,7 @@ func secretIn(v configValue) string {
 
 var secretLiteral = Rule{
 	Name: "secret-literal", Severity: model.Warning,
-	Doc: "A server, a hook or a sensitive setting's default has a credential written out, or a body has a token of a well-known kind. The line is never shown.",
+	Doc: "A server, a hook or a sensitive setting's default has a credential written out, or a body has a token of a well-known kind that is not shown as a sample. The line is never shown.",
 	Why: "Everyone who gets the plugin gets the secret.",
 	Fix: "Revoke it, and refer to a variable such as ${API_TOKEN} or to a sensitive userConfig value.",
 	check: func(p *pass) {
@@ -110,7 +110,7 @@ var secretLiteral = Rule{
 			}
 			for _, start := range tokenStarts {
 				for i, at := range p.occurrences(t, start) {
-					if isToken(ahead(t, i)) {
+					if isToken(ahead(t, i)) && !p.showsSample(t, i) {
 						p.report(at, "a token that starts with %s is written into the file", start)
 					}
 				}

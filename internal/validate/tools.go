@@ -142,6 +142,9 @@ var readOnlyAgent = Rule{
 		for _, a := range p.Agents {
 			writers := slices.DeleteFunc([]string{"Edit", "Write"}, func(tool string) bool { return !grants(a, tool) })
 			summary, _, _ := strings.Cut(a.Description, "<example")
+			if a.Tools != nil && slices.Equal(writers, []string{"Write"}) && containsAny(strings.ToLower(a.Body.Content), "report to", "write the report", "write your", "findings to") {
+				continue // it is given Write for its report
+			}
 			if len(writers) > 0 && mayClaimReadOnly(summary) && readOnlyClaim().MatchString(summary) {
 				at := keyPos(a.Header, "tools", keyPos(a.Header, "description", a.At))
 				p.report(at, "the agent %q is described as read-only, but has %s", a.Name, strings.Join(writers, " and "))
@@ -203,7 +206,9 @@ var mcpToolMissing = Rule{
 		for _, t := range p.texts() {
 			noted := map[string]bool{}
 			for s := range spans(t, model.SpanTool) {
-				p.checkMCPTool(s.Name, spanPos(t, s), s.Aside, noted)
+				if strings.HasPrefix(s.Name, "mcp__") && !isNegated(sentence(t, s.Start)) && !isOptional(t, s.Start) {
+					p.checkMCPTool(s.Name, spanPos(t, s), s.Aside, noted)
+				}
 			}
 		}
 	},
@@ -222,16 +227,19 @@ func (p *pass) checkMCPTool(name string, at model.Pos, aside bool, noted map[str
 			return
 		}
 		if server == toolset.Word(s.Name) {
-			p.report(at, "the plugin's server %q has tools named mcp__%s__..., not %s", s.Name, full, name).Severity = model.Warning
+			p.report(at, "the plugin's server %q has tools named mcp__%s__..., not mcp__%s__...", s.Name, full, server).Severity = model.Warning
 			return
 		}
 		own = append(own, s.Name)
 	}
 	if short, ours := strings.CutPrefix(server, toolset.Server(p.Name, "")); ours {
-		p.report(at, "%s needs the server %q, which the plugin does not ship%s", name, short, nearest.Hint(short, own))
+		// A bundle names its servers itself.
+		if !slices.ContainsFunc(p.Extras, func(e model.Extra) bool { return e.Kind == "MCP bundle" }) {
+			p.report(at, "this tool needs the server %q, which the plugin %q does not ship%s", short, p.Name, nearest.Hint(short, own))
+		}
 	} else if !aside && noted != nil && !noted[server] {
 		noted[server] = true
-		p.report(at, "%s needs the server %q, which the user must set up", name, server).Severity = model.Note
+		p.report(at, "this tool needs the server %q, which the user must set up", server).Severity = model.Note
 	}
 }
 

@@ -246,7 +246,7 @@ func TestNothingIsSkippedInSilence(t *testing.T) {
 		head + strings.Repeat("$5 each\n", maxRepeats+2) + "$ARGUMENTS":            ":1006 argument-hint",
 		"---\nallowed-tools: " + strings.Repeat("Read ", maxRepeats+1) + "\n---\n": ":2 limit",
 		head + strings.Repeat("[", maxBrackets) + "\n\n[a](gone.md)":               ":6 link-broken",
-		head + strings.Repeat("[1]\n", maxBrackets) + "\n[x][y]\n\n[z]: gone.md\n": ":50007 link-broken",
+		head + strings.Repeat("[1]\n", maxBrackets) + "\n[x][y]\n\n[z]: gone.md\n": ":4007 link-broken",
 	} {
 		if got := list(check(t, mapFS(map[string]string{"commands/a.md": text}), "kit", config.Validate{})); !strings.Contains(got, want) {
 			t.Errorf("%.60q: want %s, got\n%s", text, want, got)

@@ -47,7 +47,7 @@ func (s *scanner) argument(i int) {
 			index, _ = strconv.Atoi(s.text[end+1 : last])
 			end = last + 1
 		}
-	case len(word) == 1 && isDigit(word[0]) && !s.isPrice(end) && !s.inAwkPrint(i):
+	case len(word) == 1 && isDigit(word[0]) && !s.isPrice(end) && !s.isCell(i) && !s.inAwkPrint(i):
 		index = int(word[0] - '0')
 	default:
 		return
@@ -65,6 +65,16 @@ func (s *scanner) argument(i int) {
 // isPrice reports whether a digit that ends at i goes on, as in $1.50 or $1,000.
 func (s *scanner) isPrice(i int) bool {
 	return (s.at(i) == '.' || s.at(i) == ',') && isDigit(s.at(i+1))
+}
+
+// isCell reports whether the dollar sign at i follows a word of up to three capitals,
+// as in a spreadsheet's $B$3 or in US$5. Claude Code leaves those alone.
+func (s *scanner) isCell(i int) bool {
+	start := i
+	for i-start < len("XFD") && isUpper(s.at(start-1)) {
+		start--
+	}
+	return start < i && !isWordByte(s.at(start-1))
 }
 
 // inAwkPrint reports whether i is in awk '{print ...}', the one program that

@@ -62,6 +62,7 @@ var cases = []struct{ body, want string }{
 	{"Use $ARGUMENTS, $ARGUMENTS[2] and $ARGUMENTS_X.", "argument<$ARGUMENTS>=-1 argument<$ARGUMENTS[2]>=2 argument<$ARGUMENTS>=-1"},
 	{"$0 then $1 per seat, $1/month", "argument<$0>=0 argument<$1>=1 argument<$1>=1"},
 	{"$10 $01 $1.50 $1,000 $1k $1_ ${1} ${ARGUMENTS} $@ ${HOME} $CLAUDE_PLUGIN_ROOT $fromage", ""},
+	{"=$B$3 A$1 $AB$1 US$2, but v$1 ABCD$1", "argument<$1>=1 argument<$1>=1"},
 	{"From $from to $to.", "argument<$from>=0 argument<$to>=1"},
 	{`\$1 \$ARGUMENTS \$to \$other`, `escape<\$1> escape<\$ARGUMENTS> escape<\$to>`},
 	{"awk '{print $1}' f", ""},
