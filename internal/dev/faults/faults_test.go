@@ -19,7 +19,6 @@ func TestMain(m *testing.M) { e2e.Main(m, drivers.All()) }
 // open lists the faults that ceconv still has.
 var open = []string{
 	"copied-gitignore",
-	"disabled-turned-on",
 	"ignored-env-copied",
 	"set-secret-mode",
 	"shared-skills-folder",
