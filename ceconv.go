@@ -66,10 +66,14 @@ type Converter struct {
 // New returns a converter. Close it after the last use of a source or a plan.
 func New(config Config) *Converter {
 	e := env.Env{Vars: config.Env, Home: config.Home, Dir: config.Dir}
-	return &Converter{
+	c := &Converter{
 		config: config, env: e, hosts: slices.Concat(hosts.All(), config.Hosts),
 		opener: &source.Opener{Env: e, Interactive: config.Interactive, Fetching: config.Fetching},
 	}
+	for _, h := range c.hosts {
+		c.opener.Skip = append(c.opener.Skip, h.Layout.Project)
+	}
+	return c
 }
 
 // Close deletes the repositories that were fetched.

@@ -37,6 +37,10 @@ type Plugin struct {
 	// Loose marks a .claude folder read as a plugin: its names have no prefix.
 	Loose bool `json:"loose,omitempty"`
 
+	// Off marks a plugin that Claude Code's settings switch off. It has no parts,
+	// so converting it takes away what an earlier conversion wrote.
+	Off bool `json:"off,omitempty"`
+
 	Agents     []*Agent     `json:"agents"`
 	Commands   []*Prompt    `json:"commands"`
 	Skills     []*Prompt    `json:"skills"`

@@ -80,7 +80,7 @@ var (
 		"Claude Code does not load a remote server without a type that it knows; ceconv infers the type.",
 		`Set "type" to "http", "sse" or "ws".`}
 	switchedOff = fault{"switched-off", model.Note,
-		"What Claude Code's settings switch off stays off in every host.",
+		"Claude Code's settings switch off or limit some parts, so they are left out or limited here too.",
 		"To have it, switch it on in Claude Code and run the command again."}
 	settingsUnread = fault{"settings-unreadable", model.Warning,
 		"ceconv cannot tell what this file switches off, so it leaves nothing out on its account.",

@@ -155,16 +155,21 @@ func (s *source) readState(dir, project string, out *findings) (servers, entry n
 	return nodeOf("", state.MCPServers, at), nodeOf("", value, at)
 }
 
-// projectKey returns the name under which .claude.json knows a project: the
-// root of its git repository, or else its own folder.
+// projectKey returns the name under which .claude.json knows a project: the real
+// path of its git repository, or else of its own folder.
 func (s *source) projectKey(project string) string {
 	if !filepath.IsAbs(project) {
 		return ""
 	}
-	for dir := project; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if s.exists(filepath.ToSlash(filepath.Join(dir, ".git")[len(filepath.VolumeName(dir))+1:])) {
-			return filepath.ToSlash(dir)
+	volume := filepath.VolumeName(project)
+	folder, _, err := s.resolve(".", filepath.ToSlash(project[len(volume)+1:]))
+	if err != nil {
+		return ""
+	}
+	for dir := folder; dir != "."; dir = path.Dir(dir) {
+		if s.exists(dir + "/.git") {
+			return volume + "/" + dir
 		}
 	}
-	return filepath.ToSlash(project)
+	return volume + "/" + folder
 }

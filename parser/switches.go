@@ -40,7 +40,7 @@ func (r *reader) switchOff() {
 	p, s := r.plugin, r.settings
 	if !p.Loose && r.leavesOut(s.pluginOff(p.Name, r.manifest), p.At, "plugin", p.Name) {
 		*p = model.Plugin{
-			Name: p.Name, Version: p.Version, Dir: p.Dir, At: p.At, FS: p.FS,
+			Name: p.Name, Version: p.Version, Dir: p.Dir, At: p.At, FS: p.FS, Off: true,
 			Agents: p.Agents[:0], Commands: p.Commands[:0], Skills: p.Skills[:0], Hooks: p.Hooks[:0], MCPServers: p.MCPServers[:0],
 		}
 		return

@@ -17,7 +17,8 @@ var workflowName = sync.OnceValue(func() *regexp.Regexp {
 func (r *reader) findWorkflows() {
 	for _, f := range r.filesUnder("workflows", "workflows") {
 		name, ok := strings.CutSuffix(path.Base(f.Path), ".js")
-		if !ok {
+		nested := strings.HasPrefix(path.Dir(f.Path), "workflows/") && len(r.declared("workflows")) == 0
+		if !ok || nested {
 			continue
 		}
 		at := r.pos(f.Path)

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/ceconv/ceconv/internal/base/nearest"
+	"github.com/ceconv/ceconv/internal/base/secret"
 	"github.com/ceconv/ceconv/model"
 )
 
@@ -28,11 +29,7 @@ func (p *pass) configValues() []configValue {
 		at := func(key string) model.Pos { return keyPos(fields, key, model.Pos{}) }
 		all = append(all, configValue{"", command, at("command"), server}, configValue{"", url, at("url"), server})
 		for i, arg := range args {
-			key := ""
-			if i > 0 && strings.HasPrefix(args[i-1], "--") {
-				key = args[i-1]
-			}
-			all = append(all, configValue{key, arg, at("args"), server})
+			all = append(all, configValue{secret.KeyOf(args, i), arg, at("args"), server})
 		}
 		for i, table := range tables {
 			for _, key := range slices.Sorted(maps.Keys(table)) {

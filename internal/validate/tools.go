@@ -264,14 +264,23 @@ var inlinePermission = Rule{
 	},
 }
 
+var filledIn = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\$(\{CLAUDE_\w+\}|ARGUMENTS(\[\d+\])?|\d\b)`)
+})
+
+// onlyReads judges a command as Claude Code does, once it has filled in the placeholders.
+func onlyReads(command string) bool {
+	return shell.ReadOnly(filledIn().ReplaceAllString(command, "word")) == nil
+}
+
 // permitted reports whether each part of a command line only reads, or may be granted.
 func permitted(rules []perm.Rule, command string) bool {
 	line, err := shell.Parse(command, shell.Env{})
-	if err != nil || shell.ReadOnly(command) == nil {
+	if err != nil || onlyReads(command) {
 		return true
 	}
 	return !slices.ContainsFunc(line.Commands, func(c shell.Command) bool {
-		if len(c.Words) == 0 || shell.ReadOnly(c.String()) == nil {
+		if len(c.Words) == 0 || onlyReads(c.String()) {
 			return false
 		}
 		// Claude Code fills in placeholders first, so only the program can be compared.

@@ -12,6 +12,7 @@ import (
 
 	"github.com/ceconv/ceconv/emit"
 	"github.com/ceconv/ceconv/internal/base/parallel"
+	"github.com/ceconv/ceconv/internal/base/secret"
 	"github.com/ceconv/ceconv/internal/config"
 	"github.com/ceconv/ceconv/model"
 	"github.com/ceconv/ceconv/parser"
@@ -124,7 +125,7 @@ func (r *run) filter(all []Finding) []Finding {
 
 // excerpt returns what may be shown of a line.
 func excerpt(line string) string {
-	if findToken(line) != "" || strings.Contains(line, "\x00") {
+	if secret.Mask(line) != line || strings.Contains(line, "\x00") {
 		return ""
 	}
 	line = strings.TrimSpace(line)

@@ -59,7 +59,7 @@ func (o *Opener) loadBelow(ctx context.Context, from Origin, folder string, name
 		tree.Root = filepath.Dir(from.Path)
 		opts = parser.Options{Scope: parser.ProjectScope, Dir: filepath.Base(from.Path), Plugins: names, Machine: o.machine()}
 	}
-	loaded, err := readTree(tree, opts, c, missing, func(p *model.Plugin) Origin { return originOf(p, from) })
+	loaded, err := o.readTree(tree, opts, c, missing, func(p *model.Plugin) Origin { return originOf(p, from) })
 	if err != nil {
 		return nil, err
 	}
@@ -101,7 +101,8 @@ func (o *Opener) neededFolders(ctx context.Context, c *checkout, folder string, 
 }
 
 // readTree parses a tree, which is all or part of c if it was fetched.
-func readTree(tree *Tree, opts parser.Options, c *checkout, missing map[string]error, origin func(*model.Plugin) Origin) (*Loaded, error) {
+func (o *Opener) readTree(tree *Tree, opts parser.Options, c *checkout, missing map[string]error, origin func(*model.Plugin) Origin) (*Loaded, error) {
+	opts.Machine, opts.Skip = o.machine(), o.Skip
 	if err := tree.parse(opts); err != nil {
 		errs := []error{err}
 		for _, d := range missingDiagnostics(c, missing) {
@@ -169,7 +170,7 @@ func (o *Opener) loadEntry(ctx context.Context, loaded *Loaded, market *Tree, en
 		return err
 	}
 	tree, opts := &Tree{Root: c.dir, URL: Redact(remote.URL)}, parser.Options{Name: entry.Name, Dir: remote.Dir, Entry: &entry}
-	read, err := readTree(tree, opts, c, o.complete(ctx, c, remote.Dir), func(*model.Plugin) Origin { return from })
+	read, err := o.readTree(tree, opts, c, o.complete(ctx, c, remote.Dir), func(*model.Plugin) Origin { return from })
 	if err == nil {
 		loaded.Add(read)
 	}

@@ -119,6 +119,9 @@ func (l *Loaded) Fail(err error) {
 type Opener struct {
 	Env env.Env
 
+	// Skip names the hosts' folders, which are no part of a plugin.
+	Skip []string
+
 	// Interactive lets git ask for a password.
 	Interactive bool
 
