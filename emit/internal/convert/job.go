@@ -46,7 +46,9 @@ func (j *Job) Finish() *emit.Bundle {
 	j.copyBundled()
 	b := j.Bundle
 	if len(b.Items) == 0 && len(b.Effects) == 0 {
-		j.Report(nothingCarried, j.Plugin.At, j.Plugin.Name, "plugin %q has nothing that %s can use", j.Plugin.Name, j.Dialect.Title)
+		if !j.Plugin.Off { // the parser has said why
+			j.Report(nothingCarried, j.Plugin.At, j.Plugin.Name, "plugin %q has nothing that %s can use", j.Plugin.Name, j.Dialect.Title)
+		}
 		b.Files, b.Next = nil, nil
 	}
 	slices.SortFunc(b.Files, func(x, y emit.File) int { return strings.Compare(x.Path, y.Path) })
