@@ -2,6 +2,7 @@ package emit
 
 import (
 	"encoding/json"
+	"io/fs"
 
 	"github.com/ceconv/ceconv/model"
 )
@@ -24,6 +25,16 @@ type Host struct {
 
 	// New returns the target that writes loose files into the host's root.
 	New func(Settings) (Target, error)
+
+	// Gains, if it is not nil, returns what a bundle allows beyond the version of
+	// the plugin that is installed in a root, and that [Bundle.Effects] do not
+	// show, such as an agent's new tools. An update asks the user about these.
+	Gains func(installed fs.FS, p *model.Plugin, b *Bundle) []Effect
+
+	// HideSkills, if it is not nil, changes a bundle so that only this host loads
+	// its skills. It is called when the plugin is also converted for a host that
+	// has this one's skills among its [Layout.OtherSkills].
+	HideSkills func(*Bundle)
 }
 
 // An Option is a choice that only one host has. It becomes a flag, and is kept

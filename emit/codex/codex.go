@@ -6,7 +6,6 @@ package codex
 
 import (
 	"github.com/ceconv/ceconv/emit"
-	"github.com/ceconv/ceconv/emit/codex/internal/vocab"
 	"github.com/ceconv/ceconv/emit/internal/convert"
 	"github.com/ceconv/ceconv/emit/rewrite"
 	"github.com/ceconv/ceconv/model"
@@ -46,8 +45,8 @@ const configFile = "config.toml"
 var codex = emit.Dialect{
 	Title: "Codex", Dir: ".codex", Sigil: "$",
 	Kinds: func(*model.Prompt) []model.Kind { return []model.Kind{model.KindSkill} },
-	Legal: legal, Reserves: vocab.Reserves, Path: itemPath,
-	Agent: vocab.Agent, Tool: vocab.Tool, MCPTool: vocab.MCPTool,
+	Legal: legal, Reserves: reserves, Path: itemPath,
+	Agent: agentFor, Tool: toolFor, MCPTool: mcpTool,
 	HookStatus: true,
 	AgentKey:   "agent_type",
 	Call:       "Spawn the ",

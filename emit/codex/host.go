@@ -30,6 +30,7 @@ func Host() emit.Host {
 				OnlyKeys: []string{"hooks", "description"},
 			}},
 		},
-		New: func(emit.Settings) (emit.Target, error) { return Target{}, nil },
+		Gains: gains,
+		New:   func(emit.Settings) (emit.Target, error) { return Target{}, nil },
 	}
 }

@@ -37,6 +37,7 @@ func Host() emit.Host {
 			{Name: "permissions", Key: "permissions", Values: []string{"none", string(Broad), string(FromCommands)},
 				Usage: "project-wide permissions, by `mode`: none, broad or from-commands"},
 		},
+		Gains: gains,
 		New: func(s emit.Settings) (emit.Target, error) {
 			return Target{
 				Primary: s["agent-mode"] == "primary", InferTemperature: s["infer-temperature"] != "", Permissions: Permissions(s["permissions"]),

@@ -9,7 +9,6 @@ import (
 
 	"github.com/ceconv/ceconv/emit"
 	"github.com/ceconv/ceconv/emit/internal/convert"
-	"github.com/ceconv/ceconv/emit/opencode/internal/vocab"
 	"github.com/ceconv/ceconv/emit/rewrite"
 	"github.com/ceconv/ceconv/model"
 )
@@ -72,8 +71,8 @@ const configFile = "opencode.json"
 
 var openCode = emit.Dialect{
 	Title: "OpenCode", Dir: ".opencode", Sigil: "/",
-	Kinds: kinds, Legal: legal, Reserves: vocab.Reserves, Path: itemPath,
-	Agent: vocab.Agent, Tool: vocab.Tool, MCPTool: vocab.MCPTool,
+	Kinds: kinds, Legal: legal, Reserves: reserves, Path: itemPath,
+	Agent: agentFor, Tool: toolFor, MCPTool: mcpTool,
 	AgentKey:   "subagent_type",
 	Call:       "Use the task tool to start the ",
 	SkillsLoad: true,

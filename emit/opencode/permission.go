@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/ceconv/ceconv/emit/internal/convert"
-	"github.com/ceconv/ceconv/emit/opencode/internal/vocab"
 	"github.com/ceconv/ceconv/internal/claude/perm"
 	"github.com/ceconv/ceconv/internal/claude/toolset"
 	"github.com/ceconv/ceconv/model"
@@ -78,7 +77,7 @@ func (j *job) denialMap(denied, open []rule) *convert.Map {
 		case r.Pattern != "*":
 			out.Nest(r.Permission, new(convert.Map).Word(r.Pattern, "deny"))
 		case r.Permission == editUntilStart || slices.ContainsFunc(open, r.samePermission):
-			out.Word(r.Permission, "deny").Comment("opened in part at start-up: see " + j.valuesPath())
+			out.Word(r.Permission, "deny").Comment("opened in part at start-up: see " + valuesPath(j.Plugin.Name))
 		default:
 			out.Word(r.Permission, "deny")
 		}
@@ -140,7 +139,7 @@ func (j *job) denials(a *model.Agent) []rule {
 			for i, c := range rest {
 				if c == '_' {
 					for _, name := range []string{rest[i+1:], rest[:i] + "-" + rest[i+1:]} {
-						denied = append(denied, rule{convert.Valid(vocab.MCPTool(name, cmp.Or(tool, "*"))), "*"})
+						denied = append(denied, rule{convert.Valid(mcpTool(name, cmp.Or(tool, "*"))), "*"})
 					}
 				}
 			}

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/ceconv/ceconv/emit/internal/convert"
-	"github.com/ceconv/ceconv/emit/opencode/internal/vocab"
 	"github.com/ceconv/ceconv/internal/claude/perm"
 	"github.com/ceconv/ceconv/internal/claude/toolset"
 )
@@ -19,6 +18,13 @@ var permissionKeys = []string{"read", "glob", "grep", "list", "edit", "bash", "t
 type rule struct {
 	Permission string `json:"permission"`
 	Pattern    string `json:"pattern"`
+}
+
+func (r rule) String() string {
+	if r.Pattern == "*" {
+		return r.Permission
+	}
+	return r.Permission + " (" + r.Pattern + ")"
 }
 
 func (r rule) samePermission(other rule) bool { return r.Permission == other.Permission }
@@ -34,12 +40,12 @@ func (j *job) translate(r perm.Rule) (rules []rule, exact bool) {
 		if !ok {
 			return nil, false
 		}
-		return []rule{{vocab.MCPTool(t.Server, t.Tool), "*"}}, true
+		return []rule{{mcpTool(t.Server, t.Tool), "*"}}, true
 	}
-	permission := vocab.Permission(r.Tool)
+	permission := permissionFor(r.Tool)
 	if permission == "" {
 		tool, _ := toolset.Lookup(r.Tool)
-		return nil, vocab.Tool(r.Tool) == "" || tool.Retired
+		return nil, toolFor(r.Tool) == "" || tool.Retired
 	}
 	patterns, exact := j.patterns(r, permission)
 	if !exact {

@@ -82,7 +82,7 @@ func addOnce(list *[]string, name string) {
 	}
 }
 
-func (j *job) valuesPath() string { return layout.Plugin(j.Plugin.Name) + "/values.json" }
+func valuesPath(plugin string) string { return layout.Plugin(plugin) + "/values.json" }
 
 func (j *job) shim() {
 	v := j.values
@@ -93,6 +93,6 @@ func (j *job) shim() {
 		j.Report(filesOpened, j.Plugin.At, j.Plugin.Name, "the files of plugin %q are open to the model, as a skill's are", j.Plugin.Name)
 	}
 	v.Version = 1
-	j.Write(j.valuesPath(), string(jsontext.File(v)))
+	j.Write(valuesPath(j.Plugin.Name), string(jsontext.File(v)))
 	j.Write("plugins/ceconv-"+filename.Stem(j.Plugin.Name)+".values.js", valuesShim)
 }

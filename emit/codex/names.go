@@ -1,27 +1,21 @@
-// Package vocab holds Codex's names for things, which both the emitter and the
-// hook adapter need.
-package vocab
+package codex
 
 import (
 	"slices"
 	"strings"
 
+	"github.com/ceconv/ceconv/emit/codex/adapter"
 	"github.com/ceconv/ceconv/model"
 )
 
-// Agent returns the agent that stands in for one of Claude Code's own.
-func Agent(claude string) string {
-	switch claude {
-	case "Explore", "Plan":
-		return "explorer"
-	case "Bash":
-		return "worker"
-	}
-	return "default"
+// agentFor returns the agent that stands in for one of Claude Code's own.
+func agentFor(claude string) string {
+	name, _ := adapter.Adapter{}.Dialect().Agent(claude)
+	return name
 }
 
-// Tool returns the tool that does the work of one of Claude Code's, or "".
-func Tool(claude string) string {
+// toolFor returns the tool that does the work of one of Claude Code's, or "".
+func toolFor(claude string) string {
 	switch claude {
 	case "Read", "Glob", "Grep", "Bash", "NotebookRead", "LS":
 		return "exec_command"
@@ -39,13 +33,13 @@ func Tool(claude string) string {
 	return ""
 }
 
-// MCPTool returns the name of a server's tool.
-func MCPTool(server, tool string) string {
+// mcpTool returns the name of a server's tool.
+func mcpTool(server, tool string) string {
 	return strings.ReplaceAll("mcp__"+server+"__"+tool, "-", "_")
 }
 
-// Reserves reports whether Codex has, or cannot invoke, that name.
-func Reserves(kind model.Kind, name string) bool {
+// reserves reports whether Codex has, or cannot invoke, that name.
+func reserves(kind model.Kind, name string) bool {
 	var own []string
 	switch kind {
 	case model.KindAgent:

@@ -1,24 +1,21 @@
-// Package vocab holds OpenCode's names for things, which both the emitter and
-// the hook adapter need.
-package vocab
+package opencode
 
 import (
 	"slices"
 	"strings"
 
+	"github.com/ceconv/ceconv/emit/opencode/adapter"
 	"github.com/ceconv/ceconv/model"
 )
 
-// Agent returns the agent that stands in for one of Claude Code's own.
-func Agent(claude string) string {
-	if claude == "Explore" || claude == "Plan" { // Plan only reads, and OpenCode's plan is no subagent
-		return "explore"
-	}
-	return "general"
+// agentFor returns the agent that stands in for one of Claude Code's own.
+func agentFor(claude string) string {
+	name, _ := adapter.Adapter{}.Dialect().Agent(claude)
+	return name
 }
 
-// Tool returns the tool that does the work of one of Claude Code's, or "".
-func Tool(claude string) string {
+// toolFor returns the tool that does the work of one of Claude Code's, or "".
+func toolFor(claude string) string {
 	switch claude {
 	case "NotebookEdit", "MultiEdit":
 		return "edit"
@@ -27,11 +24,11 @@ func Tool(claude string) string {
 	case "Write":
 		return "write"
 	}
-	return Permission(claude)
+	return permissionFor(claude)
 }
 
-// Permission returns the permission that stands for one of Claude Code's tools, or "".
-func Permission(claude string) string {
+// permissionFor returns the permission that stands for one of Claude Code's tools, or "".
+func permissionFor(claude string) string {
 	switch claude {
 	case "Read", "Glob", "Grep", "Edit", "Bash", "Skill", "WebFetch", "WebSearch", "LSP", "TodoWrite":
 		return strings.ToLower(claude)
@@ -45,12 +42,12 @@ func Permission(claude string) string {
 	return ""
 }
 
-// MCPTool returns the name of a server's tool.
-func MCPTool(server, tool string) string { return server + "_" + tool }
+// mcpTool returns the name of a server's tool.
+func mcpTool(server, tool string) string { return server + "_" + tool }
 
-// Reserves reports whether an item of that name would replace, or hide behind,
+// reserves reports whether an item of that name would replace, or hide behind,
 // something of OpenCode's own.
-func Reserves(kind model.Kind, name string) bool {
+func reserves(kind model.Kind, name string) bool {
 	var own []string
 	switch kind {
 	case model.KindAgent:

@@ -1,9 +1,0 @@
-package vocab
-
-import (
-	"testing"
-
-	"github.com/ceconv/ceconv/emit/internal/manual"
-)
-
-func TestTheManualShowsTheNames(t *testing.T) { manual.CheckNames(t, "codex.md", Agent, Tool) }

@@ -1,0 +1,9 @@
+package codex
+
+import (
+	"testing"
+
+	"github.com/ceconv/ceconv/emit/internal/manual"
+)
+
+func TestTheManualShowsTheNames(t *testing.T) { manual.CheckNames(t, "codex.md", agentFor, toolFor) }
