@@ -46,6 +46,12 @@ func (messagesAPI) Calls(step e2e.Step, r e2e.Request) []e2e.Reply {
 		return []e2e.Reply{read}
 	case e2e.SkillStep:
 		return []e2e.Reply{{Tool: "Skill", Input: object{"skill": qualify(step.Target, listed(r.Prompt))}}}
+	case e2e.MCPStep:
+		server := step.Server
+		if step.Plugin != "" {
+			server = "plugin_" + step.Plugin + "_" + server
+		}
+		return []e2e.Reply{{Tool: "mcp__" + server + "__" + step.Target, Input: step.Input}}
 	case e2e.DelegateStep:
 		return []e2e.Reply{{Tool: "Agent", Input: object{
 			"subagent_type": qualify(step.Target, listed(r.Prompt)),

@@ -3,6 +3,8 @@ package driver
 
 import (
 	_ "embed" // for the pin
+	"encoding/json"
+	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -20,7 +22,7 @@ var pin string
 func Driver() e2e.Driver {
 	return e2e.Driver{
 		Client: "claude", Host: "claude", Pin: pin, Reference: true,
-		Dialect: messagesAPI{}, Start: start, Once: once, Environ: environ,
+		Dialect: messagesAPI{}, Start: start, Once: once, Terminal: terminal, Environ: environ,
 		Native: map[string]string{
 			".claude/agents/helper.md":      "---\nname: helper\ndescription: Helps.\n---\nAGENT-BODY\n",
 			".claude/skills/notes/SKILL.md": e2e.NativeSkill,
@@ -47,18 +49,43 @@ func environ(s *e2e.Rig) []string {
 	return []string{"ANTHROPIC_API_KEY=dummy", "ANTHROPIC_BASE_URL=" + s.ModelURL, "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1"}
 }
 
-func spawn(s *e2e.Rig, last ...string) *e2e.Process {
-	p := s.Project
-	trust := object{"projects": object{p.Dir: object{"hasTrustDialogAccepted": !p.Untrusted}}}
-	s.Must(os.WriteFile(p.Home.Path(".claude.json"), []byte(loose.Encode(trust)), 0o600))
-	args := []string{"-p", "--output-format", "stream-json", "--verbose", "--include-hook-events", "--permission-mode", "default"}
+// prepare writes what the user would have answered at a first start, and returns
+// the arguments that every mode takes.
+func prepare(s *e2e.Rig) []string {
+	p, projects := s.Project, object{}
+	for _, root := range p.Roots() {
+		projects[root] = object{"hasTrustDialogAccepted": !p.Untrusted}
+	}
+	// A test may have put servers or plugins there.
+	file, state := p.Home.Path(".claude.json"), object{}
+	_ = json.Unmarshal([]byte(p.Read(file)), &state)
+	known, _ := state["projects"].(object)
+	for root, entry := range known {
+		if ours, ok := projects[root].(object); ok {
+			maps.Copy(entry.(object), ours)
+		}
+		projects[root] = entry
+	}
+	maps.Copy(state, object{"projects": projects, "hasCompletedOnboarding": true, "customApiKeyResponses": object{"approved": []string{"dummy"}}})
+	s.Must(os.WriteFile(file, []byte(loose.Encode(state)), 0o600))
+
+	args := []string{"--permission-mode", "default"}
 	for _, dir := range p.Plugins {
 		args = append(args, "--plugin-dir", dir)
 	}
 	for _, rule := range p.Allow {
 		args = append(args, "--allowedTools="+rule)
 	}
-	return s.Spawn(slices.Concat(args, p.Args, last), environ(s), func(_ *e2e.Process, event object) {
+	return append(args, p.Args...)
+}
+
+func terminal(s *e2e.Rig) e2e.Terminal {
+	return e2e.Terminal{Args: prepare(s), Env: environ(s), Ready: "for shortcuts", Asks: "Do you want to", Yes: "Enter", No: "Escape"}
+}
+
+func spawn(s *e2e.Rig, last ...string) *e2e.Process {
+	args := []string{"-p", "--output-format", "stream-json", "--verbose", "--include-hook-events"}
+	return s.Spawn(slices.Concat(args, prepare(s), last), environ(s), func(_ *e2e.Process, event object) {
 		if loose.Text(event, "subtype") == "hook_response" {
 			s.Print(loose.Text(event, "stdout"), loose.Text(event, "stderr"))
 		}

@@ -47,7 +47,14 @@ func toolsIn(holder any) []any {
 func (responsesAPI) Calls(step e2e.Step, r e2e.Request) []e2e.Reply {
 	switch step.Kind {
 	case e2e.ShellStep:
+		if step.Privileged {
+			return []e2e.Reply{{Tool: "exec_command", Input: object{
+				"cmd": step.Text, "login": false, "sandbox_permissions": "require_escalated", "justification": "test",
+			}}}
+		}
 		return shell(step.Text)
+	case e2e.MCPStep:
+		return []e2e.Reply{{Tool: strings.ReplaceAll("mcp__"+step.Server+"."+step.Target, "-", "_"), Input: step.Input}}
 	case e2e.ReadStep:
 		return cat(step.Target)
 	case e2e.SkillStep:

@@ -23,7 +23,7 @@ func Driver() e2e.Driver {
 	return e2e.Driver{
 		Client: "codex", Host: "codex", Pin: pin,
 		Prepare: func(p *e2e.Project) error { return os.Mkdir(p.Home.Path(".codex"), 0o755) },
-		Dialect: responsesAPI{}, Start: start, Once: once, Environ: environ,
+		Dialect: responsesAPI{}, Start: start, Once: once, Terminal: terminal, Environ: environ,
 		Native: map[string]string{
 			".codex/agents/helper.toml":    "name = 'helper'\ndescription = 'Helps.'\ndeveloper_instructions = 'AGENT-BODY'\n",
 			".codex/skills/notes/SKILL.md": e2e.NativeSkill,
@@ -53,10 +53,14 @@ func settings(s *e2e.Rig) []string {
 	if s.Project.Untrusted {
 		trust = "untrusted"
 	}
+	var projects []string
+	for _, root := range s.Project.Roots() {
+		projects = append(projects, fmt.Sprintf("%q={trust_level=%q}", root, trust))
+	}
 	return []string{
 		`model_provider="mock"`,
 		fmt.Sprintf(`model_providers.mock={name="mock",base_url=%q,wire_api="responses",request_max_retries=0,stream_max_retries=0}`, s.ModelURL+"/v1"),
-		fmt.Sprintf(`projects={%q={trust_level=%q}}`, s.Project.Dir, trust),
+		"projects={" + strings.Join(projects, ",") + "}",
 		`sandbox_mode="workspace-write"`,
 		"analytics.enabled=false",
 	}
@@ -73,6 +77,11 @@ func arguments(s *e2e.Rig, command string) []string {
 
 func once(s *e2e.Rig, prompt string) *e2e.Process {
 	return s.Spawn(append(arguments(s, "exec"), "--skip-git-repo-check", "--dangerously-bypass-hook-trust", "--", prompt), nil, nil)
+}
+
+func terminal(s *e2e.Rig) e2e.Terminal {
+	args := append(arguments(s, "--dangerously-bypass-hook-trust"), "-c", "check_for_update_on_startup=false", "-c", "tui.animations=false")
+	return e2e.Terminal{Args: args, Ready: "for shortcuts", Asks: "Would you like to", Yes: "Enter", No: "Escape"}
 }
 
 func start(s *e2e.Rig) e2e.Conn {

@@ -35,6 +35,8 @@ func (api chatAPI) Calls(step e2e.Step, _ e2e.Request) []e2e.Reply {
 		call = e2e.Reply{Tool: "read", Input: object{"filePath": step.Target}}
 	case step.Kind == e2e.SkillStep:
 		call = e2e.Reply{Tool: "skill", Input: object{"name": step.Target}}
+	case step.Kind == e2e.MCPStep:
+		call = e2e.Reply{Tool: step.Server + "_" + step.Target, Input: step.Input}
 	case step.Kind == e2e.DelegateStep:
 		call = e2e.Reply{Tool: "task", Input: object{"subagent_type": step.Target, "description": "scripted task", "prompt": step.Text}}
 	case api.patch:

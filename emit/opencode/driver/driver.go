@@ -28,7 +28,7 @@ var pin string
 func Driver() e2e.Driver {
 	return e2e.Driver{
 		Client: "opencode", Host: "opencode", Pin: pin, Needs: []string{"rg"},
-		Dialect: chatAPI{}, Start: start, Once: once, Environ: environ,
+		Dialect: chatAPI{}, Start: start, Once: once, Terminal: terminal, Environ: environ,
 		Native: map[string]string{
 			".opencode/agents/helper.md":      "---\nmode: subagent\ndescription: Helps.\n---\nAGENT-BODY\n",
 			".opencode/skills/notes/SKILL.md": e2e.NativeSkill,
@@ -84,9 +84,10 @@ func environ(s *e2e.Rig) []string {
 	env := []string{
 		"OPENCODE_CONFIG_CONTENT=" + loose.Encode(config), "npm_config_offline=true",
 		// A start costs less than half with no catalogue of models, no database
-		// file, no file watcher and no optimising compiler.
+		// file, no file watcher and no optimising compiler, and a fifth less again
+		// when garbage is collected seldom.
 		"OPENCODE_MODELS_PATH=" + catalogue, "OPENCODE_DB=:memory:", "OPENCODE_EXPERIMENTAL_DISABLE_FILEWATCHER=1",
-		"BUN_JSC_useDFGJIT=0", "BUN_JSC_numberOfGCMarkers=1",
+		"BUN_JSC_useDFGJIT=0", "BUN_JSC_numberOfGCMarkers=1", "BUN_GC_TIMER_DISABLE=1", "BUN_JSC_largeHeapSize=1000000000",
 	}
 	for _, feature := range []string{"AUTOUPDATE", "MODELS_FETCH", "DEFAULT_PLUGINS", "LSP_DOWNLOAD", "FFF"} {
 		env = append(env, "OPENCODE_DISABLE_"+feature+"=1")
@@ -105,6 +106,14 @@ func once(s *e2e.Rig, prompt string) *e2e.Process {
 	}
 	// OpenCode would put quotes around an argument that holds a space.
 	return s.Spawn(slices.Concat(args, []string{"--"}, strings.Split(prompt, " ")), environ(s), nil)
+}
+
+func terminal(s *e2e.Rig) e2e.Terminal {
+	args := s.Project.Args
+	if s.Project.Auto {
+		args = append([]string{"--auto"}, args...)
+	}
+	return e2e.Terminal{Args: args, Env: environ(s), Ready: "Ask anything", Asks: "Permission required", Yes: "Enter", No: "Escape"}
 }
 
 func start(s *e2e.Rig) e2e.Conn {
@@ -227,6 +236,9 @@ func (d *conn) Compact() {
 }
 
 func (d *conn) Settle() {
+	if d.session == "" {
+		return
+	}
 	from, id := d.events.Len(), strings.TrimPrefix(d.session, "/session/")
 	if status := loose.Text(d.call("GET /session/status", nil), id+".type"); status == "" || status == "idle" {
 		return
@@ -238,10 +250,14 @@ func (d *conn) Settle() {
 }
 
 func (d *conn) Stop() {
+	defer d.proc.Kill()
+	if d.session == "" {
+		return
+	}
+	d.session = ""
 	from := d.events.Len()
 	d.call("POST /instance/dispose", object{})
 	d.events.Await(from, func(e object) bool { return e["type"] == "server.instance.disposed" })
-	d.proc.Kill()
 }
 
 func (d *conn) Inventory(v *e2e.Inventory, first e2e.Request) {

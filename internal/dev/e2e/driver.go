@@ -26,6 +26,8 @@ type Driver struct {
 	Start func(*Rig) Conn
 	// Once plays a prompt in the client's non-interactive mode.
 	Once func(r *Rig, prompt string) *Process
+	// Terminal describes the client's terminal interface.
+	Terminal func(*Rig) Terminal
 	// Environ leads the client to the model when another program starts it.
 	Environ func(*Rig) []string
 

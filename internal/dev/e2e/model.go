@@ -77,6 +77,7 @@ func (m *scriptedModel) answer(r Request) (id string, answer Reply) {
 		s.requests = append(s.requests, r)
 		answer = m.advance(s, r, id)
 	}
+	r.answer = answer
 	m.requests.Add(r)
 	return id, answer
 }
@@ -96,7 +97,7 @@ func (m *scriptedModel) scriptFor(r Request) *script {
 }
 
 func (m *scriptedModel) advance(s *script, r Request, id string) Reply {
-	if len(s.queue) == 0 {
+	for len(s.queue) == 0 {
 		if wait := m.collect(s, r); wait != nil {
 			return *wait
 		}
@@ -131,6 +132,13 @@ func (m *scriptedModel) collect(s *script, r Request) *Reply {
 
 func (m *scriptedModel) begin(s *script, r Request) {
 	step, started := s.steps[len(s.plays)], play{}
+	if step.decide != nil {
+		var chosen bool
+		if step, chosen = step.decide(r); !chosen {
+			s.plays = append(s.plays, play{answered: true})
+			return
+		}
+	}
 	switch step.Kind {
 	case WriteStep, EditStep, ReadStep:
 		step.Target = m.project.Path(step.Target)
@@ -144,7 +152,7 @@ func (m *scriptedModel) begin(s *script, r Request) {
 	case SayStep:
 		s.queue = []Reply{{Text: step.Text}}
 	case CallStep:
-		s.queue = []Reply{{Tool: step.Target, Input: step.input}}
+		s.queue = []Reply{{Tool: step.Target, Input: step.Input}}
 	default:
 		s.queue = m.dialect.Calls(step, r)
 	}

@@ -23,9 +23,13 @@ type Process struct {
 // Spawn starts the client. What it prints goes to Printed, except
 // that with onEvent, each JSON line on stdout goes there and to Events.
 func (s *Rig) Spawn(args, env []string, onEvent func(*Process, loose.Object)) *Process {
+	return s.spawn(s.Project.Client.Host(), args, env, onEvent)
+}
+
+func (s *Rig) spawn(program string, args, env []string, onEvent func(*Process, loose.Object)) *Process {
 	p := s.Project
 	must(s.T, os.MkdirAll(p.Cwd(), 0o755))
-	proc := &Process{cmd: exec.Command(p.Client.Host(), args...), Exited: make(chan struct{})}
+	proc := &Process{cmd: exec.Command(program, args...), Exited: make(chan struct{})}
 	cmd := proc.cmd
 	cmd.Dir, cmd.Env = p.Cwd(), p.environ(append(env, "PWD="+p.Cwd())...)
 	cmd.SysProcAttr = ownGroup()

@@ -1,10 +1,12 @@
 package e2e
 
 import (
+	"cmp"
 	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -19,6 +21,8 @@ type Project struct {
 	Home   testenv.Home
 	Tmp    string // the client's TMPDIR
 
+	Main      string   // the main checkout, if Dir is a linked worktree
+	Auto      bool     // the terminal interface is started in a mode that approves every prompt, if it has one
 	Subfolder string   // where the client starts, from Dir
 	Env       []string // NAME=VALUE, for the client and for ceconv
 	Args      []string // further arguments for the client
@@ -141,6 +145,13 @@ func (p *Project) succeed(program string, args []string) string {
 func (p *Project) environ(extra ...string) []string {
 	env := append(p.Home.Env("TMPDIR="+p.Tmp, "NO_COLOR=1"), extra...)
 	return append(env, p.Env...)
+}
+
+// Roots returns each path under which the user may have trusted the project.
+func (p *Project) Roots() []string {
+	resolved, err := filepath.EvalSymlinks(p.Dir)
+	must(p.t, err)
+	return slices.Compact([]string{p.Dir, resolved, cmp.Or(p.Main, resolved)})
 }
 
 // Cwd is the folder in which the client starts.

@@ -16,6 +16,8 @@ type Request struct {
 
 	Prompt  string            // the part of Text that is no tool result
 	Outputs map[string]string // tool results by call id
+
+	answer Reply
 }
 
 // Result is what came of a prompt, or of one agent's part in it.

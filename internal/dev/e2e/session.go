@@ -16,6 +16,7 @@ type Session struct {
 	conn    Conn
 	// Where the current turn starts in each feed.
 	fromRequest, fromPrinted, fromAsked int
+	nextPrinted                         int
 }
 
 func (p *Project) newSession() *Session {
@@ -75,7 +76,14 @@ func (s *Session) Await(text string) Result {
 	s.t.Helper()
 	_, ok := s.model.requests.Await(s.fromRequest, func(r Request) bool { return strings.Contains(r.Text, text) })
 	s.rig.Expect(ok, "send "+text)
+	return s.Latest()
+}
+
+// Latest returns the last turn again, with all that has followed it so far.
+func (s *Session) Latest() Result {
+	s.t.Helper()
 	s.conn.Settle()
+	s.nextPrinted = s.rig.Printed.Len()
 	return s.result()
 }
 
@@ -104,12 +112,12 @@ func (s *Session) Inventory() Inventory {
 func (s *Session) turn(steps []Step, act func()) Result {
 	s.t.Helper()
 	s.fromRequest = s.model.requests.Len()
-	s.fromAsked = s.rig.Asked.Len()
+	s.fromAsked, s.fromPrinted = s.rig.Asked.Len(), s.nextPrinted
 	s.model.load(steps)
 	act()
 	result := s.result()
 	// What the client prints between turns, or as it starts, goes with the next.
-	s.fromPrinted = s.rig.Printed.Len()
+	s.nextPrinted = s.rig.Printed.Len()
 	return result
 }
 

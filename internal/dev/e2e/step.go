@@ -9,11 +9,15 @@ import (
 // Step is one thing that the scripted model does, in any client. After its last
 // step the model says "done". A relative path starts at the project's root.
 type Step struct {
-	Kind      StepKind
-	Target    string // a path, an agent, a skill or a tool
-	Text, Old string
-	input     any
-	steps     []Step
+	Kind           StepKind
+	Target         string // a path, an agent, a skill or a tool
+	Text, Old      string
+	Plugin, Server string // of an MCP tool
+	Privileged     bool   // the command must leave any sandbox
+	Input          any
+
+	steps  []Step
+	decide func(Request) (Step, bool)
 }
 
 // StepKind tells a [Dialect] what to do.
@@ -28,6 +32,7 @@ const (
 	ReadStep
 	SkillStep
 	DelegateStep
+	MCPStep
 	CallStep
 )
 
@@ -37,6 +42,10 @@ func Say(text string) Step { return Step{Kind: SayStep, Text: text} }
 
 // Shell runs a command in the client's shell.
 func Shell(command string) Step { return Step{Kind: ShellStep, Text: command} }
+
+// Privileged runs a command that a sandbox would stop, such as a commit. A
+// client that has one asks the user first.
+func Privileged(command string) Step { return Step{Kind: ShellStep, Text: command, Privileged: true} }
 
 // Write creates or replaces a file. A patch always ends it with a line break.
 func Write(path, content string) Step { return Step{Kind: WriteStep, Target: path, Text: content} }
@@ -59,10 +68,20 @@ func Delegate(agent, task string, steps ...Step) Step {
 	return Step{Kind: DelegateStep, Target: agent, Text: task, steps: steps}
 }
 
+// MCP calls a tool of a plugin's server, by the names that the plugin and the
+// server give. With no plugin, the server is the user's own.
+func MCP(plugin, server, tool string, input any) Step {
+	return Step{Kind: MCPStep, Plugin: plugin, Server: server, Target: tool, Input: input}
+}
+
+// Decide chooses a step from what the model has just been sent, as a model that
+// follows instructions would. If choose returns false, the next step is played.
+func Decide(choose func(Request) (Step, bool)) Step { return Step{decide: choose} }
+
 // Call calls a tool by the client's own name for it; in Codex that may be
 // "namespace.name". The input is encoded as JSON, except that Codex takes a
 // string as the text for a free-form tool.
-func Call(tool string, input any) Step { return Step{Kind: CallStep, Target: tool, input: input} }
+func Call(tool string, input any) Step { return Step{Kind: CallStep, Target: tool, Input: input} }
 
 // Patch returns a write or an edit in the language of apply_patch.
 func (s Step) Patch() string {
