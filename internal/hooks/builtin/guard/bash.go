@@ -85,10 +85,7 @@ func (s step) judgeUnnamed() hook.Result {
 
 // judgeRemote judges the tools that delete in bulk on a server, where nothing can be looked at.
 func (s step) judgeRemote() hook.Result {
-	a := shell.Flags{Long: "profile region endpoint-url project repo", Valued: "R"}.Parse(s.Args())
-	if s.Name() != "gh" {
-		a = shell.Flags{Long: "profile region endpoint-url project"}.Parse(s.Args())
-	}
+	a := shell.Flags{Long: "profile region endpoint-url project repo"}.Parse(s.Args())
 	words := s.Name() + " " + strings.Join(texts(a.Operands), " ") + " "
 	is := func(commands ...string) bool {
 		return slices.ContainsFunc(commands, func(command string) bool { return strings.HasPrefix(words, command+" ") })

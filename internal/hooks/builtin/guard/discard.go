@@ -17,7 +17,7 @@ type discard struct {
 	source   *shell.Word  // the revision that they are set to; nil for the index
 	orBranch bool         // paths[0] may be a revision instead
 	resolves bool         // it picks a side of a conflict
-	removes  bool         // it is git rm, which spares no file that has a conflict
+	removes  bool         // it is git rm, which writes no file
 	recurses bool         // into submodules
 }
 
@@ -130,27 +130,23 @@ func (s step) overwritten(dir string, d discard) (cost, error) {
 	if !known || len(paths) == 0 || s.r.converted() && !slices.ContainsFunc(paths, func(name string) bool { return exists(path.Join(dir, name)) }) {
 		paths = []string{":/"}
 	}
-	list := func(command string, args ...string) []string {
-		var out string
-		if err == nil {
-			out, err = s.git(dir, command, slices.Concat([]string{"-z"}, args, []string{"--"}, paths)...)
-		}
-		return slices.Compact(safegit.Names(out))
-	}
-	var lost casualties
-	with := []string{"--full-name"}
+	args := []string{"-z", "--full-name"}
 	if d.source != nil && d.source.Text == "-" {
 		d.source = new(shell.Literal("@{-1}"))
 	}
-	if d.source != nil && !d.source.Settled() {
-		return nil, errUnknownWords
-	} else if d.source != nil {
-		with = append(with, "--with-tree="+d.source.Text)
+	if d.source != nil {
+		if !d.source.Settled() {
+			return nil, errUnknownWords
+		}
+		args = append(args, "--with-tree="+d.source.Text)
 	}
-	for _, name := range list("ls-files", with...) {
+	out, err := s.git(dir, "ls-files", slices.Concat(args, []string{"--"}, paths)...)
+	var lost casualties
+	for _, name := range slices.Compact(safegit.Names(out)) {
 		status := t.status[name]
 		noticed, tracked := t.tracked[name]
 		conflict := strings.Contains(status, "U") || status == "AA" || status == "DD"
+		staged, unstaged := status != "" && strings.ContainsAny(status[:1], "MAT"), !noticed || status != "" && status[1] != ' '
 		info, missing := os.Lstat(path.Join(t.top, name))
 		switch {
 		case conflict && len(d.paths) > 0: // choosing a version, or none, resolves it
@@ -160,7 +156,7 @@ func (s step) overwritten(dir string, d discard) (cost, error) {
 			err = errors.New("it reaches into the submodule " + name)
 		case missing == nil && info.IsDir() && status != " D": // a submodule, whose files stay
 		case !tracked:
-		case !noticed && missing == nil, status != "" && (missing == nil && status[1] != ' ' || d.source != nil && strings.Contains("MAT", status[:1])):
+		case unstaged && missing == nil, staged && d.source != nil:
 			lost.edited = append(lost.edited, name)
 		}
 	}

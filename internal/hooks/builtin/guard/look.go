@@ -86,7 +86,7 @@ func verdict(lost cost, err error) string {
 	case errors.Is(err, context.DeadlineExceeded):
 		return "What would be lost cannot be checked, because looking took too long."
 	case err != nil:
-		return fmt.Sprintf("What would be lost cannot be checked, because %v.", err)
+		return fmt.Sprintf("What would be lost cannot be checked, because %s.", strings.TrimSuffix(err.Error(), "."))
 	}
 	return ""
 }
@@ -139,7 +139,7 @@ func makesNoWork(c shell.Command) bool {
 		if d, ok := readDiscard(g); ok {
 			return d.source == nil && !d.orBranch || d.source != nil && d.source.Text == "HEAD"
 		}
-		return g.Sub == "clean" || g.Sub == "fetch" && keepsRefs(c)
+		return g.Sub == "clean"
 	}
 	return false
 }
@@ -154,8 +154,6 @@ func keepsRefs(c shell.Command) bool {
 	switch g.Sub {
 	case "checkout", "switch", "restore", "clean", "add":
 		return !a.Has("-B", "-C", "--force-create")
-	case "fetch":
-		return !a.Has("-p", "--prune", "-P") && !strings.Contains(strings.Join(texts(a.Operands), ""), ":")
 	}
 	return g.Sub == "worktree" && len(g.Args) > 0 && g.Args[0].Text != "add"
 }

@@ -36,9 +36,9 @@ func (s site) asks(t *testing.T, command string, parts ...string) {
 func TestNothingIsAskedWhenNothingWouldBeLost(t *testing.T) {
 	clean(t).expect(t, BashGuard(), hook.Pass,
 		"git checkout .", "git restore src", "git checkout -f main", "git switch -f main", "git reset --hard", "git checkout HEAD -- src", "git checkout src/a.go",
-		"git clean -fd", "git clean -fdx", "git checkout . && git clean -fd", "git status && git -C web clean -fd", "git fetch && git reset --hard main",
+		"git clean -fd", "git clean -fdx", "git checkout . && git clean -fd", "git status && git -C web clean -fd",
 		"git stash clear", "git stash drop", "git branch -D gone", `git checkout -- "$f"`, "git rm -rf docs",
-		"rm -rf dist", "rm -r dist/js web/dist target env", "rm -rf dist/*", "cd web && rm -rf dist", "npm run build && rm -rf dist", "rm -rf docs", "rm src/*",
+		"rm -rf dist", "rm -r dist/js web/dist target env", "rm -rf target/debug/app", "rm -rf dist/*", "cd web && rm -rf dist", "npm run build && rm -rf dist", "rm -rf docs", "rm src/*",
 		"rm -rf missing", "npx rimraf 'dist/**'", "find . -name '*.o' -delete", "find . -name dist -type d -exec rm -rf {} +",
 		"find . -name __pycache__ | xargs rm -rf", "rsync -a --delete web/dist/ dist/", "rm -rf dist && mkdir dist && rm -rf docs")
 }
@@ -68,7 +68,7 @@ func TestAnEarlierCommandMayChangeTheAnswer(t *testing.T) {
 	s := clean(t)
 	s.asks(t, "npm run format && git checkout .", "`npm run format` may change it first")
 	s.expect(t, BashGuard(), hook.Ask,
-		"echo x > new.txt; git clean -fd", "git stash pop && git reset --hard", "git stash && git stash drop", "rm .gitignore && git clean -fd",
+		"echo x > new.txt; git clean -fd", "git stash pop && git reset --hard", "git fetch && git reset --hard main", "git stash && git stash drop", "rm .gitignore && git clean -fd",
 		"mv src dist/ && rm -rf dist", "echo > .gitignore && rm -rf dist", "make && rm -rf docs", "mkdir new && cp ../x new && rm -rf new",
 		"trap 'git checkout .' EXIT; make", "while true; do git checkout .; make; done", "git reset --soft HEAD~1 && git reset --hard",
 		"git branch -D a && git branch -D b", "git --work-tree=../x checkout .", "GIT_DIR=../x git reset --hard", `cd "$X" && git clean -fd`)
@@ -83,6 +83,14 @@ func TestWhatGitDoesNotNoticeIsStillWork(t *testing.T) {
 	s.expect(t, BashGuard(), hook.Ask, "rm -rf docs", "git checkout docs", "rm -rf web", "git clean -ffd")
 	s.write(t, map[string]string{".git/index": "damaged"})
 	s.asks(t, "git checkout src", "cannot be checked", "index")
+}
+
+func TestBeingIgnoredIsNotEnough(t *testing.T) {
+	s := clean(t)
+	s.write(t, map[string]string{"build/make.sh": "", "app/[id]/page.ts": ""})
+	s.commit(t)
+	s.write(t, map[string]string{"build/data/a.csv": "", "data/build/a.csv": "", "data/run.o": "", "app/[id]/page.ts": "edited"})
+	s.expect(t, BashGuard(), hook.Ask, "rm -rf build", "rm -rf data/build", "rm -rf data", "rm -rf app/[id]")
 }
 
 func TestCommitsAndStashesThatWouldGo(t *testing.T) {

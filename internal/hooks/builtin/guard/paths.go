@@ -70,6 +70,9 @@ func expand(w shell.Word, dir string) ([]string, bool) {
 			visible = append(visible, name)
 		}
 	}
+	if len(visible) == 0 && exists(name) { // the shell passes on what matches nothing, as with app/[id]
+		visible = []string{name}
+	}
 	return visible, err == nil && !strings.Contains(pattern, "[:") // Glob has no [[:classes:]]
 }
 

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/ceconv/ceconv/internal/base/parallel"
@@ -19,6 +20,7 @@ type tree struct {
 	top     string
 	status  map[string]string // git's two letters, for all but the files that are as committed
 	tracked map[string]bool   // true if git would notice an edit
+	sources map[string]bool   // the folders with a tracked file that is not hidden
 }
 
 // tree reads the repository around dir.
@@ -40,47 +42,47 @@ func (l *looker) tree(dir string) (*tree, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &tree{top, map[string]string{}, map[string]bool{}}
+	t := &tree{top, map[string]string{}, map[string]bool{}, map[string]bool{}}
 	for _, entry := range safegit.Names(status) {
 		t.status[strings.TrimSuffix(entry[3:], "/")] = entry[:2]
 	}
 	for _, entry := range safegit.Names(files) {
 		t.tracked[entry[2:]] = entry[0] == 'H' || entry[0] == 'M' // not assume-unchanged or skip-worktree
+		if folder, base := path.Split(entry[2:]); !strings.HasPrefix(base, ".") {
+			t.sources[strings.TrimSuffix(folder, "/")] = true
+		}
 	}
 	l.trees[top] = t
 	return t, nil
 }
 
-// ignores reports whether git ignores name, or a folder around it.
-func (t *tree) ignores(name string) bool {
+// ignoredAs returns name, or the folder around it, that git ignores; or else "".
+func (t *tree) ignoredAs(name string) string {
 	for ; name != "."; name = path.Dir(name) {
 		if t.status[name] == "!!" {
-			return true
+			return name
 		}
 	}
-	return false
+	return ""
 }
+
+func (t *tree) ignores(name string) bool { return t.ignoredAs(name) != "" }
 
 // remade reports whether a tool would make name again. That git ignores it is
 // not enough: people ignore their data, their notes and their keys too.
 func (t *tree) remade(name string) bool {
-	ignored := t.ignores(name)
-	if ignored && isOneOf(path.Base(name), buildFiles) {
+	if _, tracked := t.tracked[name]; !tracked && slices.ContainsFunc(elements(name), func(part string) bool { return isOneOf(part, toolCaches+" "+litter) }) {
 		return true
 	}
-	for part := name; part != "."; part = path.Dir(part) {
-		_, tracked := t.tracked[name]
-		switch base := path.Base(part); {
-		case isOneOf(base, toolCaches+" "+litter) && !tracked:
-			return true
-		case !ignored:
-		case t.status[part] == "!!" && (isOneOf(base, buildFolders+" "+buildFoldersIfIgnored) || isMarkedCache(path.Join(t.top, part))):
-			return true
-		case isOneOf(base, buildFolders) && t.status[path.Dir(name)] == "" && path.Dir(name) == part && secretName(name) == "": // as with "dist/*"
-			return true
-		}
+	ignored := t.ignoredAs(name)
+	if ignored == "" {
+		return false
 	}
-	return false
+	parent := path.Dir(ignored)
+	return ignored == name && isOneOf(path.Base(name), buildFiles) && !isDir(path.Join(t.top, name)) ||
+		isOneOf(path.Base(ignored), buildFolders+" "+buildFoldersIfIgnored) && isDir(path.Join(t.top, ignored)) ||
+		isOneOf(path.Base(parent), buildFolders) && !t.sources[parent] || // as with "dist/*"
+		isMarkedCache(path.Join(t.top, ignored))
 }
 
 // hasSpaces reports whether a name in the tree would be split by xargs.
