@@ -51,7 +51,7 @@ func (e *evidence) readPlan() {
 // settle drops the blockers whose cause is gone: a gate that the plan no longer
 // has, and a package that was removed.
 func (e *evidence) settle() {
-	if e.planErr == nil && (e.Outline == nil || e.Phase == state.Plan) {
+	if e.planErr == nil && (e.Outline == nil || e.Phase == state.Plan && !e.HasBegun()) {
 		e.Outline = e.plan.Outline()
 	}
 	e.Unblock(func(b state.Blocker) bool {

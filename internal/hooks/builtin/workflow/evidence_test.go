@@ -2,6 +2,7 @@ package workflow
 
 import (
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -77,6 +78,23 @@ func TestAnEarlyFailureInAScriptFailsTheGate(t *testing.T) {
 		"false | cat": GateFail, "A=1 sh -c 'false | cat'": GateFail, "false\ntrue": GateFail, "true | cat": GatePass, "[[ a == a ]] && true": GatePass,
 	} {
 		f.write(planFile, "**Gate Command:**\n```\n"+command+"\n```\n")
+		if got, _, err := f.feature().RunGate([]string{command}, t.Output(), t.Output()); err != nil || got.Result != want {
+			t.Errorf("%q: got %+v, %v", command, got, err)
+		}
+	}
+}
+
+func TestWithoutBashAPipelineStillCannotHideAFailure(t *testing.T) {
+	f := newFixture(t)
+	bin := t.TempDir()
+	for _, name := range []string{"sh", "git"} {
+		if err := os.Symlink(testenv.Program(t, name), filepath.Join(bin, name)); err != nil {
+			t.Skip(err)
+		}
+	}
+	t.Setenv("PATH", bin)
+	for command, want := range map[string]GateResult{"false | true": GateFail, "false || true": GatePass} {
+		f.write(planFile, "**Gate Command:** `"+command+"`\n")
 		if got, _, err := f.feature().RunGate([]string{command}, t.Output(), t.Output()); err != nil || got.Result != want {
 			t.Errorf("%q: got %+v, %v", command, got, err)
 		}

@@ -60,12 +60,20 @@ func (f Feature) workTree(s *state.State) project.Project {
 	if !f.visited && f.from.IsLinked() && !f.from.Is(f.Project) {
 		return f.from
 	}
-	others := f.Project.Siblings()
-	if i := slices.IndexFunc(others, func(p project.Project) bool { return s.Branch != "" && p.Branch() == s.Branch }); i >= 0 &&
-		!project.IsTrunk(f.Project.Trunks(), s.Branch) {
-		return others[i]
+	if p, ok := checkedOut(f.Project.Siblings(), s.Branch); ok && !project.IsTrunk(f.Project.Trunks(), s.Branch) && !p.IsMergedInto(f.Project) {
+		return p
 	}
 	return f.Project
+}
+
+// checkedOut returns the work tree that is on a branch.
+func checkedOut(trees []project.Project, branch string) (project.Project, bool) {
+	for _, p := range trees {
+		if branch != "" && p.Branch() == branch {
+			return p, true
+		}
+	}
+	return project.Project{}, false
 }
 
 // Flags returns what a "ceconv state" command needs in order to find the feature.

@@ -100,7 +100,7 @@ func execute(p project.Project, words []string, stdout, stderr io.Writer) int {
 // strict makes a shell script fail if any command of a pipeline does, or any of
 // its lines. A shell that has no pipefail fails a pipeline, and says why.
 func strict(p project.Project, argv []string) []string {
-	if name := path.Base(argv[0]); len(argv) < 3 || name != "sh" && name != "bash" || !strings.HasPrefix(argv[1], "-") {
+	if name := path.Base(argv[0]); len(argv) < 3 || name != "sh" && name != "bash" || strings.Trim(argv[1], "celux") != "-" {
 		return argv
 	}
 	var options []string

@@ -3,6 +3,7 @@ package workflow
 import (
 	"cmp"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -11,6 +12,7 @@ import (
 	"github.com/ceconv/ceconv/internal/hooks/builtin/workflow/project"
 	"github.com/ceconv/ceconv/internal/hooks/builtin/workflow/ship"
 	"github.com/ceconv/ceconv/internal/hooks/builtin/workflow/state"
+	"github.com/ceconv/ceconv/internal/shell"
 )
 
 // GateHook returns the hook that holds back unreviewed work.
@@ -57,7 +59,8 @@ func shippingActions(c hook.Call) []ship.Action {
 	case c.ToolName == "Skill":
 		name = ship.InName(args.Skill)
 	case c.ToolName == "Bash":
-		return ship.InCommand(args.Command, filepath.ToSlash(c.Cwd))
+		home, _ := os.UserHomeDir()
+		return ship.InCommand(args.Command, shell.Env{Dir: filepath.ToSlash(c.Cwd), Vars: map[string]string{"HOME": filepath.ToSlash(home)}})
 	}
 	if name == "" {
 		return nil

@@ -2,6 +2,7 @@ package workflow
 
 import (
 	"cmp"
+	"os"
 	"path"
 	"slices"
 	"strings"
@@ -17,10 +18,10 @@ func (e *evidence) against(a ship.Action) (list holds, ships bool) {
 	if !e.from.Git {
 		return e.toShip(), true
 	}
-	if a.Repo != "" && !e.from.HasRemote(a.Repo) {
+	if a.Repo != "" && !e.from.MayBe(a.Repo) {
 		return nil, false
 	}
-	h := e.history()
+	h := e.history(a)
 	current := cmp.Or(a.Branch, e.from.Branch())
 	if a.Merges && current == e.Branch && !h.onTrunk {
 		return nil, false // it brings other work to the feature
@@ -62,8 +63,11 @@ func (e *evidence) toShipCommit(name, commit string, files []string, pending boo
 		there.setTree(e.work.FingerprintAt(commit, e.PlanFile))
 		list := there.toShip()
 		if len(list) > 0 {
-			first := hold{name + " is not checked out", "The checks run on the files that are checked out, so first run `" +
-				shell.Join("git", "-C", e.work.Root, "checkout", name) + "`, and ship from there."}
+			move := "run `" + shell.Join("git", "-C", e.work.Root, "checkout", name) + "`"
+			if p, ok := checkedOut(e.work.Siblings(), name); ok {
+				move = "change to the folder " + p.Root
+			}
+			first := hold{name + " is not checked out here", "The checks run on the files that are checked out, so first " + move + "."}
 			list = slices.Insert(list, 0, first)
 		}
 		return list
@@ -82,6 +86,7 @@ func (e *evidence) toShipCommit(name, commit string, files []string, pending boo
 // A history tells a feature's commits from the repository's others.
 type history struct {
 	*evidence
+	merges  bool     // the action is a local merge
 	head    string   // what is checked out where the action runs
 	tip     string   // of the feature's branch
 	onTrunk bool     // the feature has no branch of its own
@@ -89,9 +94,9 @@ type history struct {
 	err     error
 }
 
-func (e *evidence) history() *history {
+func (e *evidence) history(a ship.Action) *history {
 	trunks := e.from.Trunks()
-	h := &history{evidence: e, head: e.from.Resolve(ship.Head), tip: e.from.Resolve("refs/heads/" + e.Branch), old: []string{"--not"}}
+	h := &history{evidence: e, merges: a.Merges, head: e.from.Resolve(ship.Head), tip: e.from.Resolve("refs/heads/" + e.Branch), old: []string{"--not"}}
 	h.onTrunk = h.tip == "" || project.IsTrunk(trunks, e.Branch)
 	for _, ref := range trunks {
 		if strings.HasPrefix(ref, "refs/remotes/") {
@@ -117,15 +122,14 @@ func (h *history) shipped(name, commit string, pending bool) []string {
 	}
 	ours := name == h.Branch || !h.onTrunk && commit == h.tip || h.isWorkedOn(name, commit, commits, own)
 	for _, c := range commits {
-		shared := slices.ContainsFunc(own, func(o project.Commit) bool { return o.ID == c.ID })
-		files = append(files, h.changes(c.Files, ours || shared)...)
+		if ours || has(own, c) {
+			files = append(files, h.changes(c.Files)...)
+		}
 	}
-	if pending {
+	if pending && ours {
 		edited, err := h.from.Edited(h.head)
 		h.err = cmp.Or(h.err, err)
-		// What a host or ceconv left lying about before the work began is not its code.
-		edited = slices.DeleteFunc(edited, func(file string) bool { return !h.HasBegun() && strings.HasPrefix(file, ".") && !h.plan.Names(file) })
-		files = append(files, h.changes(edited, ours)...)
+		files = append(files, h.changes(slices.DeleteFunc(edited, h.isLitter))...)
 	}
 	return files
 }
@@ -139,38 +143,44 @@ func (h *history) commits(tip string, flags ...string) []project.Commit {
 	return commits
 }
 
-// isWorkedOn reports whether the work has moved to a branch that the state does
-// not name yet.
-func (h *history) isWorkedOn(name, commit string, commits, own []project.Commit) bool {
-	if strings.Contains(name, h.Slug) {
-		return true
-	}
-	moved := !h.work.Is(h.Project) && commit == h.work.Resolve(ship.Head)
-	if h.visited || !moved && (!h.onTrunk || slices.ContainsFunc(own, func(c project.Commit) bool { return len(h.changes(c.Files, true)) > 0 })) {
-		return false
-	}
-	if !h.HasBegun() {
-		return commit == h.head && h.Mode.Autonomous()
-	}
-	return commit == h.head || len(commits) > 0 && commits[0].At.After(h.Started.Time)
+func has(commits []project.Commit, c project.Commit) bool {
+	return slices.ContainsFunc(commits, func(other project.Commit) bool { return other.ID == c.ID })
 }
 
-// changes returns those of a change's files that are the feature's code.
-func (h *history) changes(files []string, onItsBranch bool) []string {
+// isWorkedOn reports whether the work has moved to a branch that the state does
+// not name yet. Own are the commits of the branch that it does name.
+func (h *history) isWorkedOn(name, commit string, commits, own []project.Commit) bool {
+	current := commit == h.head && !h.visited
+	switch {
+	case strings.Contains(name, h.Slug):
+		return true
+	case h.from.Resolve("refs/remotes/"+name) != "":
+		return false
+	case !h.work.Is(h.Project) && commit == h.work.Resolve(ship.Head): // the session moved there
+	case h.visited, slices.ContainsFunc(own, func(c project.Commit) bool { return len(h.changes(c.Files)) > 0 }):
+		return false
+	case !h.onTrunk: // its own branch has no code, so only one that grew from that can
+		return h.HasBegun() && len(own) > 0 && has(commits, own[0])
+	}
+	return current && (h.HasBegun() || h.Mode.Autonomous()) || slices.ContainsFunc(commits, func(c project.Commit) bool {
+		return !c.At.Before(h.Started.Time) && (h.merges && h.HasBegun() || slices.ContainsFunc(c.Files, h.plan.Names))
+	})
+}
+
+// isLitter reports an uncommitted file that was lying about before the work
+// began, or that is a tool's own, as what ceconv installs is.
+func (h *history) isLitter(file string) bool {
+	info, err := os.Lstat(h.from.Path(file))
+	return !h.HasBegun() && !h.plan.Names(file) && (strings.HasPrefix(file, ".") || err == nil && info.ModTime().Before(h.Started.Time))
+}
+
+// changes returns those of the files changed on the feature's branch that are its code.
+func (h *history) changes(files []string) []string {
 	return slices.DeleteFunc(slices.Clone(files), func(file string) bool {
-		if !project.IsCode(file) || file == h.PlanFile || file == ".gitignore" && !h.HasBegun() {
-			return true
-		}
 		isText := slices.Contains([]string{".md", ".rst"}, path.Ext(file))
-		switch {
-		case isText && (strings.HasPrefix(file, project.PlansDir+"/") || strings.HasPrefix(file, "docs/brainstorms/")):
-			return true
-		case h.HasBegun():
-			return !onItsBranch
-		case h.plan.Names(file):
-			return !onItsBranch && (!h.onTrunk || h.visited)
-		}
+		isPlan := file == h.PlanFile || isText && (strings.HasPrefix(file, project.PlansDir+"/") || strings.HasPrefix(file, "docs/brainstorms/"))
 		// Until the work begins, an errand that the plan does not mention is not part of it.
-		return !onItsBranch || h.Ordered || isText
+		isErrand := !h.HasBegun() && !h.plan.Names(file) && (h.Ordered || isText || file == ".gitignore")
+		return isPlan || isErrand || !project.IsCode(file)
 	})
 }

@@ -66,6 +66,19 @@ func TestOnlyWhatHoldsTheFeaturesChangesIsGated(t *testing.T) {
 	}
 }
 
+func TestWorkOnABranchThatTheStateDoesNotNameIsGated(t *testing.T) {
+	f := newPlan(t)
+	f.check(f.set("phase", "work"))
+	f.git("checkout", "-qb", "topic")
+	f.commit("src/b.txt", "new")
+	f.bash("git push").blocks()
+	f.git("checkout", "-q", "main")
+	f.bash("git merge topic").blocks()
+	f.git("update-ref", "refs/remotes/origin/theirs", "topic")
+	f.bash("git merge origin/theirs").isSilent()
+	f.bash("git -C ~/elsewhere push origin topic").isSilent()
+}
+
 func TestEvidenceIsHeldAgainstTheCommitsThatShip(t *testing.T) {
 	f := newPlan(t)
 	f.git("checkout", "-qb", "work")
@@ -109,5 +122,13 @@ func TestASessionThatMovesIntoAWorkTreeTakesItsWorkAlong(t *testing.T) {
 	f.dir = home
 	f.stop("<promise>DONE</promise>").isSilent()
 	f.bash("git merge moved").isSilent()
+
+	// The merge makes code that nothing has checked, and it is checked where it is.
+	f.commit("src/other.txt", "meanwhile")
+	f.git("merge", "-q", "--no-edit", "moved")
+	f.bash("git push").blocks("files have changed")
+	f.runGate()
+	f.verdict("reviewer", "APPROVE")
+	f.bash("git push").isSilent()
 	f.check(f.finish())
 }

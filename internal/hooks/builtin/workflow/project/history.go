@@ -1,6 +1,7 @@
 package project
 
 import (
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -101,9 +102,9 @@ func (p Project) ReadAt(commit, name string) (string, error) {
 	return p.git("cat-file", "blob", "--end-of-options", commit+":"+name)
 }
 
-// HasRemote reports whether the address of some remote ends in "OWNER/REPO".
-func (p Project) HasRemote(repo string) bool {
-	parts := strings.Split(strings.TrimSuffix(strings.ToLower(repo), ".git"), "/")
+// MayBe reports whether "OWNER/REPO" may be this repository, or the one that it
+// is a fork of. It is not if there are remotes, and none has that name.
+func (p Project) MayBe(repo string) bool {
 	out, _ := p.git("config", "--get-regexp", `^remote\..*\.url$`)
-	return strings.Contains(strings.ToLower(out), strings.Join(parts[max(0, len(parts)-2):], "/"))
+	return out == "" || strings.Contains(strings.ToLower(out), "/"+strings.TrimSuffix(strings.ToLower(path.Base(repo)), ".git"))
 }

@@ -3,6 +3,7 @@ package project
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/ceconv/ceconv/internal/base/filename"
@@ -35,6 +36,16 @@ func (p Project) Siblings() []Project {
 		}
 	}
 	return others
+}
+
+// IsMergedInto reports whether another work tree has all of p's work, and more.
+func (p Project) IsMergedInto(other Project) bool {
+	own, theirs := p.Resolve("HEAD"), other.Resolve("HEAD")
+	if _, err := p.git("merge-base", "--is-ancestor", own, theirs); err != nil || own == theirs {
+		return false
+	}
+	edited, err := p.Edited(own)
+	return err == nil && !slices.ContainsFunc(edited, IsCode)
 }
 
 // Is reports whether both are the same folder, by whatever path.

@@ -26,12 +26,12 @@ type Action struct {
 	Commits bool   // uncommitted edits may be committed first
 }
 
-// InCommand looks at each command that a shell line would run from dir.
-func InCommand(text, dir string) []Action {
+// InCommand looks at each command that a shell line would run.
+func InCommand(text string, env shell.Env) []Action {
 	if !strings.Contains(text, "git") && !strings.Contains(text, "gh") {
 		return nil
 	}
-	line, err := shell.Parse(text, shell.Env{Dir: dir})
+	line, err := shell.Parse(text, env)
 	if err != nil { // another shell may still run it
 		if name := spelledOut(words(text)); name != "" {
 			return []Action{{Name: name, Commits: true}}

@@ -3,6 +3,8 @@ package ship
 import (
 	"reflect"
 	"testing"
+
+	"github.com/ceconv/ceconv/internal/shell"
 )
 
 func check(t *testing.T, find func(string) string, ships bool, texts ...string) {
@@ -25,7 +27,7 @@ func TestWhatACommandWouldSend(t *testing.T) {
 		"gh pr create -R o/r --head me:fix":           {Dir: "/app", Revisions: []string{"fix"}, Repo: "o/r"},
 		"gh pr merge 3":                               {Dir: "/app"},
 	} {
-		got := InCommand(text, "/app")
+		got := InCommand(text, shell.Env{Dir: "/app"})
 		if len(got) == 1 {
 			want.Name = got[0].Name
 		}
@@ -37,7 +39,7 @@ func TestWhatACommandWouldSend(t *testing.T) {
 
 func TestCommands(t *testing.T) {
 	inCommand := func(text string) (names string) {
-		for _, a := range InCommand(text, "/app") {
+		for _, a := range InCommand(text, shell.Env{Dir: "/app"}) {
 			names += a.Name
 		}
 		return names
