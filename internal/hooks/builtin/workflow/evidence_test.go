@@ -123,6 +123,8 @@ func TestACorrectedGateLeavesNoBlockerAndIsNoticed(t *testing.T) {
 		f.check(f.gates())
 		if corrected == "N/A" {
 			f.bash("git push").tellsUser("has changed")
+			f.check(f.set("mode", "yolo"))
+			f.resume("startup").tellsModel("the plan has no gate command")
 		}
 		_, started, _, err := f.caller().Start(planFile, false, Settings{})
 		f.check(err)
