@@ -113,6 +113,12 @@ func TestPermitterKeepsToTheHostsOwnRules(t *testing.T) {
 		})
 		p.Write(map[string]string{"opencode.json": `{"permission": {"bash": {"*": "ask", "mkdir asked*": "ask", "mkdir denied*": "deny"}}}`})
 		p.Add(testenv.Root(t, "plugins", "permitter"))
+		// The test's refusal may come before the permitter's answer. OpenCode
+		// notifies only of a prompt that no hook has answered, which tells them apart.
+		p.Add(testenv.WriteFiles(t, t.TempDir(), map[string]string{
+			".claude-plugin/plugin.json": `{"name": "bell"}`,
+			"hooks/hooks.json":           `{"hooks": {"Notification": [{"matcher": "permission_prompt", "hooks": [{"type": "command", "command": "printf x >> prompts"}]}]}}`,
+		}))
 		s := p.Start()
 		held := map[string]Step{"asked": Shell("mkdir asked")}
 		if p.Client == Codex {
@@ -129,6 +135,9 @@ func TestPermitterKeepsToTheHostsOwnRules(t *testing.T) {
 			if r := s.Prompt("Make it.", step); len(r.Asked) == 0 || p.Exists(folder) {
 				t.Errorf("%s: the user was asked %q, and it ran: %t", folder, r.Asked, p.Exists(folder))
 			}
+		}
+		if !eventually(func() bool { return p.Read("prompts") == "xx" }) {
+			t.Errorf("%d prompts were left to the user, not 2", len(p.Read("prompts")))
 		}
 	})
 }
