@@ -23,13 +23,13 @@ func TestThePluginIsCopiedWholeOnlyWhenItsScriptsMayNeedIt(t *testing.T) {
 	files := []string{"skills/a/SKILL.md", "Run ${CLAUDE_PLUGIN_ROOT}/skills/a/run.sh.", "skills/a/run.sh", "", "README.md", "", "LICENSE", ""}
 	b := codex.Target{}.Emit(load(t, "kit", files...), emit.Options{})
 	wantIn(t, b, "skills/a/SKILL.md", "Run .codex/skills/a/run.sh.")
-	if got := paths(b); got != "ceconv/kit/files/LICENSE skills/a/SKILL.md skills/a/run.sh" {
+	if got := paths(b); got != "ceconv/kit/root/kit/LICENSE skills/a/SKILL.md skills/a/run.sh" {
 		t.Errorf("files %s", got)
 	}
 
 	b = codex.Target{}.Emit(load(t, "kit", append(files, "lib/shared.sh", "")...), emit.Options{})
-	wantIn(t, b, "skills/a/SKILL.md", "Run .codex/ceconv/kit/files/skills/a/run.sh.")
-	wantIn(t, b, "ceconv/kit/files/lib/shared.sh")
+	wantIn(t, b, "skills/a/SKILL.md", "Run .codex/ceconv/kit/root/kit/skills/a/run.sh.")
+	wantIn(t, b, "ceconv/kit/root/kit/lib/shared.sh")
 }
 
 func TestFilesThatSomeDiskRefusesAreRenamed(t *testing.T) {

@@ -1,10 +1,14 @@
 package codex
 
 import (
+	"cmp"
 	_ "embed" // for the glue
+	"fmt"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/ceconv/ceconv/emit"
 	"github.com/ceconv/ceconv/emit/codex/adapter"
@@ -13,18 +17,14 @@ import (
 	"github.com/ceconv/ceconv/internal/base/layout"
 	"github.com/ceconv/ceconv/internal/claude/hook"
 	"github.com/ceconv/ceconv/internal/hookdata"
-	"github.com/ceconv/ceconv/internal/shell"
 	"github.com/ceconv/ceconv/model"
 )
 
-//go:embed hook.sh
-var glue string
-
-// A user's review holds for one line at one position, so these scripts never
-// change. A project's has no absolute path, and walks up to the glue in $0.
-const (
-	inProject = `d=$PWD; until [ -f "$d/$0" ]; do [ "$d" ] || exit 1; d=${d%/*}; done; . "$d/$0"`
-	inHome    = `unset d; [ -f "$0" ] || exit 1; . "$0"`
+var (
+	//go:embed run.sh
+	glue string
+	//go:embed run.ps1
+	windowsGlue string
 )
 
 // hookGroup has only keys that Codex knows: some others disable the whole file.
@@ -34,10 +34,14 @@ type hookGroup struct {
 }
 
 type hookHandler struct {
-	Type          string `json:"type"`
-	Command       string `json:"command"`
-	Timeout       int    `json:"timeout"`
-	StatusMessage string `json:"statusMessage,omitempty"`
+	Type           string `json:"type"`
+	StatusMessage  string `json:"statusMessage"` // its name in /hooks too
+	Command        string `json:"command"`
+	CommandWindows string `json:"commandWindows"`
+	Timeout        int    `json:"timeout"`
+	Async          bool   `json:"async,omitempty"`
+	OnFailure      string `json:"onFailure,omitempty"`
+	ContextLimit   *int   `json:"additionalContextLimit,omitempty"`
 }
 
 func (j *job) hooks() {
@@ -45,7 +49,7 @@ func (j *job) hooks() {
 	for _, h := range j.Hooks(new(adapter.Adapter).Dialect()) {
 		if matcher, ok := toolMatcher(h); ok {
 			j.reportHook(h)
-			j.addHook(carrier(h.Event), matcher, h.Handler, h.Source.StatusMessage, h.Words()...)
+			j.addHook(carrier(h.Event), matcher, j.handlerEntry(h))
 			carried = append(carried, h)
 		}
 	}
@@ -54,16 +58,18 @@ func (j *job) hooks() {
 		return
 	}
 	if len(limits) > 0 {
-		j.addHook(hook.PreToolUse, "", hookdata.Handler{}, "", hookdata.LimitsWord)
+		limit := j.entry(j.Plugin.Name+": keep agents to their tools", line{glue: j.glue(), words: []string{hookdata.LimitsWord}, guards: true})
+		j.addHook(hook.PreToolUse, "", limit)
 		j.Bundle.Effects = append(j.Bundle.Effects, emit.Effect{Kind: "hook", Name: hook.PreToolUse, Detail: hookdata.LimitsPurpose})
 	}
-	j.addHook(hook.SessionStart, "", hookdata.Handler{}, "", hookdata.CheckWord)
+	// Every plugin asks for this same entry, so the file has it once.
+	j.addHook(hook.SessionStart, "", j.entry("ceconv: check that hooks can run", line{words: []string{hookdata.CheckWord}}))
 	data := j.HookData(carried)
 	data.Limits = limits
 	j.WriteHookData(data)
-	j.Write(j.gluePath(), glue)
+	j.Write(j.glue()+".sh", glue)
+	j.Write(j.glue()+".ps1", windowsGlue)
 	j.Bundle.Next = append(j.Bundle.Next, "Review the hooks with /hooks in Codex: until then it skips them without a word, and no guard or limit on an agent holds.")
-	j.needsShell(j.Plugin.At, j.Plugin.Name, "each hook")
 }
 
 // carrier returns the event of Codex's that carries one of Claude Code's.
@@ -77,16 +83,48 @@ func carrier(event string) string {
 	return event
 }
 
-func (j *job) gluePath() string { return layout.Plugin(j.Plugin.Name) + "/hook.sh" }
+// glue returns the path of the plugin's glue, without its ending.
+func (j *job) glue() string { return layout.Plugin(j.Plugin.Name) + "/run" }
+
+func (j *job) entry(name string, l line) hookHandler {
+	const usualTimeout = 30
+	l.userRoot = filepath.ToSlash(j.Options.UserRoot)
+	e := hookHandler{Type: "command", StatusMessage: name, Command: l.posix(), CommandWindows: l.powerShell(), Timeout: usualTimeout}
+	if l.guards { // the glue and the runtime refuse by themselves; this holds where even they are missing
+		e.OnFailure = "block"
+	}
+	return e
+}
+
+func (j *job) handlerEntry(h convert.Hook) hookHandler {
+	name := cmp.Or(h.Source.StatusMessage, j.Plugin.Name+": "+shortName(h.Handler))
+	e := j.entry(name, line{glue: j.glue(), words: h.Words(), guards: h.Guards()})
+	e.Timeout, e.Async = int(adapter.Timeout(h.Handler).Seconds()), adapter.InBackground(h.Handler)
+	switch carrier(h.Event) {
+	case hook.SessionStart, hook.UserPromptSubmit, hook.PreToolUse, hook.PostToolUse, hook.SubagentStart:
+		e.ContextLimit = new(0) // none of Codex's: the runtime applies Claude Code's
+	}
+	return e
+}
+
+// shortName returns the name of a handler's script, or else how its command starts.
+func shortName(h hookdata.Handler) string {
+	words := strings.Fields(h.String())
+	if i := slices.IndexFunc(words, func(w string) bool { return strings.Contains(w, "CLAUDE_") && strings.Contains(w, "/") }); i >= 0 {
+		words = words[i:]
+		words[0] = strings.Trim(path.Base(words[0]), `"';`)
+	}
+	const longest = 40
+	name := strings.Join(words, " ")
+	if utf8.RuneCountInString(name) > longest {
+		return fmt.Sprintf("%.*s...", longest, name)
+	}
+	return name
+}
 
 // addHook gives a handler a group of its own, so that it can come and go
 // without moving another.
-func (j *job) addHook(event, matcher string, h hookdata.Handler, status string, words ...string) {
-	line := []string{"sh", "-c", inProject, codex.Dir + "/" + j.gluePath()}
-	if root := j.Options.UserRoot; root != "" {
-		line = []string{"sh", "-c", inHome, filepath.ToSlash(filepath.Join(root, j.gluePath()))}
-	}
-	handler := hookHandler{"command", shell.Join(append(line, words...)...), int(adapter.Timeout(h).Seconds()), status}
+func (j *job) addHook(event, matcher string, handler hookHandler) {
 	j.Bundle.Entries = append(j.Bundle.Entries, emit.Entry{
 		File: "hooks.json", Key: []string{"hooks", event}, Append: true,
 		Value: jsontext.Line(hookGroup{matcher, []hookHandler{handler}}),

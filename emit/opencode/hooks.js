@@ -2,30 +2,34 @@
 // `ceconv hook run`, which runs the handlers in ../ceconv/<plugin>/hooks.json, and
 // applies the answers. The first copy to load serves all converted plugins, so that
 // their answers combine as in Claude Code.
-import { execFile } from "node:child_process"
+import { execFile, execFileSync } from "node:child_process"
 import { existsSync, readFileSync } from "node:fs"
 import { homedir } from "node:os"
 import path from "node:path"
 import { fileURLToPath } from "node:url"
+import { isMainThread } from "node:worker_threads"
 
 /**
  * @typedef {Record<string, any>} Json OpenCode's own objects
- * @typedef {{event: string, tools?: string, onFailure?: string}} Handler
+ * @typedef {{event: string, tools?: string, onFailure?: string, async?: boolean, advisory?: boolean}} Handler
  * @typedef {{dir: string, plugin: string, project?: boolean, handlers: Handler[]}} Plugin
- * @typedef {{decision?: string, reason?: string, refusal?: string, args?: Json, context?: string,
+ * @typedef {{decision?: string, reason?: string, refusal?: string, args?: Json, output?: string, context?: string,
  *   message?: string, halt?: string, env?: Record<string, string>}} Reply
  * @typedef {{tool: string, args: Json, context?: string, allowed?: boolean, refusal?: string,
- *   asked?: boolean}} Call a call with a `refusal` may run only once the user has been asked
+ *   asked?: number}} Call a call with a `refusal` may run only once the user has been asked
+ * @typedef {{role: string, text?: string, time?: string, call?: string, tool?: string, input?: Json,
+ *   failed?: boolean}} Entry a step of the conversation, for the transcript
  * @typedef {{id: string, root: string, child: boolean, calls: Map<string, Call>,
  *   notes: Map<string, Promise<string>>, refusals: Map<string, string>, waiting: Map<string, string>,
  *   approved: Set<string>, message?: Json, reply?: Json, text?: string, typed?: string,
  *   env?: Record<string, string>, auto?: boolean, compacting?: boolean, recap?: Promise<Reply>,
- *   stopping?: Promise<void>, judged?: string, idle?: NodeJS.Timeout}} Session
- * @typedef {{instances: WeakMap<object, Bridge>, sessions: Map<string, Session>}} Shared
+ *   stopping?: Promise<void>, judged?: string, idle?: NodeJS.Timeout, mail: string[],
+ *   news: Record<string, Entry[]>, restart?: boolean, running: Map<string, Json>}} Session
+ * @typedef {{instances: WeakMap<object, Bridge>}} Shared
  */
 
-const VERSION = "1"
-const MAX_CONTINUES = 8
+const VERSION = 2
+const REFLEX_MS = 100 // nobody answers a prompt sooner
 const IDLE_MS = 60_000
 const MARKER = ": hook-ask"
 const APPROVAL = "hookapproval"
@@ -35,14 +39,25 @@ const root = path.dirname(path.dirname(self))
 const stem = path.basename(self).slice("ceconv-".length, -".hooks.js".length)
 
 // Sessions outlive an instance: `opencode run` starts a second one for a prompt sent as it exits.
+// Every version of this file uses the one key, so that the newest can serve the plugins of all.
 /** @type {Shared} */
-const shared = (/** @type {any} */ (globalThis)[Symbol.for(`ceconv.hooks.${VERSION}`)] ??= {
-  instances: new WeakMap(),
-  sessions: new Map(),
-})
+const shared = (/** @type {any} */ (globalThis)[Symbol.for("ceconv.hooks.1")] ??= { instances: new WeakMap(), sessions: new Map() })
+/** @type {Map<string, Session>} */
+const sessions = (/** @type {any} */ (shared)[`sessions${VERSION}`] ??= new Map())
 
-const headless = process.argv.slice(2).includes("run")
-const canAsk = !headless && !process.argv.includes("--auto")
+/** The terminal interface runs plugins in a worker, whose own arguments are not OpenCode's. @type {() => string[]} */
+const commandLine = () => {
+  if (isMainThread) return process.argv
+  try {
+    if (process.platform === "linux") return readFileSync("/proc/self/cmdline", "utf8").split("\0")
+    return execFileSync("ps", ["-ww", "-o", "args=", "-p", `${process.pid}`], { encoding: "utf8", stdio: "pipe" }).split(/\s+/)
+  } catch {
+    return [] // an automatic answer is then known by its speed
+  }
+}
+
+const headless = isMainThread && process.argv.slice(2).includes("run")
+const canAsk = () => !headless && !commandLine().some((word) => /^--(auto|yolo|dangerously-?skip-?permissions)(=true)?$/i.test(word))
 
 /** @type {(...texts: (string | undefined)[]) => string} */
 const paragraphs = (...texts) => texts.filter(Boolean).join("\n\n")
@@ -59,33 +74,66 @@ const fits = (pattern, text) => {
 /** @type {(rules: Json | string | undefined) => Json} */
 const asMap = (rules) => (typeof rules === "string" ? { "*": rules } : { ...rules })
 
-/** Finds ceconv, but on no part of PATH that a cloned project could fill.
- * @type {(project: string) => string | undefined} */
-const findRuntime = (project) => {
+/** Finds each ceconv, but on no part of PATH that a cloned project could fill.
+ * @type {(project: string) => string[]} */
+const findRuntimes = (project) => {
   const data = process.env.XDG_DATA_HOME || path.join(homedir(), ".local", "share")
   const inProject = (/** @type {string} */ dir) => project !== homedir() && (dir + path.sep).startsWith(project + path.sep)
   const dirs = (process.env.PATH ?? "").split(path.delimiter).filter((dir) => path.isAbsolute(dir) && !inProject(dir))
   const name = process.platform === "win32" ? "ceconv.exe" : "ceconv"
-  return [path.join(data, "ceconv", "bin"), ...dirs].map((dir) => path.join(dir, name)).find(existsSync)
+  return [path.join(data, "ceconv", "bin"), ...dirs].map((dir) => path.join(dir, name)).filter(existsSync)
 }
 
-/** @type {(program: string | undefined, request: Json) => Promise<Reply>} */
-const callRuntime = async (program, request) => {
-  if (!program) throw new Error("ceconv is not installed")
-  const output = await new Promise((resolve, reject) => {
-    const child = execFile(program, ["hook", "run", "opencode", VERSION], { maxBuffer: 1 << 28 }, (error, stdout, stderr) =>
-      error ? reject(new Error(stderr.trim() || error.message)) : resolve(stdout))
-    child.stdin?.on("error", () => {}).end(JSON.stringify(request)) // an early exit is reported above
-  })
-  return JSON.parse(output)
+/** Tries each program until one answers. @type {(programs: string[], request: Json) => Promise<Reply | undefined>} */
+const callRuntime = async (programs, request) => {
+  const input = JSON.stringify(request)
+  for (const program of programs) {
+    const reply = await new Promise((resolve, reject) => {
+      const child = execFile(program, ["hook", "run", "opencode", `${VERSION}`], { maxBuffer: 1 << 28 }, (error, stdout) =>
+        error ? reject(error) : resolve(stdout))
+      child.stdin?.on("error", () => {}).end(input) // an early exit is reported above
+    }).then(JSON.parse).catch(() => undefined)
+    if (reply) return reply
+  }
 }
+
+/** The answer where no runtime gave one: a guard refuses. @type {(event: string, fields: Json, handlers: Handler[]) => Reply} */
+const withoutRuntime = (event, fields, handlers) => {
+  const problem = "The hooks of converted plugins cannot run, because ceconv is not installed or is too old."
+  const remedy = "To install it, run `go install ./cmd/ceconv` in a clone of its repository, and have it on PATH."
+  const wayOut = "To work without the hooks, the user can set CECONV_UNGUARDED=1 before starting OpenCode."
+  const unguarded = process.env.CECONV_UNGUARDED
+  if (event === "SessionStart") {
+    const text = unguarded ? `${problem} CECONV_UNGUARDED is set, so they guard nothing. ${remedy}`
+      : `${problem} Until then, a call that one of them would have checked is refused. ${remedy} ${wayOut}`
+    return { message: text, context: `${text} Tell the user.` }
+  }
+  const closed = handlers.some((h) => h.onFailure === "block" || (event === "PreToolUse" && !h.async && !h.advisory))
+  if (!closed || unguarded || fields.stop_hook_active) return {}
+  return { decision: "deny", reason: `${problem} This step could not be checked, so it is refused. ${remedy} ${wayOut}` }
+}
+
+/** Notes a step for the transcript. The next request takes it along. @type {(s: Session, entry: Entry) => void} */
+const record = (s, entry) => {
+  const { news } = sessions.get(s.root) ?? s
+  ;(news[s.child ? s.id : ""] ??= []).push({ time: new Date().toISOString(), ...entry })
+}
+
+/** The steps of a message from before a session was resumed. @type {(message: Json) => Entry[]} */
+const stepsOf = ({ info: { role, time }, parts }) => parts.flatMap((/** @type {Json} */ { type, text, synthetic, ignored, callID: call, tool, state }) => {
+  if (type === "text" && !synthetic && !ignored) return [{ role, text }]
+  if (type !== "tool") return []
+  return [{ role, call, tool, input: state.input }, { role: "user", call, text: state.output ?? state.error, failed: state.status === "error" }]
+}).map((/** @type {Entry} */ entry) => ({ ...entry, time: new Date(time.created).toISOString() }))
 
 /** The hooks of all converted plugins in one instance of OpenCode. */
 class Bridge {
   /** @type {Plugin[]} */ plugins = []
   /** @type {Set<Session>} */ started = new Set()
   /** @type {Json} */ config = {}
+  version = VERSION
   guarded = false
+  canAsk = canAsk()
 
   /** @param {Json} client @param {string} directory @param {string} project */
   constructor(client, directory, project) {
@@ -98,8 +146,25 @@ class Bridge {
   fire = async (s, event, fields = {}) => {
     const selects = (/** @type {Handler} */ h) => h.event === event && (!h.tools || new RegExp(h.tools).test(fields.tool_name))
     const handlers = this.plugins.flatMap((p) => p.handlers).filter(selects)
-    if (handlers.length === 0 && event !== "SessionStart") return {} // a start also checks the runtime
-    const reply = await callRuntime(findRuntime(this.project), {
+    /** @type {Reply | undefined} */
+    let reply = {}
+    if (handlers.some((h) => !h.async) || event === "SessionStart") { // a start also checks the runtime
+      reply = (await this.send(s, event, fields)) ?? withoutRuntime(event, fields, handlers)
+    }
+    if (handlers.some((h) => h.async)) {
+      this.send(s, event, { ...fields, async: true }).then((later) => later && this.deliver(s, later)).catch(console.error)
+    }
+    this.tell(reply.message)
+    if (reply.halt && s.message && !event.endsWith("Stop")) s.refusals.set(s.message.id, reply.halt)
+    return reply
+  }
+
+  /** @type {(s: Session, event: string, fields: Json) => Promise<Reply | undefined>} */
+  send = (s, event, fields) => {
+    const root = sessions.get(s.root) ?? s
+    const { news, restart } = root
+    Object.assign(root, { news: {}, restart: false })
+    return callRuntime(findRuntimes(this.project), {
       hook_event_name: event,
       session_id: s.root,
       cwd: this.directory,
@@ -109,50 +174,68 @@ class Bridge {
       ...fields,
       plugins: this.plugins.map((p) => p.dir),
       servers: Object.keys(this.config.mcp ?? {}),
-    }).catch((error) => this.withoutRuntime(event, fields, handlers, error.message))
-    if (reply.message && headless) process.stderr.write(`${reply.message}\n`)
-    else if (reply.message) this.client.tui.showToast({ body: { message: reply.message, variant: "warning" } }).catch(() => {})
-    if (reply.halt && s.message && !event.endsWith("Stop")) s.refusals.set(s.message.id, reply.halt)
-    return reply
+      news,
+      restart,
+    })
   }
 
-  /** @type {(event: string, fields: Json, handlers: Handler[], problem: string) => Reply} */
-  withoutRuntime = (event, fields, handlers, problem) => {
-    const names = [...new Set(this.plugins.map((p) => p.plugin))].join(", ")
-    const text = `The hooks of ${names} cannot run, so they guard nothing: ${problem}. Install or update ceconv, and have it on PATH.`
-    if (event === "SessionStart") return { message: text, context: `${text} Tell the user.` }
-    if (fields.stop_hook_active || !handlers.some((h) => h.onFailure === "block")) return {}
-    return { decision: "deny", reason: `${text} This step is blocked when its hook fails.` }
+  /** Keeps what async handlers said for the model's next step. One that may wake the model starts a turn.
+   * @type {(s: Session, reply: Reply) => Promise<void>} */
+  deliver = async (s, { decision, reason, context, message }) => {
+    this.tell(message)
+    const to = s.child && !s.message ? (sessions.get(s.root) ?? s) : s // an agent that has ended reads nothing
+    if (context) to.mail.push(context)
+    if (decision !== "deny" || !reason) return
+    await to.stopping
+    if (to.child) to.mail.push(reason)
+    else if (this.started.has(to)) await this.prompt(to, reason)
+  }
+
+  /** @type {(s: Session, text: string) => Promise<Json | undefined>} */
+  prompt = async (s, text) => {
+    const { agent, model } = s.message ?? {}
+    const parts = [{ type: "text", text, metadata: { ceconv: true } }]
+    return (await this.client.session.prompt({ path: { id: s.id }, body: { agent, model, variant: model?.variant, parts } })).data?.info
+  }
+
+  /** Shows the user a text. @type {(message?: string, variant?: string) => void} */
+  tell = (message, variant = "warning") => {
+    if (message && headless) process.stderr.write(`${message}\n`)
+    else if (message) this.client.tui.showToast({ body: { message, variant, duration: 10_000 } }).catch(() => {})
   }
 
   /** Adds the rules by which a hook's "ask" becomes a prompt. @type {(config: Json) => Promise<void>} */
   configure = async (config) => {
     this.config = config
-    if (!this.guarded || !canAsk) return
+    if (!this.guarded || !this.canAsk) return
     const rules = asMap(config.permission)
     if ((rules.bash ?? rules["*"]) !== "deny") rules.bash = { ...asMap(rules.bash), [`${MARKER} *`]: "ask" }
-    config.permission = { ...rules, [APPROVAL]: rules[APPROVAL] ?? "ask" }
+    config.permission = { ...rules, [`${APPROVAL}*`]: rules[APPROVAL] ?? "ask" }
   }
 
   /** @type {(id: string) => Promise<Session>} */
   open = async (id) => {
     const parentID = (await this.client.session.get({ path: { id } })).data?.parentID
-    const root = shared.sessions.get(parentID)?.root ?? parentID ?? id
+    const root = sessions.get(parentID)?.root ?? parentID ?? id
     /** @type {Session} */
-    const s = { id, root, child: !!parentID, calls: new Map(), notes: new Map(), refusals: new Map(), waiting: new Map(), approved: new Set() }
-    shared.sessions.set(id, s)
+    const s = {
+      id, root, child: !!parentID, calls: new Map(), notes: new Map(), refusals: new Map(), waiting: new Map(), approved: new Set(),
+      mail: [], news: {}, running: new Map(),
+    }
+    sessions.set(id, s)
     return s
   }
 
   /** @type {(id: string) => Promise<Session>} */
-  session = async (id) => shared.sessions.get(id) ?? this.open(id)
+  session = async (id) => sessions.get(id) ?? this.open(id)
 
   /** SessionStart or SubagentStart. @type {(s: Session) => Promise<Reply>} */
   start = async (s) => {
     if (s.child) return this.fire(s, "SubagentStart")
     this.started.add(s)
-    const earlier = await this.client.session.messages({ path: { id: s.id }, query: { limit: 1 } })
-    const reply = await this.fire(s, "SessionStart", { source: earlier.data?.length ? "resume" : "startup" })
+    const earlier = (await this.client.session.messages({ path: { id: s.id } })).data ?? []
+    Object.assign(s, { news: { "": earlier.flatMap(stepsOf) }, restart: true })
+    const reply = await this.fire(s, "SessionStart", { source: earlier.length ? "resume" : "startup" })
     s.env = reply.env
     return reply
   }
@@ -174,7 +257,8 @@ class Bridge {
         parts.splice(0, parts.length, { ...base, text: "(blocked by a hook)", ignored: true })
       } else contexts.push(reply.context)
     }
-    const text = paragraphs(...contexts)
+    record(s, { role: "user", text: textOf(parts.filter((part) => !part.synthetic && !part.ignored)) })
+    const text = paragraphs(...contexts, ...s.mail.splice(0))
     if (text) parts.push({ ...base, id: `${base.id}h`, text, synthetic: true })
   }
 
@@ -182,8 +266,13 @@ class Bridge {
   before = async ({ tool, sessionID, callID }, { args }) => {
     if (tool === APPROVAL) return
     const s = await this.session(sessionID)
+    record(s, { role: "assistant", call: callID, tool, input: { ...args } })
     const reply = await this.fire(s, "PreToolUse", { tool_name: tool, tool_use_id: callID, tool_input: args })
-    if (reply.decision === "deny") throw new Error(paragraphs(reply.reason, reply.context))
+    if (reply.decision === "ask" && !this.canAsk) Object.assign(reply, { decision: "deny", reason: reply.refusal })
+    if (reply.decision === "deny") {
+      if (!headless) this.tell(reply.reason, "error") // the interface shows a call's error only when it is clicked
+      throw new Error(paragraphs(reply.reason, reply.context))
+    }
     if (reply.args) {
       for (const key of Object.keys(args)) delete args[key] // OpenCode keeps hold of this very object
       Object.assign(args, reply.args)
@@ -192,12 +281,22 @@ class Bridge {
     const call = { tool, args: { ...args }, context: reply.context, allowed: reply.decision === "allow" }
     if (reply.decision === "ask") this.ask(s, call, args, reply)
     s.calls.set(callID, call)
+    if (!headless && (reply.args || call.refusal)) await this.show(s, callID, args).catch(console.error)
+  }
+
+  /** Makes the interface show a call as it will run. A prompt takes its text from there, and not from the
+   * arguments that hooks have changed. @type {(s: Session, callID: string, input: Json) => Promise<void>} */
+  show = async (s, callID, input) => {
+    for (let tries = 0; tries < 50 && !s.running.has(callID); tries++) await new Promise((done) => setTimeout(done, 20))
+    const part = s.running.get(callID)
+    if (!part) return
+    const body = { ...part, state: { ...part.state, input } }
+    await this.client._client.patch({ url: `/session/${s.id}/message/${part.messageID}/part/${part.id}`, body })
   }
 
   /** Sees to it that the user is asked about a call, or else refuses it.
    * @type {(s: Session, call: Call, args: Json, reply: Reply) => void} */
   ask = (s, call, args, { reason = "", refusal }) => {
-    if (!canAsk) throw new Error(refusal)
     if (call.tool === "bash" && process.platform !== "win32") {
       // Without these characters, single quotes mean the same in every shell.
       args.command = `${MARKER} '${reason.replaceAll("'", "’").replace(/[\\\p{Cc}]/gu, " ")}'; ${args.command}`
@@ -225,8 +324,9 @@ class Bridge {
       const call = { tool: APPROVAL, args: {}, refusal: "The user could not be asked. Leave the step to them." }
       s.calls.set(context.callID, call)
       const patterns = waiting.map(([key, reason]) => `${reason} (${key.slice(0, 300)})`)
-      await context.ask({ permission: APPROVAL, patterns, always: [], metadata: {} }).finally(() => s.calls.delete(context.callID))
-      if (!call.asked) throw new Error(call.refusal)
+      const permission = `${APPROVAL}: ${patterns.join("; ")}`.replace(/\s+/g, " ") // the prompt shows only this
+      await context.ask({ permission, patterns, always: [], metadata: {} }).finally(() => s.calls.delete(context.callID))
+      if (!userAgreed(call)) throw new Error(call.refusal)
       for (const [key] of waiting) s.approved.add(key)
       return "The user agreed. Repeat the call unchanged."
     },
@@ -235,13 +335,13 @@ class Bridge {
   /** The last hook before a command runs. An agent's own rule, or an earlier "always", can
    * outrank the marker's rule. @type {(input: Json, output: {env: Json}) => Promise<void>} */
   environment = async ({ sessionID, callID }, { env }) => {
-    const s = shared.sessions.get(sessionID)
+    const s = sessions.get(sessionID)
     const call = s?.calls.get(callID)
-    if (call?.refusal && !call.asked) {
+    if (call?.refusal && !userAgreed(call)) {
       s?.calls.delete(callID)
       throw new Error(call.refusal)
     }
-    if (s) Object.assign(env, shared.sessions.get(s.root)?.env)
+    if (s) Object.assign(env, { CLAUDE_CODE_SESSION_ID: s.root }, sessions.get(s.root)?.env)
   }
 
   /** The user's and the agent's patterns and actions, in order. @type {(s: Session, permission: string) => [string, any][]} */
@@ -274,7 +374,7 @@ class Bridge {
     let reply = {}
     if (call?.refusal) {
       // A hook wants the user's word, so no other hook may answer for them.
-      call.asked ||= request.permission === APPROVAL || request.patterns.some((/** @type {string} */ p) => p.startsWith(MARKER))
+      if (request.permission.startsWith(APPROVAL) || request.patterns.some((/** @type {string} */ p) => p.startsWith(MARKER))) call.asked = Date.now()
     } else if (call?.allowed && this.asksByDefault(s, request)) reply = { decision: "allow" }
     else if (call) reply = await this.fire(s, "PermissionRequest", { tool_name: call.tool, tool_input: call.args, ...this.ownRules(s, request) })
     if (reply.decision !== "allow" && reply.decision !== "deny") {
@@ -294,7 +394,7 @@ class Bridge {
     const call = s.calls.get(callID)
     if (!call || !output) return
     s.calls.delete(callID)
-    const child = call.tool === "task" && !output.metadata?.background && shared.sessions.get(output.metadata?.sessionId)
+    const child = call.tool === "task" && !output.metadata?.background && sessions.get(output.metadata?.sessionId)
     if (child) {
       const first = child.text ?? ""
       await this.stop(child, "SubagentStop")
@@ -303,10 +403,13 @@ class Bridge {
     }
     const text = output.output ?? textOf(output.content)
     const fields = { tool_name: call.tool, tool_use_id: callID, tool_input: call.args }
-    const reply = call.tool === "bash" && output.metadata?.exit !== 0
+    const failed = call.tool === "bash" && output.metadata?.exit !== 0
+    const reply = failed
       ? await this.fire(s, "PostToolUseFailure", { ...fields, error: `Exit code ${output.metadata?.exit}\n${text}` })
       : await this.fire(s, "PostToolUse", { ...fields, tool_response: output.content ?? (call.tool === "task" ? (child || s).text : text) })
-    const note = paragraphs(call.context, reply.reason, reply.context)
+    if (reply.output !== undefined) replaceOutput(output, reply.output)
+    record(s, { role: "user", call: callID, text: reply.output ?? text, failed })
+    const note = paragraphs(call.context, reply.reason, reply.context, ...s.mail.splice(0))
     if (note && Array.isArray(output.content)) output.content.push({ type: "text", text: note })
     else if (note) output.output = paragraphs(output.output, note)
   }
@@ -314,9 +417,10 @@ class Bridge {
   /** PostToolUseFailure for a tool that threw. Returns what to add to its error.
    * @type {(part: Json) => Promise<string> | undefined} */
   failure = (part) => {
-    const s = shared.sessions.get(part.sessionID)
+    const s = sessions.get(part.sessionID)
     if (!s || part.type !== "tool" || part.state.status !== "error") return
     const call = s.calls.get(part.callID)
+    if (s.running.delete(part.callID)) record(s, { role: "user", call: part.callID, text: part.state.error, failed: true })
     if (call && !s.notes.has(part.id) && !/^The user (rejected|has specified a rule)/.test(part.state.error)) {
       const fields = { tool_name: call.tool, tool_use_id: part.callID, tool_input: call.args, error: part.state.error }
       s.notes.set(part.id, this.fire(s, "PostToolUseFailure", fields).then((r) => paragraphs(call.context, r.reason, r.context)))
@@ -325,17 +429,15 @@ class Bridge {
     return s.notes.get(part.id)
   }
 
-  /** Stop or SubagentStop: prompts the session for as long as a hook objects.
+  /** Stop or SubagentStop: prompts the session for as long as a hook objects. The runtime keeps count.
    * @type {(s: Session, event: string) => Promise<void>} */
   stop = async (s, event) => {
     for (let round = 0; ; round++) {
       const reply = await this.fire(s, event, { stop_hook_active: round > 0, last_assistant_message: s.text })
-      if (reply.decision !== "deny" || reply.halt || round === MAX_CONTINUES) return
-      const { agent, model } = s.message ?? {}
-      const parts = [{ type: "text", text: `Stop hook feedback:\n${reply.reason}`, metadata: { ceconv: true } }]
-      const { data } = await this.client.session.prompt({ path: { id: s.id }, body: { agent, model, variant: model?.variant, parts } })
-      s.judged = data?.info?.id
-      if (!finished(data?.info)) return
+      if (reply.decision !== "deny" || reply.halt) return
+      const info = await this.prompt(s, `Stop hook feedback:\n${reply.reason}`)
+      s.judged = info?.id
+      if (!finished(info)) return
     }
   }
 
@@ -355,16 +457,20 @@ class Bridge {
     await s.stopping
     clearTimeout(s.idle)
     await this.fire(s, "SessionEnd", { reason: "other" })
-    for (const [id, other] of shared.sessions) if (other.root === s.id) shared.sessions.delete(id)
+    for (const [id, other] of sessions) if (other.root === s.id) sessions.delete(id)
   }
 
   /** @type {(input: {event: {type: string, properties: Json}}) => Promise<void>} */
   event = async ({ event: { type, properties } }) => {
     const { info, part } = properties ?? {}
-    const s = shared.sessions.get(properties?.sessionID ?? (info ?? part)?.sessionID ?? info?.id)
+    const s = sessions.get(properties?.sessionID ?? (info ?? part)?.sessionID ?? info?.id)
     if (!s) return
     if (type === "message.updated" && info.role === "assistant") s.reply = info
     if (type === "message.part.updated" && part.type === "compaction") s.auto = part.auto
+    if (type === "message.part.updated" && part.type === "tool") {
+      if (part.state.status === "running") s.running.set(part.callID, part)
+      if (part.state.status === "completed") s.running.delete(part.callID)
+    }
     if (type === "message.part.updated") await this.failure(part)
     if (type === "permission.asked") await this.permission(s, properties)
     if (type === "question.asked") await this.notify(s, "permission_prompt", "OpenCode has a question for you")
@@ -386,7 +492,7 @@ class Bridge {
       s.typed = `/${input.command} ${input.arguments}`.trimEnd()
     },
     "chat.params": async ({ sessionID, message }) => {
-      const refusal = shared.sessions.get(sessionID)?.refusals.get(message.id)
+      const refusal = sessions.get(sessionID)?.refusals.get(message.id)
       if (refusal) throw new Error(refusal)
     },
     "experimental.chat.messages.transform": async (_, { messages }) => {
@@ -403,16 +509,30 @@ class Bridge {
     },
     "experimental.text.complete": async ({ sessionID }, { text }) => {
       const s = await this.session(sessionID)
-      if (!s.compacting) s.text = text
-      else if (!s.child) s.recap = this.fire(s, "SessionStart", { source: "compact" })
+      if (!s.compacting) {
+        s.text = text
+        record(s, { role: "assistant", text })
+      } else if (!s.child) s.recap = this.fire(s, "SessionStart", { source: "compact" })
       s.compacting = false
     },
-    // The turn can go on after a compaction with no message to add this to.
+    // The turn can go on after a compaction with no message to add this to. Some back ends refuse a
+    // second system message, so it joins the last.
     "experimental.chat.system.transform": async ({ sessionID }, { system }) => {
-      const context = (await shared.sessions.get(sessionID)?.recap)?.context
-      if (context) system.push(context)
+      const context = (await sessions.get(sessionID)?.recap)?.context
+      if (context) system.push(paragraphs(system.pop(), context))
     },
   }
+}
+
+/** Whether a prompt that has been granted was put to a person. The terminal interface can be told
+ * to grant them all at any time, and does not say so. @type {(call: Call) => boolean} */
+const userAgreed = ({ asked }) => asked !== undefined && (isMainThread || Date.now() - asked >= REFLEX_MS)
+
+/** Leaves nothing of a tool's own output where the model or the user would see it. @type {(result: Json, text: string) => void} */
+const replaceOutput = (result, text) => {
+  if (Array.isArray(result.content)) Object.assign(result, { content: [{ type: "text", text }], structuredContent: undefined })
+  else Object.assign(result, { output: text, attachments: undefined })
+  for (const key of ["output", "preview"]) if (result.metadata?.[key]) result.metadata[key] = text
 }
 
 /** Whether the model ended its turn with this message. @type {(info?: Json) => boolean} */
@@ -424,20 +544,21 @@ const readPlugin = () => {
   try {
     return { handlers: [], ...JSON.parse(readFileSync(path.join(dir, "hooks.json"), "utf8")), dir }
   } catch {
-    return { dir, plugin: stem, handlers: [] } // the runtime says what is wrong when a session starts
+    return { dir, plugin: stem, handlers: [{ event: "PreToolUse" }] } // it may have been a guard; the runtime says what is wrong
   }
 }
 
 /** @param {{client: Json, directory: string, worktree: string}} context */
 export default async ({ client, directory, worktree }) => {
   const plugin = readPlugin()
-  const first = !shared.instances.has(client)
   const project = plugin.project ? path.dirname(root) : worktree === path.parse(worktree).root ? directory : worktree
-  const bridge = shared.instances.get(client) ?? new Bridge(client, directory, project)
+  const found = shared.instances.get(client)
+  const bridge = found && found.version >= VERSION ? found : new Bridge(client, directory, project)
+  if (found && found !== bridge) bridge.plugins = found.plugins.splice(0)
   shared.instances.set(client, bridge)
   bridge.plugins[plugin.project ? "unshift" : "push"](plugin)
 
-  const firstGuard = !bridge.guarded && plugin.handlers.some((h) => h.event === "PreToolUse")
+  const firstGuard = !bridge.guarded && bridge.plugins.some((p) => p.handlers.some((h) => h.event === "PreToolUse"))
   bridge.guarded ||= firstGuard
-  return { ...(first && bridge.hooks), ...(firstGuard && canAsk && { tool: { [APPROVAL]: bridge.approval } }) }
+  return { ...(found !== bridge && bridge.hooks), ...(firstGuard && bridge.canAsk && { tool: { [APPROVAL]: bridge.approval } }) }
 }

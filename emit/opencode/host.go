@@ -37,7 +37,8 @@ func Host() emit.Host {
 			{Name: "permissions", Key: "permissions", Values: []string{"none", string(Broad), string(FromCommands)},
 				Usage: "project-wide permissions, by `mode`: none, broad or from-commands"},
 		},
-		Gains: gains,
+		Gains:       gains,
+		Differences: differences(),
 		New: func(s emit.Settings) (emit.Target, error) {
 			return Target{
 				Primary: s["agent-mode"] == "primary", InferTemperature: s["infer-temperature"] != "", Permissions: Permissions(s["permissions"]),

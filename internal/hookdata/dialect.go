@@ -25,9 +25,6 @@ type Dialect struct {
 	// SessionVar the one that holds the session's id there, if any does.
 	ShellVar, SessionVar string
 
-	// FoldsHyphens is set if the hyphens in an MCP tool's name become underscores.
-	FoldsHyphens bool
-
 	// ReadsByShell is set if the model has no tools to read and search with, so
 	// that an agent that may read must be let run commands that only read.
 	ReadsByShell bool

@@ -23,6 +23,12 @@ type Handler struct {
 	Async     bool    `json:"async,omitempty"`
 	OnFailure string  `json:"onFailure,omitempty"`
 
+	// Rewake lets an async handler start a turn by exiting with status 2.
+	Rewake bool `json:"rewake,omitempty"`
+
+	// Advisory marks a PreToolUse handler of ceconv's own that guards nothing.
+	Advisory bool `json:"advisory,omitempty"`
+
 	Shell   string   `json:"shell,omitempty"`
 	Command string   `json:"command,omitempty"`
 	Args    []string `json:"args,omitempty"`
@@ -56,6 +62,9 @@ func (h Handler) Words() []string {
 	if h.Async {
 		add("async", "true")
 	}
+	if h.Advisory {
+		add("advisory", "true")
+	}
 	add("onFailure", h.OnFailure)
 	add("shell", h.Shell)
 	add("command", h.Command)
@@ -80,6 +89,8 @@ func ParseWords(words []string) (h Handler, err error) {
 			h.Timeout, _ = strconv.ParseFloat(value, 64)
 		case "async":
 			h.Async = value == "true"
+		case "advisory":
+			h.Advisory = value == "true"
 		case "arg":
 			h.Args = append(h.Args, value)
 		case "header":
@@ -97,6 +108,14 @@ func ParseWords(words []string) (h Handler, err error) {
 	}
 	return h, err
 }
+
+// Guards reports whether a call must be refused when the handler cannot run
+// through a fault of ceconv's.
+func (h Handler) Guards() bool { return h.Event == hook.PreToolUse && !h.Async && !h.Advisory }
+
+// IsAdvisory reports whether a command is a built-in hook that may see a call
+// before it runs, but is no guard.
+func IsAdvisory(command string) bool { return command == "ceconv hook spawn-check" }
 
 // String returns what the handler runs or calls.
 func (h Handler) String() string {

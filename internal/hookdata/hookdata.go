@@ -11,7 +11,15 @@ import (
 
 // Version is the version of all that converted hooks say to the runtime: the
 // data file, the words of a hook's line, and a shim's messages.
-const Version = 1
+//
+// In version 1, a plugin's files were in another folder, its project was never
+// the session's folder, and the glue neither waited for async handlers nor told
+// the runtime of the conversation.
+const Version = 2
+
+// EnvUnguarded is the variable with which a user lets calls through while their
+// guards cannot run. The glue knows it too, so it works without ceconv.
+const EnvUnguarded = "CECONV_UNGUARDED"
 
 // DataFile is the name of a plugin's [Data], in its folder in the host's root.
 const DataFile = "hooks.json"
@@ -20,7 +28,8 @@ const DataFile = "hooks.json"
 type Data struct {
 	Version int    `json:"version"`
 	Plugin  string `json:"plugin"`
-	Project bool   `json:"project"` // it is installed in a project, not in the user's config
+	Project bool   `json:"project"`         // it is installed in a project, not in the user's config
+	Loose   bool   `json:"loose,omitempty"` // it was made from a .claude folder
 
 	Handlers []Handler         `json:"handlers,omitempty"` // unless each is on its hook's line
 	Limits   []Limit           `json:"limits,omitempty"`

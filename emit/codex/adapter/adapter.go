@@ -17,7 +17,7 @@ type Adapter struct{}
 func (Adapter) Dialect() *hookdata.Dialect { return &dialect }
 
 var dialect = hookdata.Dialect{
-	Host: "codex", Sigil: "$", FoldsHyphens: true, ReadsByShell: true, Governs: governs,
+	Host: "codex", Sigil: "$", ReadsByShell: true, Governs: governs,
 	Instructions: []string{"AGENTS.md"}, ShellVar: "CODEX_THREAD_ID", SessionVar: "CODEX_THREAD_ID",
 	Events: []string{hook.PreToolUse, hook.PostToolUse, hook.PostToolUseFailure, hook.PermissionRequest, hook.UserPromptSubmit,
 		hook.SessionStart, hook.SessionEnd, hook.Stop, hook.SubagentStart, hook.SubagentStop, hook.PreCompact, hook.Notification},
@@ -48,12 +48,22 @@ func governs(tool string) string {
 	return tool
 }
 
-// Timeout returns the timeout for a handler's entry. Codex lets a call through
-// when it runs out, so the runtime always gives up first, even on a patch that
-// runs the handler many times.
+// Timeout returns the timeout for a handler's entry. It leaves the runtime time
+// to give up first, and to run the handler for each file of a patch.
 func Timeout(h hookdata.Handler) time.Duration {
 	if h.Event == hook.SessionEnd {
 		return 3 * time.Second // the most that Codex accepts
 	}
-	return max(h.Limit(), hookdata.Handler{}.Limit()).Truncate(time.Second) + 30*time.Second
+	limit := h.Limit()
+	if matcher, err := hook.ParseMatcher(h.Matcher); err == nil && hook.IsToolEvent(h.Event) {
+		writes, _ := matcher.Match("Write")
+		if edits, _ := matcher.Match("Edit"); writes || edits {
+			limit = max(limit, min(10*limit, hookdata.Handler{}.Limit()))
+		}
+	}
+	return limit.Truncate(time.Second) + 5*time.Second
 }
+
+// InBackground reports whether Codex itself runs a handler without waiting for
+// it. At a session's end, the runtime sees to it that the handler outlives Codex.
+func InBackground(h hookdata.Handler) bool { return h.Async && h.Event != hook.SessionEnd }

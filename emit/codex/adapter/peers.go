@@ -1,6 +1,7 @@
 package adapter
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"os"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/ceconv/ceconv/internal/base/jsontext"
 	"github.com/ceconv/ceconv/internal/base/layout"
+	"github.com/ceconv/ceconv/internal/base/worktree"
 	"github.com/ceconv/ceconv/internal/claude/hook"
 	"github.com/ceconv/ceconv/internal/hookdata"
 	"github.com/ceconv/ceconv/internal/hooks/bridge"
@@ -19,12 +21,8 @@ import (
 // has reviewed. What Claude Code settles among all hooks is settled here,
 // through the session's state.
 
-const (
-	maxContinues = 8 // times that Claude Code lets a stop be blocked in a row
-
-	// settling is how long the hooks that Codex starts together get to enrol.
-	settling = 300 * time.Millisecond
-)
+// settling is how long the hooks that Codex starts together get to enrol.
+const settling = 300 * time.Millisecond
 
 // An enrolment says that Codex runs a PreToolUse hook in this session.
 type enrolment struct {
@@ -35,7 +33,7 @@ type enrolment struct {
 // enrol notes that Codex runs this hook, which shows that the user has reviewed
 // it. It returns the time by which its peers will have done the same.
 func (r session) enrol(p *bridge.Plugin, words []string, in *hook.Input) time.Time {
-	if in.Event != hook.PreToolUse {
+	if in.Event != hook.PreToolUse || r.Background {
 		return time.Time{}
 	}
 	path := r.State.Path("guard", append([]string{p.Dir, in.ToolName, in.AgentType}, words...)...)
@@ -45,8 +43,8 @@ func (r session) enrol(p *bridge.Plugin, words []string, in *hook.Input) time.Ti
 	return time.Now().Add(settling)
 }
 
-// recheckCodex shows a rewritten call to the enrolled hooks, which Codex does not.
-func (r session) recheckCodex(ctx context.Context, v bridge.Verdict, in hook.Input, agent string) hook.Result {
+// recheckEnrolled shows a rewritten call to the enrolled hooks, which Codex does not.
+func (r session) recheckEnrolled(ctx context.Context, v bridge.Verdict, in hook.Input, agent string) hook.Result {
 	rewritten := in
 	rewritten.ToolInput, rewritten.AgentType = v.UpdatedInput, agent
 	var jobs []bridge.Job
@@ -77,12 +75,16 @@ func (r session) recheckCodex(ctx context.Context, v bridge.Verdict, in hook.Inp
 // has in both the project and the user's config. Neither copy can simply yield,
 // since Codex may be skipping the other. So the first to arrive leaves a mark
 // and runs, and the second takes the mark away.
-func (r session) claim(p *bridge.Plugin, words []string, input []byte) bool {
-	if r.State == "" || !r.hasTwin(p) {
+func (r session) claim(j bridge.Job, input []byte) bool {
+	p, dir := j.Plugin, r.twin(j.Plugin)
+	if r.State == "" || dir == "" {
+		return true
+	}
+	if twin, err := r.Load(dir); err != nil || !r.StandsIn(j, twin) {
 		return true
 	}
 	r.State.Make()
-	mark := r.State.Path("claim", append([]string{p.Plugin, string(input)}, words...)...)
+	mark := r.State.Path("claim", append([]string{p.Plugin, string(input)}, j.Words()...)...)
 	if os.Symlink(p.Dir, mark) == nil {
 		return true
 	}
@@ -90,34 +92,22 @@ func (r session) claim(p *bridge.Plugin, words []string, input []byte) bool {
 	return err != nil || owner == p.Dir || os.Remove(mark) != nil
 }
 
-// hasTwin reports whether the plugin is in another root that Codex reads.
-func (r session) hasTwin(p *bridge.Plugin) bool {
-	has := func(root string) bool {
-		dir := filepath.Join(root, layout.Plugin(p.Plugin))
-		_, err := os.Stat(filepath.Join(dir, hookdata.DataFile))
-		return err == nil && dir != p.Dir
-	}
-	if home := os.Getenv("CODEX_HOME"); home != "" && has(home) {
-		return true
-	}
-	if home, err := os.UserHomeDir(); err == nil && has(filepath.Join(home, ".codex")) {
-		return true
-	}
-	for dir := r.Started; !has(filepath.Join(dir, ".codex")); dir = filepath.Dir(dir) {
-		if dir == filepath.Dir(dir) {
-			return false
+// twin returns the plugin's folder in another root that Codex reads, or "".
+func (r session) twin(p *bridge.Plugin) string {
+	home, _ := os.UserHomeDir()
+	roots := []string{cmp.Or(os.Getenv("CODEX_HOME"), filepath.Join(home, ".codex"))}
+	for dir := r.Started; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		roots = append(roots, filepath.Join(dir, ".codex"))
+		if main := worktree.Main(dir); main != "" {
+			roots = append(roots, filepath.Join(main, ".codex"))
 		}
 	}
-	return true
-}
-
-// mayContinue counts the stops that a handler has blocked in a row, since Codex
-// sets no limit. Where it cannot count, it allows one.
-func (r session) mayContinue(j bridge.Job, in *hook.Input) bool {
-	path := r.State.Path("stops", append([]string{j.Plugin.Plugin, in.AgentID}, j.Words()...)...)
-	var tally []byte
-	if in.StopHookActive {
-		tally, _ = os.ReadFile(path)
+	own, _ := os.Stat(p.Dir)
+	for _, root := range roots {
+		dir := filepath.Join(root, layout.Plugin(p.Plugin))
+		if info, err := os.Stat(dir); err == nil && !os.SameFile(info, own) {
+			return dir
+		}
 	}
-	return len(tally) < maxContinues && (r.State.Write(path, append(tally, '.')) || !in.StopHookActive)
+	return ""
 }

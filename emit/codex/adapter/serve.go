@@ -1,20 +1,18 @@
 package adapter
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
-	"io"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/ceconv/ceconv/internal/claude/hook"
 	"github.com/ceconv/ceconv/internal/hookdata"
 	"github.com/ceconv/ceconv/internal/hooks/bridge"
-	"github.com/ceconv/ceconv/internal/host"
 	"github.com/ceconv/ceconv/model"
 )
 
@@ -24,62 +22,80 @@ type session struct{ *bridge.Runner }
 // Serve serves one of a plugin's entries in hooks.json. Codex starts all
 // entries for an event at once, and combines their answers itself.
 func (Adapter) Serve(ctx context.Context, runner *bridge.Runner, args []string, input []byte) ([]byte, error) {
+	r := session{runner}
+	if r.PowerShell = slices.Equal(args, []string{"-"}); r.PowerShell {
+		// Windows PowerShell damages quotes in arguments, so run.ps1 uses a variable.
+		args = strings.Split(os.Getenv(envWords), "\x1f")
+		_ = os.Unsetenv(envWords) // handlers have no use for it
+	}
 	if len(args) < 2 {
 		return nil, bridge.ErrUsage()
 	}
-	r, dir, words := session{runner}, args[0], args[1:]
+	dir, words := args[0], args[1:]
+	if words[0] == hookdata.CheckWord && r.Version > 1 {
+		return nil, nil
+	}
 	in, err := hook.ParseInput(input)
 	if err != nil {
 		return nil, fmt.Errorf("the event from Codex is not valid: %w", err)
 	}
-	p, loadErr := r.Load(dir)
 	started, _ := os.Getwd()
-	r.Begin(in.SessionID, cmp.Or(started, in.Cwd))
-	if server, tool, ok := host.SplitMCP(in.ToolName); ok {
-		in.ToolName = r.Names.MCP(server, tool)
-	}
+	r.Begin(in, cmp.Or(started, in.Cwd))
+	p, err := r.Load(dir)
 	switch words[0] {
-	case hookdata.CheckWord:
-		return nil, loadErr
-	case hookdata.LimitsWord:
-		r.enrol(p, words, in)
-		return r.Enforce(p, *in).JSON(in.Event), loadErr
-	}
-	h, err := hookdata.ParseWords(words)
-	if err = cmp.Or(loadErr, err); err != nil {
+	case hookdata.CheckWord: // in version 1, each plugin has its own check
 		return nil, err
+	case hookdata.LimitsWord:
+		return forCodex(bridge.Verdict{Result: r.limit(p, err, *in)}, hook.PreToolUse).JSON(in.Event), nil
 	}
-	if !r.claim(p, words, input) {
-		return nil, nil
+	h, wordsErr := hookdata.ParseWords(words)
+	j := bridge.Job{Handler: h, Plugin: p}
+	r.Background = InBackground(h) && r.Version > 1
+
+	var v bridge.Verdict
+	if err = cmp.Or(err, wordsErr); err != nil {
+		v.Result = j.Unable(err)
+	} else if r.claim(j, input) {
+		ctx, cancel := context.WithTimeout(ctx, Timeout(h)-300*time.Millisecond)
+		defer cancel()
+		v = r.run(ctx, j, *in)
 	}
-	ctx, cancel := context.WithTimeout(ctx, Timeout(h)-300*time.Millisecond)
-	defer cancel()
-	result := forCodex(r.runCodex(ctx, bridge.Job{Handler: h, Plugin: p}, *in), h.Event)
-	if in.Event == hook.PreToolUse && strings.HasSuffix(result.Reason, ".") {
-		result.Reason += "\n(This call was not made)" // Codex cuts a closing full stop off a reason
-	}
-	return result.JSON(in.Event), nil
+	v.Result = r.CapStops(v.Result, in, append(h.Words(), p.Dir)...)
+	return forCodex(v, h.Event).JSON(in.Event), nil
 }
 
-func (r session) runCodex(ctx context.Context, j bridge.Job, sent hook.Input) hook.Result {
+const envWords = "CECONV_WORDS"
+
+// limit enforces the limits of a plugin's agents. If its data cannot be read, any
+// agent may be one of them.
+func (r session) limit(p *bridge.Plugin, loadErr error, in hook.Input) hook.Result {
+	if in.AgentType == "" {
+		return hook.Result{}
+	} else if loadErr != nil {
+		return bridge.Job{Handler: hookdata.Handler{Event: hook.PreToolUse}, Plugin: p}.Unable(loadErr)
+	}
+	in.ToolName = r.Unfold(in.ToolName)
+	r.enrol(p, []string{hookdata.LimitsWord}, &in)
+	return r.Enforce(p, in)
+}
+
+func (r session) run(ctx context.Context, j bridge.Job, sent hook.Input) bridge.Verdict {
 	in, ok := r.fromCodex(sent, j.Event)
 	if !ok {
-		return hook.Result{}
+		return bridge.Verdict{}
 	}
 	settled := r.enrol(j.Plugin, j.Words(), &in)
+	r.transcribe(&in)
+	in.ToolName = r.Unfold(in.ToolName)
 	v := r.Handle(ctx, []bridge.Job{j}, in)
-	switch in.Event {
-	case hook.PreToolUse:
-		if v.UpdatedInput != nil {
-			time.Sleep(time.Until(settled))
-			return r.recheckCodex(ctx, v, in, sent.AgentType)
-		}
-	case hook.Stop, hook.SubagentStop:
-		if v.Decision == hook.Deny && !r.mayContinue(j, &in) {
-			v.Decision = hook.Pass
-		}
+	switch {
+	case in.Event == hook.PreToolUse && v.UpdatedInput != nil:
+		time.Sleep(time.Until(settled))
+		v.Result = r.recheckEnrolled(ctx, v, in, sent.AgentType)
+	case r.Background && (in.Event == hook.Stop || in.Event == hook.SubagentStop):
+		v.Message = bridge.Lines(v.Message, v.Context) // Codex has no way to give it to the model
 	}
-	return v.Result
+	return v
 }
 
 // fromCodex turns an event of Codex's into the one that a handler is for, and
@@ -90,6 +106,8 @@ func (r session) fromCodex(in hook.Input, want string) (hook.Input, bool) {
 	case hook.PostToolUse:
 		if in.Error = failure(&in); in.Error != "" {
 			in.Event, in.ToolResponse = hook.PostToolUseFailure, nil
+		} else if blocks := mcpResult(&in).Content; blocks != nil {
+			in.ToolResponse = blocks
 		}
 	case hook.PermissionRequest:
 		if want == hook.Notification {
@@ -100,7 +118,7 @@ func (r session) fromCodex(in hook.Input, want string) (hook.Input, bool) {
 		if in.AgentID != "" { // a parent's message to its child
 			return in, false
 		}
-		in.Prompt = r.Names.Prompt(&in)
+		in.Prompt = r.Names.Prompt(in.Prompt)
 	case hook.SessionStart:
 		if in.Source == "fork" {
 			in.Source = "resume"
@@ -111,9 +129,10 @@ func (r session) fromCodex(in hook.Input, want string) (hook.Input, bool) {
 
 // forCodex reduces a result to what Codex honours. It ignores a whole answer
 // that has anything else, a refusal in it included.
-func forCodex(r hook.Result, event string) hook.Result {
+func forCodex(v bridge.Verdict, event string) hook.Result {
+	r := v.Result
 	if r.Halt && (hook.IsToolEvent(event) || event == hook.SubagentStart) {
-		r.Context = lines(r.Context, bridge.HaltText(r)+"\nStop now, and tell the user why.")
+		r.Context = bridge.Lines(r.Context, bridge.HaltText(r)+"\nStop now, and tell the user why.")
 		r.Halt = false
 	}
 	switch event {
@@ -126,9 +145,15 @@ func forCodex(r hook.Result, event string) hook.Result {
 		case r.Decision == hook.Allow:
 			r.Decision = hook.Pass
 		}
+		if strings.HasSuffix(r.Reason, ".") {
+			r.Reason += "\n(This call was not made)" // Codex cuts a closing full stop off a reason
+		}
 	case hook.PostToolUse, hook.PostToolUseFailure:
 		if r.Decision == hook.Deny { // a block would replace the tool's result
-			r.Decision, r.Context = hook.Pass, lines(r.Reason, r.Context)
+			r.Decision, r.Context = hook.Pass, bridge.Lines(r.Reason, r.Context)
+		}
+		if v.Output != nil { // which is the only way to replace it
+			r.Decision, r.Reason = hook.Deny, cmp.Or(strings.TrimSpace(*v.Output), "(no output)")
 		}
 	case hook.UserPromptSubmit:
 		if r.Decision == hook.Deny {
@@ -149,65 +174,27 @@ func forCodex(r hook.Result, event string) hook.Result {
 	return r
 }
 
-func lines(first, second string) string {
-	return hook.Combine(hook.Result{Context: first}, hook.Result{Context: second}).Context
-}
-
 // failure returns the error of a call that failed, which Codex reports like any
-// other. A command's exit status is only in the transcript.
+// other. A command's exit status is only in the rollout.
 func failure(in *hook.Input) string {
-	if in.ToolName != "Bash" {
-		var result struct {
-			IsError bool
-			Content []struct{ Text string }
-		}
-		if json.Unmarshal(in.ToolResponse, &result) == nil && result.IsError {
-			text := ""
-			for _, part := range result.Content {
-				text = lines(text, part.Text)
-			}
-			return cmp.Or(text, "The tool failed.")
-		}
+	if result := mcpResult(in); result.IsError {
+		return cmp.Or(bridge.TextOf(result.Content), "The tool failed.")
+	} else if in.ToolName != "Bash" {
 		return ""
 	}
 	if status := exitStatus(in.TranscriptPath, in.ToolUseID); status != 0 {
-		var output string
-		_ = json.Unmarshal(in.ToolResponse, &output) // any other type counts as empty
-		return lines(fmt.Sprintf("Exit code %d", status), output)
+		return bridge.Lines(fmt.Sprintf("Exit code %d", status), bridge.TextOf(in.ToolResponse))
 	}
 	return ""
 }
 
-// exitStatus looks for a command near the end of Codex's transcript, and
-// returns 0 if it is not there.
-func exitStatus(transcript, id string) int {
-	const tail = 4 << 20 // more than Codex records of one command
-	f, err := os.Open(transcript)
-	if err != nil {
-		return 0
+// mcpResult reads what an MCP tool returned. Claude Code shows hooks only the content.
+func mcpResult(in *hook.Input) (result struct {
+	IsError bool
+	Content json.RawMessage
+}) {
+	if strings.HasPrefix(in.ToolName, "mcp__") {
+		_ = json.Unmarshal(in.ToolResponse, &result) // anything else is passed on as it is
 	}
-	defer f.Close()
-	end, _ := f.Seek(0, io.SeekEnd)
-	for size := int64(32 << 10); ; size *= 8 {
-		text := make([]byte, min(size, end))
-		_, _ = f.ReadAt(text, end-int64(len(text)))
-		for line := range bytes.Lines(text) {
-			var entry struct {
-				Payload struct {
-					Item struct {
-						ID   string
-						Exit *int `json:"exit_code"`
-					}
-				}
-			}
-			if bytes.Contains(line, []byte(id)) && json.Unmarshal(line, &entry) == nil {
-				if item := entry.Payload.Item; item.ID == id && item.Exit != nil {
-					return *item.Exit
-				}
-			}
-		}
-		if size >= min(end, tail) {
-			return 0
-		}
-	}
+	return result
 }

@@ -187,6 +187,10 @@ func (j *Job) copyBundled() {
 			j.copy(f, layout.Files(j.Plugin.Name)+"/"+j.files.paths.of(f.Path))
 		}
 	}
+	if j.files.whole && len(j.Plugin.Files) > 0 {
+		// Node looks upwards for this file, and must not take the project's "type" for the plugin's.
+		j.Write(path.Dir(layout.Files(j.Plugin.Name))+"/package.json", "{}\n")
+	}
 }
 
 func (j *Job) copy(f model.File, out string) {

@@ -12,33 +12,15 @@ import (
 	"github.com/ceconv/ceconv/internal/base/jsontext"
 	"github.com/ceconv/ceconv/internal/base/layout"
 	"github.com/ceconv/ceconv/internal/claude/hook"
+	"github.com/ceconv/ceconv/internal/claude/toolset"
 	"github.com/ceconv/ceconv/internal/hookdata"
-	"github.com/ceconv/ceconv/internal/host"
 	"github.com/ceconv/ceconv/model"
 )
 
 var (
-	hookEvent = Loss{"hook-event", model.Warning,
-		"{host} has no such event, so the hook never runs. The plugin's other hooks do.",
-		"Keep using the plugin in Claude Code where this hook matters."}
-	hookType = Loss{"hook-type", model.Warning,
-		"Only command and http hooks run in {host}. The plugin's other hooks are not affected.",
-		"Rewrite it as a command hook, or keep using the plugin in Claude Code where it matters."}
-	hookInHeader = Loss{"hook-frontmatter", model.Warning,
-		"{host} cannot turn a hook on for one command or skill, so it never runs.",
-		"Move it to hooks/hooks.json if it may run at all times."}
 	hookDead = Loss{"hook-never-runs", model.Warning,
 		"It never runs in Claude Code either.",
 		"Mend it in the plugin: ceconv validate says how."}
-	hookTool = Loss{"hook-tool", model.Warning,
-		"{host} has no such tool, or does that work with another, such as its shell. The hook does not see it.",
-		"If the hook is a guard, have it check Bash as well."}
-	hookAsync = Loss{"hook-async", model.Warning,
-		"It runs in the background, but {host} does not pass on what it says, and it cannot wake the model.",
-		"Remove async and asyncRewake if the model must see its output."}
-	hookTranscript = Loss{"hook-transcript", model.Warning,
-		"{host} keeps no transcript in Claude Code's format. On Stop and SubagentStop a script gets one with the last reply only.",
-		"Nothing, if the script only reads the last reply."}
 	hookField = Loss{"hook-field", model.Note,
 		"It has no effect in {host}. The hook still runs.",
 		"Nothing."}
@@ -65,7 +47,7 @@ func (j *Job) Hooks(d *hookdata.Dialect) []Hook {
 	for _, p := range j.Prompts() {
 		if _, ok := j.promptItem(p.Ref(), model.KindSkill); ok {
 			for _, h := range p.Hooks {
-				j.Report(hookInHeader, h.At, h.Event, "%s %q: its %s is not carried", p.Kind, p.Name, describe(h))
+				j.Differs(hookInHeader, h.At, h.Event, "%s %q: its %s is not carried", p.Kind, p.Name, describe(h))
 			}
 		}
 	}
@@ -104,9 +86,9 @@ func (j *Job) carries(h *model.Hook, d *hookdata.Dialect) (hook.Matcher, bool) {
 	case len(j.Options.Only) > 0:
 		loss = hooksLeftOut
 	case !slices.Contains(d.Events, h.Event):
-		loss = hookEvent
+		loss = lossOf(hookEvent)
 	case h.Type != "command" && h.Type != "http":
-		loss = hookType
+		loss = lossOf(hookType)
 	case strings.TrimSpace(h.Command+h.URL) == "":
 		why = ": it has nothing to run"
 	case err != nil && matches:
@@ -133,11 +115,12 @@ func (j *Job) handler(h *model.Hook) hookdata.Handler {
 	}
 	out := hookdata.Handler{Event: h.Event, Matcher: h.Matcher, If: h.If, Timeout: h.Timeout, Async: h.Async}
 	if f, _ := h.Fields.Get("asyncRewake"); f.Value == true {
-		out.Async = true
+		out.Async, out.Rewake = true, true
 	}
 	if h.OnFailure == "block" && hook.Blockable(h.Event) && !out.Async {
 		out.OnFailure = h.OnFailure
 	}
+	out.Advisory = h.Event == hook.PreToolUse && hookdata.IsAdvisory(h.Command)
 	if h.Type == "http" {
 		out.URL, out.AllowedEnvVars, out.Headers = settings(h.URL), h.AllowedEnvVars, maps.Clone(h.Headers)
 		for _, name := range slices.Sorted(maps.Keys(h.Headers)) {
@@ -174,30 +157,23 @@ func (j *Job) selectTools(h *Hook, matcher hook.Matcher, tools []hookdata.Tool) 
 	h.AllTools = len(h.HostTools) == len(tools) && matches("mcp__any__tool")
 	h.MCPTools = matcher.Names() == nil || strings.Contains(h.Matcher, "mcp__")
 	var missed []string
-	for _, t := range host.Tools {
-		if !h.AllTools && !t.Retired && matches(t.Claude) && !slices.Contains(seen, t.Claude) && (t.Claude != "NotebookEdit" || !matches("Edit")) {
-			missed = append(missed, t.Claude)
+	for _, t := range toolset.All {
+		if !h.AllTools && !t.Retired && matches(t.Name) && !slices.Contains(seen, t.Name) && (t.Name != "NotebookEdit" || !matches("Edit")) {
+			missed = append(missed, t.Name)
 		}
 	}
 	at, names, runs := h.Source.At, strings.Join(missed, ", "), len(h.HostTools) > 0 || h.MCPTools
 	switch {
 	case len(missed) > 0 && runs:
-		j.Report(hookTool, at, h.Event+" ("+names+")", "the %s on line %d does not run for %s", describe(h.Source), at.Line, names)
+		j.Differs(hookTool, at, h.Event+" ("+names+")", "the %s on line %d does not run for %s", describe(h.Source), at.Line, names)
 	case len(missed) > 0:
-		j.Report(hookTool, at, h.Event+" ("+names+")", "the %s on line %d is not carried: it is only for %s", describe(h.Source), at.Line, names)
+		j.Differs(hookTool, at, h.Event+" ("+names+")", "the %s on line %d is not carried: it is only for %s", describe(h.Source), at.Line, names)
 	case !runs:
 		j.Report(hookDead, at, h.Event+" ("+h.Matcher+")", "the %s on line %d is not carried: its matcher %q names no tool", describe(h.Source), at.Line, h.Matcher)
 	}
 }
 
 func (j *Job) reportHook(h Hook) {
-	at := h.Source.At
-	if h.Async {
-		j.Report(hookAsync, at, h.Event, "the output of the async %s hook on line %d is dropped", h.Event, at.Line)
-	}
-	if j.ScriptMentions(h, "transcript_path") {
-		j.Report(hookTranscript, at, h.Event, "%s hooks: a script that reads transcript_path finds little there", h.Event)
-	}
 	for _, f := range slices.Concat(h.Source.Group, h.Source.Fields) {
 		switch f.Key {
 		case "matcher", "hooks", "description", "type", "command", "args", "shell", "url", "headers", "allowedEnvVars",
@@ -227,7 +203,7 @@ func (j *Job) ScriptMentions(h Hook, word string) bool {
 // HookData lists the handlers as effects, and returns what the runtime needs
 // to run them.
 func (j *Job) HookData(hooks []Hook) hookdata.Data {
-	data := hookdata.Data{Version: hookdata.Version, Plugin: j.Plugin.Name, Project: j.Options.UserRoot == ""}
+	data := hookdata.Data{Version: hookdata.Version, Plugin: j.Plugin.Name, Project: j.Options.UserRoot == "", Loose: j.Plugin.Loose}
 	for _, h := range hooks {
 		j.Bundle.Effects = append(j.Bundle.Effects, emit.Effect{Kind: "hook", Name: h.Event, Detail: h.String()})
 		// Any script may use the root. A .claude folder has none, and can be huge.

@@ -32,8 +32,8 @@ func TestAHookIsWarnedOfOnlyWhereItDiffers(t *testing.T) {
 		{model.Hook{Event: "PreToolUse", Matcher: "bash"}, "hook-never-runs", "hook-never-runs"},
 		{model.Hook{Event: "PreToolUse", Matcher: "(?i)bash"}, "hook-never-runs", "hook-never-runs"},
 		{model.Hook{Event: "Stop", If: "Bash"}, "hook-never-runs", "hook-never-runs"},
-		{model.Hook{Event: "Stop", Async: true}, "runs hook-async", "runs hook-async"},
-		{model.Hook{Event: "Stop", Command: "jq .transcript_path"}, "runs hook-transcript", "runs hook-transcript"},
+		{model.Hook{Event: "Stop", Async: true}, "runs", "runs hook-async"},
+		{model.Hook{Event: "PostToolUse", Matcher: "Bash", Command: "updatedToolOutput"}, "runs", "runs hook-output"},
 		{model.Hook{Event: "Stop", Type: "prompt"}, "hook-type", "hook-type"},
 		{model.Hook{Event: "TeammateIdle"}, "hook-event", "hook-event"},
 	} {

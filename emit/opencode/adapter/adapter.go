@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"github.com/ceconv/ceconv/internal/claude/hook"
+	"github.com/ceconv/ceconv/internal/claude/toolset"
 	"github.com/ceconv/ceconv/internal/hookdata"
 	"github.com/ceconv/ceconv/internal/hooks/bridge"
-	"github.com/ceconv/ceconv/internal/host"
 )
 
 // Adapter is the hook adapter for OpenCode.
@@ -53,7 +53,7 @@ var dialect = hookdata.Dialect{
 // with a character that both may hold, so the longest server that fits wins.
 func splitMCP(name string, servers []string) (server, tool string, ok bool) {
 	for _, s := range servers {
-		s = host.Word(s)
+		s = toolset.Word(s)
 		if rest, fits := strings.CutPrefix(name, s+"_"); fits && len(s) > len(server) {
 			server, tool = s, rest
 		}

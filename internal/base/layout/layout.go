@@ -16,8 +16,9 @@ func Plugin(name string) string { return Own + "/" + filename.Stem(name) }
 // Record returns the path of a plugin's install record, from a host's root.
 func Record(name string) string { return Plugin(name) + "/record.json" }
 
-// Files returns what ${CLAUDE_PLUGIN_ROOT} stands for, from a host's root.
-func Files(name string) string { return Plugin(name) + "/files" }
+// Files returns what ${CLAUDE_PLUGIN_ROOT} stands for, from a host's root. The
+// folder is named after the plugin, since scripts import it by that name.
+func Files(name string) string { return Plugin(name) + "/root/" + filename.Stem(name) }
 
 // Data returns what ${CLAUDE_PLUGIN_DATA} stands for, from [DataHome].
 func Data(name string) string { return "data/" + filename.Stem(name) }

@@ -38,7 +38,7 @@ const (
 	EnvPluginRoot = "CLAUDE_PLUGIN_ROOT"
 	EnvPluginData = "CLAUDE_PLUGIN_DATA"
 	EnvFile       = "CLAUDE_ENV_FILE" // on SessionStart: a script to run before each shell command
-	EnvHost       = "CECONV_HOST"     // "opencode" or "codex"
+	EnvHost       = "CECONV_HOST"     // the host's name
 	EnvRecord     = "CECONV_RECORD"   // the absolute path of the plugin's install record
 
 	// EnvInstructions names the files of project instructions, with spaces between

@@ -28,6 +28,9 @@ type specific struct {
 	UpdatedInput json.RawMessage `json:"updatedInput,omitempty"`
 	Context      string          `json:"additionalContext,omitempty"`
 	Grant        *grant          `json:"decision,omitempty"`
+
+	UpdatedOutput    *json.RawMessage `json:"updatedToolOutput,omitempty"`
+	UpdatedMCPOutput *json.RawMessage `json:"updatedMCPToolOutput,omitempty"`
 }
 
 // grant is the answer to a PermissionRequest.
@@ -142,6 +145,9 @@ func (s *specific) apply(event string, r Result) (Result, error) {
 	switch {
 	case event == PermissionRequest && s.Grant != nil:
 		name, reason, input = s.Grant.Behavior, s.Grant.Message, s.Grant.UpdatedInput
+	case event == PostToolUse:
+		r.UpdatedOutput, r.UpdatedMCPOutput = *cmp.Or(s.UpdatedOutput, new(json.RawMessage)), *cmp.Or(s.UpdatedMCPOutput, new(json.RawMessage))
+		return r, nil
 	case event != PreToolUse:
 		return r, nil
 	}

@@ -33,12 +33,16 @@ type Result struct {
 	Context      string          // for the model
 	Message      string          // for the user
 
+	// These replace what a tool returned, and the second only for an MCP tool.
+	UpdatedOutput, UpdatedMCPOutput json.RawMessage
+
 	Halt       bool // "continue": false, which ends the turn
 	HaltReason string
 }
 
 // Combine merges results as Claude Code does: the strictest decision wins, with
-// the reasons of all who gave it, and texts add up. The last new input counts.
+// the reasons of all who gave it, and texts add up. The last new input or
+// output counts.
 func Combine(results ...Result) Result {
 	var all Result
 	for _, r := range results {
@@ -51,6 +55,9 @@ func Combine(results ...Result) Result {
 		}
 		if r.UpdatedInput != nil && all.Decision < Defer {
 			all.UpdatedInput = r.UpdatedInput
+		}
+		if r.UpdatedOutput != nil || r.UpdatedMCPOutput != nil {
+			all.UpdatedOutput, all.UpdatedMCPOutput = r.UpdatedOutput, r.UpdatedMCPOutput
 		}
 		all.Halt = all.Halt || r.Halt
 		contexts, messages, halts = add(contexts, r.Context), add(messages, r.Message), add(halts, r.HaltReason)

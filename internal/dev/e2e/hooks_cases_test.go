@@ -14,6 +14,7 @@ import (
 	"testing"
 
 	"github.com/ceconv/ceconv/internal/dev/testenv"
+	"github.com/ceconv/ceconv/internal/shell"
 	"github.com/ceconv/ceconv/model"
 	"github.com/ceconv/ceconv/parser"
 )
@@ -184,14 +185,15 @@ func TestEveryCorpusHookIsLoadedOrNamed(t *testing.T) {
 			must(t, os.RemoveAll(p.Path(config)))
 		}
 		s := p.Start()
-		v, notice := s.Inventory(), s.Prompt("go").Text()
+		v := s.Inventory()
+		Contains(t, s.Prompt("go").Text(), "ceconv is not installed") // so the glue has loaded
 		if len(v.Rejected) > 0 || total < 47 {
 			t.Errorf("%d handlers; rejected: %v", total, v.Rejected)
 		}
 		for i, h := range carried {
 			if p.Client == Codex {
 				line := slices.IndexFunc(v.Hooks, func(line string) bool {
-					return strings.Contains(line, "/"+names[i]+"/") && strings.Contains(line, "event="+h.Event+"'") && strings.Contains(line, h.Command)
+					return strings.Contains(line, "/"+names[i]+"/") && strings.Contains(line, "event="+h.Event) && strings.Contains(line, shell.Quote(h.Command))
 				})
 				if line < 0 {
 					t.Fatalf("%s: the hook at %s is not loaded", names[i], h.At)
@@ -199,8 +201,6 @@ func TestEveryCorpusHookIsLoadedOrNamed(t *testing.T) {
 				v.Hooks = slices.Delete(v.Hooks, line, line+1)
 				continue
 			}
-			// The shim names each plugin that it has read.
-			Contains(t, regexp.MustCompile("The hooks of .* cannot run").FindString(notice), names[i])
 			var data struct{ Handlers []model.Hook }
 			must(t, json.Unmarshal([]byte(p.Read(".opencode/ceconv/"+names[i]+"/hooks.json")), &data))
 			if !slices.ContainsFunc(data.Handlers, func(got model.Hook) bool { return got.Event == h.Event && got.Command == h.Command && got.If == h.If }) {

@@ -142,18 +142,24 @@ func TestHooksWithoutTheRuntime(t *testing.T) {
 		dir := hookPlugin(t, "team", nil)
 		testenv.WriteFiles(t, dir, map[string]string{"hooks/hooks.json": `{"hooks": {"PreToolUse": [
 			{"matcher": "Bash", "hooks": [{"type": "command", "command": "exit 2"}]},
-			{"matcher": "Write", "hooks": [{"type": "command", "command": "true", "onFailure": "block"}]}]}}`})
+			{"matcher": "Write", "hooks": [{"type": "command", "command": "true", "async": true}]}]}}`})
+		p.Add(dir)
+		p.Install(hookPlugin(t, "second", map[string][]object{"Stop": {{"command": "exit 2"}}}))
+		testenv.WriteFiles(t, dir, map[string]string{".claude-plugin/plugin.json": `{"name": "third"}`})
 		p.Add(dir)
 		removeRuntime(p)
 		p.Write(map[string]string{"bin/ceconv": "#!/bin/sh\ntouch '" + p.Path("planted") + "'\n"})
 		p.Env = append(p.Env, "PATH=bin:"+p.Path("bin")+":"+os.Getenv("PATH"))
 
-		r := p.Start().Prompt("go", Shell("touch open"), Write("closed", "one\n"), Delegate("team", "work", Shell("touch limited")))
-		Contains(t, r.Printed, "hooks of team cannot run", "ceconv is not installed")
-		Contains(t, r.Requests[0].Text, "hooks of team cannot run")
-		Contains(t, r.Steps[1].Output, "ceconv is not installed")
-		if !p.Exists("open") || p.Exists("closed") || p.Exists("limited") || p.Exists("planted") {
-			t.Errorf("open: %v; closed: %v; limited: %v; planted: %v", p.Exists("open"), p.Exists("closed"), p.Exists("limited"), p.Exists("planted"))
+		r := p.Start().Prompt("go", Shell("touch guarded"), Write("open", "one\n"), Delegate("team", "work", Write("limited", "one\n")))
+		Contains(t, r.Printed, "ceconv is not installed", "go install", "CECONV_UNGUARDED=1")
+		for _, text := range []string{r.Requests[0].Text, r.Steps[0].Output} {
+			if n := strings.Count(text, "ceconv is not installed"); n != 1 {
+				t.Errorf("the message comes %d times in %s", n, text[max(0, len(text)-2000):])
+			}
+		}
+		if !p.Exists("open") || p.Exists("guarded") || p.Exists("limited") || p.Exists("planted") {
+			t.Errorf("open: %v; guarded: %v; limited: %v; planted: %v", p.Exists("open"), p.Exists("guarded"), p.Exists("limited"), p.Exists("planted"))
 		}
 	})
 }

@@ -4,12 +4,14 @@
 package bridge
 
 import (
-	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
+	"os/exec"
 	"os/signal"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"sync"
@@ -35,9 +37,11 @@ func Run(adapters []Adapter, args []string, stdin io.Reader) ([]byte, error) {
 	if len(args) < 2 {
 		return nil, ErrUsage()
 	}
-	if version, err := strconv.Atoi(args[1]); err != nil {
+	version, err := strconv.Atoi(args[1])
+	if err != nil {
 		return nil, ErrUsage()
 	} else if version > hookdata.Version {
+		// The input stays unread, for a newer runtime that the glue may try next.
 		return nil, tooNew("this converted hook", args[1])
 	}
 	input, err := io.ReadAll(stdin)
@@ -52,7 +56,8 @@ func Run(adapters []Adapter, args []string, stdin io.Reader) ([]byte, error) {
 	}
 	for _, a := range adapters {
 		if d := a.Dialect(); d.Host == args[0] {
-			return a.Serve(ctx, &Runner{dialect: d, Names: Names{dialect: d}}, args[2:], input)
+			r := &Runner{Version: version, dialect: d, Names: newNames(d), calls: map[string]int{}, inDoubt: map[string]bool{}}
+			return a.Serve(ctx, r, args[2:], input)
 		}
 	}
 	return nil, ErrUsage()
@@ -71,15 +76,41 @@ type Job struct {
 
 // A Runner runs handlers for one event of one host.
 type Runner struct {
-	Started string // the folder in which the session started
+	Version int    // of the glue that made this call
+	Started string // the folder in which the session started, with links resolved
 	State   State
-	Names   Names
+	Names   *Names
+
+	// Background is set if the host does not wait for this call, and passes its
+	// answer on later. Otherwise async handlers are left to run unheard.
+	Background bool
+
+	// PowerShell is set if that is the shell in which the model's commands run.
+	PowerShell bool
 
 	dialect *hookdata.Dialect
+	session string
+	calls   map[string]int  // how many tool calls each transcript holds, by agent
+	inDoubt map[string]bool // MCP tools whose names may have lost hyphens
 }
 
-// Begin tells the runner which session it serves.
-func (r *Runner) Begin(session, started string) { r.Started, r.State = started, stateOf(session) }
+// Begin tells the runner which session an event belongs to. Like Claude Code, it
+// resolves the links in the folders, so that a handler can compare paths.
+func (r *Runner) Begin(in *hook.Input, started string) {
+	r.session, r.State, r.Started = in.SessionID, stateOf(in.SessionID), realPath(started)
+	if in.Cwd == started || in.Cwd == r.Started {
+		in.Cwd = r.Started
+	} else {
+		in.Cwd = realPath(in.Cwd)
+	}
+}
+
+func realPath(dir string) string {
+	if resolved, err := filepath.EvalSymlinks(dir); err == nil && dir != "" {
+		return resolved
+	}
+	return dir
+}
 
 // fire runs the jobs that select the input, all at once, as Claude Code does.
 // The results are in the order of the jobs.
@@ -98,39 +129,50 @@ func (r *Runner) fire(ctx context.Context, jobs []Job, in *hook.Input) []hook.Re
 }
 
 func (r *Runner) serve(ctx context.Context, j Job, in hook.Input) hook.Result {
-	if r.dialect.FoldsHyphens {
-		in.ToolName = respell(in.ToolName, j.Matcher+" "+j.If)
-	}
+	sent := in.ToolName
+	in.ToolName = r.respell(sent, j.Matcher+" "+j.If)
 	selected, err := r.selects(j, &in)
 	if err != nil {
 		return j.failed(err)
 	} else if !selected {
 		return hook.Result{}
 	}
-	if in.Event == hook.Stop || in.Event == hook.SubagentStop {
-		r.State.addTranscript(&in)
+	if r.inDoubt[sent] {
+		in.ToolName = r.spellFor(j, in.ToolName)
 	}
-	in.TranscriptPath = cmp.Or(in.TranscriptPath, os.DevNull)
+	r.locateTranscripts(&in)
 	t := r.prepare(j, &in)
-	if j.Async {
+	if j.Async && !r.Background {
 		if err := t.detach(); err != nil {
-			return hook.Result{Message: j.failed(err).Message}
+			return j.failed(err)
 		}
 		return hook.Result{}
 	}
+	var result hook.Result
 	out, err := t.run(ctx)
-	if err != nil {
-		return j.failed(err)
+	if err == nil {
+		result, err = r.answer(j, out)
 	}
-	result, err := out.Result(in.Event)
-	if err != nil {
-		return j.failed(err)
+	if err == nil {
+		return result
+	} else if fault := j.ourFault(ctx, err); fault != nil {
+		return j.Unable(fault)
 	}
-	if result.Decision > hook.Allow && strings.TrimSpace(result.Reason) == "" {
-		// A host may let a call through if its refusal has no reason.
-		result.Reason = fmt.Sprintf("A %s hook of the plugin %s objected, and gave no reason: %s", j.Event, j.Plugin.Plugin, j)
+	return j.failed(err)
+}
+
+// ourFault explains a handler's failure if it would not have happened in Claude Code.
+func (j Job) ourFault(ctx context.Context, err error) error {
+	_, missing := os.Stat(j.Plugin.files())
+	switch {
+	case ctx.Err() != nil:
+		return errors.New("the host's time for this call ran out; if it changes many files, change fewer at a time")
+	case missing != nil && strings.Contains(j.String(), hook.EnvPluginRoot):
+		return fmt.Errorf("the folder %s is missing; convert the plugin again", j.Plugin.files())
+	case errors.Is(err, exec.ErrNotFound) && (j.Shell == "" || j.Shell == "bash"):
+		return fmt.Errorf("%w; on Windows, install Git for Windows, which has the shell that hooks need", err)
 	}
-	return result
+	return nil
 }
 
 func (r *Runner) selects(j Job, in *hook.Input) (bool, error) {
@@ -151,19 +193,4 @@ func (r *Runner) selects(j Job, in *hook.Input) (bool, error) {
 	}
 	rule, err := perm.Parse(j.If)
 	return err == nil && hook.IsToolEvent(in.Event) && rule.Matches(permCall(in, r.project(j.Plugin))), err
-}
-
-// failed returns the result of a handler that gave no answer.
-func (j Job) failed(err error) hook.Result {
-	text := fmt.Sprintf("A %s hook of the plugin %s failed: %v", j.Event, j.Plugin.Plugin, err)
-	if j.OnFailure == "block" && hook.Blockable(j.Event) {
-		return hook.Result{Decision: hook.Deny, Reason: text + "\nThe plugin blocks this step when that hook fails.", Message: text}
-	}
-	return hook.Result{Message: text}
-}
-
-// HandOver turns an "ask" into the refusal of a host that cannot prompt.
-func HandOver(reason string) string {
-	return reason + "\nThis step needs the user's approval, which cannot be asked for here, so it was not done. " +
-		"Do not retry it or work around it: tell the user why it was stopped, and leave it to them."
 }

@@ -124,28 +124,6 @@ func (c *call) add(in hook.Input, a args) {
 	c.parts = append(c.parts, in)
 }
 
-// response gives a tool's output, which the hosts hold as text, Claude Code's shape.
-func response(in hook.Input, a args) json.RawMessage {
-	type object = map[string]any
-	output := in.ToolResponse
-	if len(output) == 0 {
-		output = jsontext.Line("")
-	}
-	switch in.ToolName {
-	case "Bash":
-		return jsontext.Line(object{"stdout": output, "stderr": "", "interrupted": false})
-	case "Write":
-		return jsontext.Line(object{"filePath": a["file_path"], "content": a["content"]})
-	case "Edit":
-		return jsontext.Line(object{"filePath": a["file_path"], "oldString": a["old_string"], "newString": a["new_string"]})
-	case "Read":
-		return jsontext.Line(object{"type": "text", "file": object{"filePath": a["file_path"], "content": output}})
-	case "Agent":
-		return jsontext.Line(object{"content": []object{{"type": "text", "text": output}}})
-	}
-	return output
-}
-
 // rebuild returns the host's arguments for a call whose parts hooks have given
 // new input. A part with none is nil.
 func (r *Runner) rebuild(c *call, updated []json.RawMessage) (json.RawMessage, error) {
@@ -199,11 +177,11 @@ func (r *Runner) rebuildPatch(c *call, updated []json.RawMessage) (json.RawMessa
 	return jsontext.Line(a), err
 }
 
-// changes reports whether input differs from what the part has.
-func changes(part *hook.Input, input json.RawMessage) bool {
+// differs reports whether a hook's JSON means something else than what it was given.
+func differs(given, answered json.RawMessage) bool {
 	var was, is any
-	if json.Unmarshal(part.ToolInput, &was) != nil || json.Unmarshal(input, &is) != nil {
-		return input != nil
+	if json.Unmarshal(given, &was) != nil || json.Unmarshal(answered, &is) != nil {
+		return true
 	}
 	return !bytes.Equal(jsontext.Line(was), jsontext.Line(is))
 }

@@ -1,6 +1,7 @@
 package bridge
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"slices"
@@ -12,6 +13,7 @@ import (
 // the host's terms.
 type Verdict struct {
 	hook.Result
+	Output    *string   // replaces the text of what a tool returned
 	rewriters []*Plugin // whose handlers changed the input
 }
 
@@ -26,7 +28,8 @@ func (r *Runner) Handle(ctx context.Context, jobs []Job, in hook.Input) Verdict 
 	for i := range c.parts { // one by one, as Claude Code edits files
 		each := r.fire(ctx, jobs, &c.parts[i])
 		for k := range each {
-			if each[k].UpdatedInput != nil && changes(&c.parts[i], each[k].UpdatedInput) {
+			v.Output = cmp.Or(newOutput(&c.parts[i], each[k]), v.Output)
+			if each[k].UpdatedInput != nil && differs(c.parts[i].ToolInput, each[k].UpdatedInput) {
 				v.rewriters = append(v.rewriters, jobs[k].Plugin)
 			} else {
 				each[k].UpdatedInput = nil
@@ -62,7 +65,7 @@ func (r *Runner) Recheck(ctx context.Context, v Verdict, jobs []Job, in hook.Inp
 		return v.Result
 	}
 	others := slices.DeleteFunc(slices.Clone(jobs), func(j Job) bool {
-		return j.Async || !slices.ContainsFunc(v.rewriters, func(p *Plugin) bool { return p.Plugin != j.Plugin.Plugin })
+		return j.Async || !slices.ContainsFunc(v.rewriters, func(p *Plugin) bool { return p.Dir != j.Plugin.Dir })
 	})
 	in.ToolInput = v.UpdatedInput
 	c := r.translate(in)

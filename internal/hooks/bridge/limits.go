@@ -32,8 +32,8 @@ func (r *Runner) Enforce(p *Plugin, in hook.Input) hook.Result {
 		parts = append(parts, in)
 	}
 	for _, part := range parts {
-		part.ToolName = respell(part.ToolName, strings.Join(slices.Concat(limit.Tools, limit.Disallowed), " "))
-		if err := checkLimit(tools, permCall(&part, r.project(p)), r.dialect.ReadsByShell); err != nil {
+		part.ToolName = r.respell(part.ToolName, strings.Join(slices.Concat(limit.Tools, limit.Disallowed), " "))
+		if err := checkLimit(tools, permCall(&part, r.project(p)), r); err != nil {
 			return hook.Result{Decision: hook.Deny, Reason: fmt.Sprintf(
 				"The agent %s %v. Its definition sets this limit. Do what you can without it, and report the rest to the agent that started you.",
 				limit.Agent, err)}
@@ -42,18 +42,22 @@ func (r *Runner) Enforce(p *Plugin, in hook.Input) hook.Result {
 	return hook.Result{}
 }
 
-func checkLimit(tools perm.Tools, c perm.Call, readsByShell bool) error {
+func checkLimit(tools perm.Tools, c perm.Call, r *Runner) error {
 	if tools.Covers(c) {
 		return nil
 	}
 	if c.Tool != "Bash" {
 		return errors.New("may not use " + c.Tool + " for this")
 	}
-	if !readsByShell || !slices.ContainsFunc([]string{"Read", "Grep", "Glob"}, tools.Has) {
+	if !r.dialect.ReadsByShell || !slices.ContainsFunc([]string{"Read", "Grep", "Glob"}, tools.Has) {
 		return errors.New("may not run this command")
 	}
 	command, _ := c.Input["command"].(string)
-	if err := shell.ReadOnly(command); err != nil {
+	readOnly := shell.ReadOnly
+	if r.PowerShell || shell.OnlyReadingCmdlets(command) {
+		readOnly = shell.ReadOnlyPowerShell
+	}
+	if err := readOnly(command); err != nil {
 		return fmt.Errorf("may use the shell only to read and search, as with cat, ls and rg: %w", err)
 	}
 	return nil

@@ -2,6 +2,7 @@ package bridge
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"os"
 	"path/filepath"
@@ -9,9 +10,7 @@ import (
 	"strings"
 
 	"github.com/ceconv/ceconv/internal/base/layout"
-	"github.com/ceconv/ceconv/internal/claude/hook"
 	"github.com/ceconv/ceconv/internal/hookdata"
-	"github.com/ceconv/ceconv/internal/host"
 	"github.com/ceconv/ceconv/model"
 )
 
@@ -19,11 +18,14 @@ import (
 type Names struct {
 	plugins []*Plugin
 	dialect *hookdata.Dialect
+	found   map[[2]string]string // by kind and the host's name: a transcript asks for the same ones many times
 }
+
+func newNames(d *hookdata.Dialect) *Names { return &Names{dialect: d, found: map[[2]string]string{}} }
 
 // find returns the first name that fits: of the plugins at hand, or else of one
 // installed beside them whose record holds the text hint.
-func (n Names) find(kind model.Kind, hint string, fits func(hookdata.Name) bool) (hookdata.Name, bool) {
+func (n *Names) find(kind model.Kind, hint string, fits func(hookdata.Name) bool) (hookdata.Name, bool) {
 	var roots []string
 	for _, p := range n.plugins {
 		for _, name := range p.Names {
@@ -54,7 +56,7 @@ func (n Names) find(kind model.Kind, hint string, fits func(hookdata.Name) bool)
 }
 
 // Claude returns Claude Code's name for an agent or skill of the host's.
-func (n Names) Claude(kind model.Kind, name string) string {
+func (n *Names) Claude(kind model.Kind, name string) string {
 	if name == "" {
 		return ""
 	}
@@ -63,14 +65,21 @@ func (n Names) Claude(kind model.Kind, name string) string {
 			return strings.Replace(pair[0], "Bash", "general-purpose", 1) // Claude Code has retired its Bash agent
 		}
 	}
-	if found, ok := n.find(kind, name, func(c hookdata.Name) bool { return c.Host == name }); ok {
-		return found.Claude
+	return n.remember(kind, name, name, func(c hookdata.Name) bool { return c.Host == name })
+}
+
+// remember returns Claude Code's name for what fits, or else the host's name.
+func (n *Names) remember(kind model.Kind, name, hint string, fits func(hookdata.Name) bool) string {
+	key := [2]string{string(kind), name}
+	if n.found[key] == "" {
+		found, _ := n.find(kind, hint, fits)
+		n.found[key] = cmp.Or(found.Claude, name)
 	}
-	return name
+	return n.found[key]
 }
 
 // local undoes Claude.
-func (n Names) local(kind model.Kind, name string) string {
+func (n *Names) local(kind model.Kind, name string) string {
 	if own, ok := n.dialect.Agent(name); ok && kind == model.KindAgent {
 		return own
 	}
@@ -82,40 +91,21 @@ func (n Names) local(kind model.Kind, name string) string {
 }
 
 // MCP returns Claude Code's name for a server's tool.
-func (n Names) MCP(server, tool string) string {
-	if found, ok := n.find(model.KindServer, `"server"`, func(c hookdata.Name) bool { return fold(c.Host) == fold(server) }); ok {
-		server = found.Claude
-	}
+func (n *Names) MCP(server, tool string) string {
+	server = n.remember(model.KindServer, server, `"server"`, func(c hookdata.Name) bool { return fold(c.Host) == fold(server) })
 	return "mcp__" + server + "__" + tool
 }
 
 // Prompt returns what the user would have typed in Claude Code, where a prompt
 // starts with a command's name after the host's sigil.
-func (n Names) Prompt(in *hook.Input) string {
-	text, ok := strings.CutPrefix(in.Prompt, n.dialect.Sigil)
+func (n *Names) Prompt(prompt string) string {
+	text, ok := strings.CutPrefix(prompt, n.dialect.Sigil)
 	words := strings.Fields(text)
 	if !ok || len(words) == 0 || !strings.HasPrefix(text, words[0]) {
-		return in.Prompt
+		return prompt
 	}
 	if found, ok := n.find(model.KindSkill, words[0], func(c hookdata.Name) bool { return c.Host == words[0] }); ok {
 		return "/" + found.Claude + text[len(words[0]):]
 	}
-	return in.Prompt
-}
-
-// fold returns a name as a host that folds hyphens spells it within a tool's.
-func fold(name string) string { return strings.ReplaceAll(host.Word(name), "-", "_") }
-
-// respell gives an MCP tool's name back the hyphens that the host took from it,
-// wherever the rules that it is to be tried on spell it with them.
-func respell(tool, rules string) string {
-	if !strings.HasPrefix(tool, "mcp__") {
-		return tool
-	}
-	for word := range strings.FieldsFuncSeq(rules, func(r rune) bool { return host.Word(string(r)) != string(r) }) {
-		if i := strings.Index(fold(tool), fold(word)); i >= 0 && strings.Contains(word, "-") && tool == host.Word(tool) {
-			tool = tool[:i] + word + tool[i+len(word):]
-		}
-	}
-	return tool
+	return prompt
 }

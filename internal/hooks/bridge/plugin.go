@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"strconv"
 
+	"github.com/ceconv/ceconv/internal/base/layout"
+	"github.com/ceconv/ceconv/internal/base/worktree"
 	"github.com/ceconv/ceconv/internal/hookdata"
 )
 
@@ -18,8 +20,8 @@ type Plugin struct {
 
 // Load reads the plugin in dir, and learns its names. On an error the plugin has at least a name.
 func (r *Runner) Load(dir string) (*Plugin, error) {
-	p := &Plugin{Dir: filepath.Clean(dir), Data: hookdata.Data{Plugin: filepath.Base(dir)}}
-	path := filepath.Join(dir, hookdata.DataFile)
+	p := &Plugin{Dir: absolute(r.Started, dir), Data: hookdata.Data{Plugin: filepath.Base(dir)}}
+	path := filepath.Join(p.Dir, hookdata.DataFile)
 	text, err := os.ReadFile(path)
 	if err == nil {
 		err = json.Unmarshal(text, &p.Data)
@@ -36,4 +38,32 @@ func (r *Runner) Load(dir string) (*Plugin, error) {
 
 func tooNew(what, version string) error {
 	return fmt.Errorf("%s is in format %s, and this ceconv reads up to %d; install a newer ceconv", what, version, hookdata.Version)
+}
+
+// root returns the host's root that holds the plugin.
+func (p *Plugin) root() string { return filepath.Dir(filepath.Dir(p.Dir)) }
+
+// files returns what ${CLAUDE_PLUGIN_ROOT} stands for.
+func (p *Plugin) files() string {
+	if p.Version == 1 {
+		return filepath.Join(p.Dir, "files")
+	}
+	return filepath.Join(p.root(), layout.Files(p.Plugin))
+}
+
+// project returns a plugin's CLAUDE_PROJECT_DIR, which in Claude Code is the
+// folder where the session started. The hooks of a project's .claude folder are
+// written for sessions that start at its top, so they get that folder, or the
+// top of the linked worktree that the session is in.
+func (r *Runner) project(p *Plugin) string {
+	if !p.Project || !p.Loose && p.Version > 1 {
+		return r.Started
+	}
+	top := filepath.Dir(p.root())
+	for dir := r.Started; dir != top && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if worktree.Main(dir) != "" {
+			return dir
+		}
+	}
+	return top
 }

@@ -9,7 +9,6 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
-	"github.com/ceconv/ceconv/internal/base/layout"
 	"github.com/ceconv/ceconv/internal/claude/hook"
 	"github.com/ceconv/ceconv/internal/hookdata"
 )
@@ -34,46 +33,15 @@ func (r *Runner) prepare(j Job, in *hook.Input) *task {
 	case j.Shell == "powershell":
 		t.Argv = []string{"pwsh", "-NoProfile", "-NonInteractive", "-Command", fill(j.Command)}
 	case j.Shell == "bash":
-		t.Argv = []string{"bash", "-c", quotePlaceholders(j.Command)}
+		t.Argv = []string{shellProgram("bash"), "-c", quotePlaceholders(j.Command)}
 	default:
-		t.Argv = []string{posixShell, "-c", quotePlaceholders(j.Command)}
+		t.Argv = []string{shellProgram("sh"), "-c", quotePlaceholders(j.Command)}
 	}
+	vars["PWD"] = t.Dir // the host's may lead through a link
 	for name, value := range vars {
 		t.Env = append(t.Env, name+"="+value)
 	}
 	return t
-}
-
-func (r *Runner) variables(p *Plugin, in *hook.Input) map[string]string {
-	vars := map[string]string{
-		"CLAUDECODE":             "1",
-		"CLAUDE_CODE_SESSION_ID": in.SessionID,
-		hook.EnvProjectDir:       r.project(p),
-		hook.EnvPluginRoot:       filepath.Join(p.root(), layout.Files(p.Plugin)),
-		hook.EnvRecord:           filepath.Join(p.root(), layout.Record(p.Plugin)),
-		hook.EnvHost:             r.dialect.Host,
-		hook.EnvInstructions:     strings.Join(r.dialect.Instructions, " "),
-	}
-	if home, err := layout.DataHome(); err == nil {
-		vars[hook.EnvPluginData] = filepath.Join(home, layout.Data(p.Plugin))
-		_ = os.MkdirAll(vars[hook.EnvPluginData], 0o700) // a script that needs it will say so
-	}
-	if dir := runtimeDir(); dir != "" {
-		vars["PATH"] = strings.TrimSuffix(dir+string(os.PathListSeparator)+os.Getenv("PATH"), string(os.PathListSeparator))
-	}
-	if in.Event == hook.SessionStart {
-		vars[hook.EnvFile] = r.State.envFile()
-	}
-	for name, value := range p.Env {
-		vars[name] = hookdata.Expand(value, func(reference string) (string, bool) {
-			name, otherwise, _ := strings.Cut(reference, ":-")
-			if value := os.Getenv(name); value != "" {
-				return value, true
-			}
-			return otherwise, true
-		})
-	}
-	return vars
 }
 
 func runtimeDir() string {

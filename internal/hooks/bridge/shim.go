@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -21,14 +22,24 @@ type request struct {
 	hook.Input
 	Plugins []string `json:"plugins"` // their folders, the project's first
 	Servers []string `json:"servers"` // the MCP servers in the config
+
+	// Async asks for the async handlers, and no others. The shim does not wait for
+	// the reply, and passes it on when it can.
+	Async bool `json:"async"`
+
+	// News is what has happened since the last request, by agent. The session's
+	// own is under "". Restart says that it goes back to the session's start.
+	News    map[string][]Entry `json:"news"`
+	Restart bool               `json:"restart"`
 }
 
 // A reply tells the shim what to do.
 type reply struct {
-	Decision string            `json:"decision"` // "pass", "allow", "ask" or "deny"
+	Decision string            `json:"decision"` // "pass", "allow", "ask" or "deny"; from async handlers, "deny" wakes the model
 	Reason   string            `json:"reason,omitempty"`
 	Refusal  string            `json:"refusal,omitempty"` // for an "ask" that cannot be put to the user
 	Args     json.RawMessage   `json:"args,omitempty"`
+	Output   *string           `json:"output,omitempty"` // replaces the text of a tool's result
 	Context  string            `json:"context,omitempty"`
 	Message  string            `json:"message,omitempty"`
 	Halt     string            `json:"halt,omitempty"` // why the turn is to end
@@ -43,20 +54,24 @@ func (r *Runner) ServeShim(ctx context.Context, input []byte, splitMCP func(name
 		return nil, fmt.Errorf("the shim's request is not valid: %w", err)
 	}
 	in := req.Input
-	r.Begin(in.SessionID, in.Cwd)
+	r.Begin(&in, in.Cwd)
+	r.Background = req.Async
 	jobs, unloaded := r.gather(req.Plugins, in.Event)
-
-	in.AgentType = r.Names.Claude(model.KindAgent, in.AgentType)
-	in.Prompt = r.Names.Prompt(&in)
-	if _, own := r.dialect.Tool(in.ToolName); !own {
-		if server, tool, ok := splitMCP(in.ToolName, req.Servers); ok {
-			in.ToolName = r.Names.MCP(server, tool)
+	claudeTool := func(name string) string {
+		if _, own := r.dialect.Tool(name); !own {
+			if server, tool, ok := splitMCP(name, req.Servers); ok {
+				return r.Names.MCP(server, tool)
+			}
 		}
+		return name
 	}
-	result := hook.Combine(append(unloaded, r.Recheck(ctx, r.Handle(ctx, jobs, in), jobs, in))...)
+	r.transcribeNews(&req, claudeTool)
+	in.AgentType, in.Prompt, in.ToolName = r.Names.Claude(model.KindAgent, in.AgentType), r.Names.Prompt(in.Prompt), claudeTool(in.ToolName)
+	v := r.Handle(ctx, jobs, in)
+	result := r.CapStops(hook.Combine(append(unloaded, r.Recheck(ctx, v, jobs, in))...), &in)
 
 	out := reply{Decision: result.Decision.String(), Reason: result.Reason,
-		Args: result.UpdatedInput, Context: result.Context, Message: result.Message}
+		Args: result.UpdatedInput, Output: v.Output, Context: result.Context, Message: result.Message}
 	switch result.Decision {
 	case hook.Ask:
 		out.Refusal = HandOver(result.Reason)
@@ -66,25 +81,48 @@ func (r *Runner) ServeShim(ctx context.Context, input []byte, splitMCP func(name
 	if result.Halt {
 		out.Halt = HaltText(result)
 	}
-	if in.Event == hook.SessionStart {
+	if in.Event == hook.SessionStart && !req.Async {
 		out.Env = r.exported(ctx)
 	}
 	return jsontext.Line(out), nil
 }
 
+func (r *Runner) transcribeNews(req *request, claudeTool func(string) string) {
+	agents := append(slices.Collect(maps.Keys(req.News)), "")
+	if req.Event == hook.SubagentStop {
+		agents = append(agents, req.AgentID)
+	}
+	if r.Version == 1 && isStop(req.Event) { // that shim tells only of the last reply
+		req.News = map[string][]Entry{req.AgentID: {{Role: "assistant", Text: req.LastAssistantMessage}}}
+	}
+	slices.Sort(agents)
+	for _, agent := range slices.Compact(agents) {
+		r.Transcribe(agent, func(c *Cursor) []Entry {
+			if req.Restart && agent == "" {
+				*c = Cursor{}
+			}
+			for i, e := range req.News[agent] {
+				req.News[agent][i].Tool = claudeTool(e.Tool)
+			}
+			return req.News[agent]
+		})
+	}
+}
+
 // gather loads the plugins and returns their jobs for an event, with the
 // failures of those that do not load. A handler that a plugin has in both the
-// project and the user's config counts once.
+// project and the user's config counts once, where one copy can stand in for the other.
 func (r *Runner) gather(dirs []string, event string) (jobs []Job, failures []hook.Result) {
 	for _, dir := range dirs {
 		p, err := r.Load(dir)
-		if err != nil {
-			failures = append(failures, Job{Handler: hookdata.Handler{Event: event}, Plugin: p}.failed(err))
-			continue
+		if err != nil && !r.Background && (event == hook.SessionStart || event == hook.PreToolUse) {
+			failures = append(failures, Job{Handler: hookdata.Handler{Event: event}, Plugin: p}.Unable(err))
 		}
 		for _, h := range p.Handlers {
-			same := func(j Job) bool { return j.Plugin.Plugin == p.Plugin && slices.Equal(j.Words(), h.Words()) }
-			if h.Event == event && !slices.ContainsFunc(jobs, same) {
+			same := func(j Job) bool {
+				return j.Plugin.Plugin == p.Plugin && slices.Equal(j.Words(), h.Words()) && r.StandsIn(j, p)
+			}
+			if err == nil && h.Event == event && r.serves(h) && !slices.ContainsFunc(jobs, same) {
 				jobs = append(jobs, Job{Handler: h, Plugin: p})
 			}
 		}
@@ -92,12 +130,16 @@ func (r *Runner) gather(dirs []string, event string) (jobs []Job, failures []hoo
 	return jobs, failures
 }
 
+// serves reports whether a handler belongs to this request, and not to the one
+// that the shim makes beside it. The shim of version 1 makes only one.
+func (r *Runner) serves(h hookdata.Handler) bool { return r.Version == 1 || h.Async == r.Background }
+
 // exported returns the variables that the script in CLAUDE_ENV_FILE sets.
 func (r *Runner) exported(ctx context.Context) map[string]string {
 	if info, err := os.Stat(r.State.Path("env")); err != nil || info.Size() == 0 {
 		return nil
 	}
-	t := task{Argv: []string{posixShell, "-c", `. "$0" >/dev/null; env -0`, r.State.Path("env")}, Dir: r.Started, Limit: hookdata.Handler{}.Limit()}
+	t := task{Argv: []string{shellProgram("sh"), "-c", `. "$0" >/dev/null; env -0`, r.State.Path("env")}, Dir: r.Started, Limit: hookdata.Handler{}.Limit()}
 	out, _ := t.run(ctx) // a script that fails sets nothing
 	vars := map[string]string{}
 	for entry := range strings.SplitSeq(string(out.Stdout), "\x00") {
@@ -107,9 +149,4 @@ func (r *Runner) exported(ctx context.Context) map[string]string {
 		}
 	}
 	return vars
-}
-
-// HaltText tells the user or the model why a turn ends.
-func HaltText(r hook.Result) string {
-	return strings.TrimSpace("A hook ended the turn. " + r.HaltReason)
 }

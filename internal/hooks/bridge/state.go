@@ -11,9 +11,7 @@ import (
 
 	"github.com/ceconv/ceconv/internal/base/atomicfile"
 	"github.com/ceconv/ceconv/internal/base/filename"
-	"github.com/ceconv/ceconv/internal/base/jsontext"
 	"github.com/ceconv/ceconv/internal/base/layout"
-	"github.com/ceconv/ceconv/internal/claude/hook"
 )
 
 const stateLife = 7 * 24 * time.Hour
@@ -72,18 +70,4 @@ func (s State) envFile() string {
 	return s.Path("env")
 }
 
-// addTranscript gives a stop event a transcript in Claude Code's format. It
-// holds only the last reply, which is what most scripts open it for.
-func (s State) addTranscript(in *hook.Input) {
-	type object = map[string]any
-	line := jsontext.Line(object{"type": "assistant", "sessionId": in.SessionID, "message": object{
-		"role": "assistant", "content": []object{{"type": "text", "text": in.LastAssistantMessage}}}})
-	path := s.Path("transcript", in.AgentID)
-	if !s.Write(path, append(line, '\n')) {
-		return
-	}
-	in.TranscriptPath = path
-	if in.Event == hook.SubagentStop {
-		in.AgentTranscriptPath = path
-	}
-}
+func (s State) transcript(agent string) string { return s.Path("transcript", agent) + ".jsonl" }

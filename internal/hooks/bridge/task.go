@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"strconv"
 	"time"
 
@@ -104,31 +103,3 @@ func serveAsync(ctx context.Context, input []byte) error {
 	_, err := t.run(ctx)
 	return err
 }
-
-// project returns the folder that holds the plugin's root or, for a plugin in
-// the user's config, the repository that the session started in.
-func (r *Runner) project(p *Plugin) string {
-	if p.Project {
-		return filepath.Dir(p.root())
-	}
-	home, _ := os.UserHomeDir()
-	for dir := r.Started; dir != home && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if isRepository(dir) {
-			return dir
-		}
-	}
-	return r.Started
-}
-
-// isRepository looks inside .git, since a host's sandbox may leave empty folders of
-// that name behind, in /tmp for one.
-func isRepository(dir string) bool {
-	info, err := os.Stat(filepath.Join(dir, ".git"))
-	if err == nil && info.IsDir() {
-		_, err = os.Lstat(filepath.Join(dir, ".git", "HEAD"))
-	}
-	return err == nil
-}
-
-// root returns the host's root that holds the plugin.
-func (p *Plugin) root() string { return filepath.Dir(filepath.Dir(p.Dir)) }

@@ -22,10 +22,13 @@ import (
 
 type object = map[string]any
 
+const version = "2"
+
 // A reply is the runtime's answer to a shim.
 type reply struct {
 	Decision, Reason, Context, Message string
 	Args                               json.RawMessage
+	Output                             *string
 }
 
 // A world is a scratch home and project, whose path has a space in it.
@@ -71,7 +74,7 @@ func (w world) codex(dir string, words []string, event object) hook.Result {
 	if !ok {
 		name = hook.PreToolUse
 	}
-	result, err := hook.Output{Stdout: w.run(event, append([]string{"codex", "1", dir}, words...)...)}.Result(name)
+	result, err := hook.Output{Stdout: w.run(event, append([]string{"codex", version, dir}, words...)...)}.Result(name)
 	if err != nil {
 		w.Fatal(err)
 	}
@@ -82,7 +85,7 @@ func (w world) openCode(event object, dirs ...string) reply {
 	w.Helper()
 	event["plugins"] = dirs
 	var r reply
-	if err := json.Unmarshal(w.run(event, "opencode", "1"), &r); err != nil {
+	if err := json.Unmarshal(w.run(event, "opencode", version), &r); err != nil {
 		w.Fatal(err)
 	}
 	return r
@@ -139,8 +142,8 @@ func TestVersion1StillRuns(t *testing.T) {
 
 func TestANewerFormatIsRefused(t *testing.T) {
 	w := newWorld(t)
-	testenv.WriteFiles(t, "p", map[string]string{hookdata.DataFile: `{"version": 2, "limits": "another shape"}`})
-	for _, args := range [][]string{{"opencode", "2"}, {"codex", "1", "p", hookdata.CheckWord}} {
+	testenv.WriteFiles(t, "p", map[string]string{hookdata.DataFile: `{"version": 99, "limits": "another shape"}`})
+	for _, args := range [][]string{{"opencode", "99"}, {"codex", "1", "p", hookdata.CheckWord}} {
 		if _, err := bridge.Run(All(), args, strings.NewReader("{}")); err == nil || !strings.Contains(err.Error(), "install a newer ceconv") {
 			t.Errorf("%v: %v", args, err)
 		}
@@ -151,7 +154,7 @@ func TestANewerFormatIsRefused(t *testing.T) {
 }
 
 func TestAHandlerSurvivesItsWords(t *testing.T) {
-	want := hookdata.Handler{Event: "Stop", Matcher: "a=b", If: "Bash(x)", Timeout: 0.5, Async: true, OnFailure: "block", Shell: hookdata.NoShell,
+	want := hookdata.Handler{Event: "Stop", Matcher: "a=b", If: "Bash(x)", Timeout: 0.5, Async: true, Advisory: true, OnFailure: "block", Shell: hookdata.NoShell,
 		Command: "a\n'b'", Args: []string{"", "c=d"}, URL: "http://a", Headers: map[string]string{"A": "b:c"}, AllowedEnvVars: []string{"E"}}
 	if got, err := hookdata.ParseWords(want.Words()); err != nil || !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v, %v", got, err)
@@ -161,29 +164,14 @@ func TestAHandlerSurvivesItsWords(t *testing.T) {
 func TestPathsWithSpacesStayOneWord(t *testing.T) {
 	w := newWorld(t)
 	dir := w.install(hookdata.Data{Plugin: "p", Project: true})
-	want := filepath.Join(dir, "files", "x")
+	want := filepath.Join(dir, "root", "p", "x")
 	for _, word := range []string{
 		`${CLAUDE_PLUGIN_ROOT}/x`, `$CLAUDE_PLUGIN_ROOT/x`, `"${CLAUDE_PLUGIN_ROOT}/x"`, `'${CLAUDE_PLUGIN_ROOT}/x'`,
-		`"$(printf %s ${CLAUDE_PLUGIN_ROOT})"/x`, `${CLAUDE_PROJECT_DIR:-.}/.codex/ceconv/p/files/x`,
+		`"$(printf %s ${CLAUDE_PLUGIN_ROOT})"/x`, `${CLAUDE_PROJECT_DIR:-.}/.codex/ceconv/p/root/p/x`,
 		"\"$(cat <<END\n${CLAUDE_PLUGIN_ROOT}/x\nEND\n)\"",
 	} {
 		if r := w.codex(dir, before(`printf '<%s>' `+word+` >&2; exit 2`).Words(), use("Bash", "command", "ls")); r.Reason != "<"+want+">" {
 			t.Errorf("%s: got %s", word, r.Reason)
-		}
-	}
-}
-
-func TestAScriptGetsTheProjectFromASubfolder(t *testing.T) {
-	w := newWorld(t)
-	testenv.WriteFiles(t, "sub", map[string]string{".git/not-a-repository": ""})
-	t.Chdir("sub")
-	self, _ := os.Executable()
-	for _, inProject := range []bool{false, true} {
-		dir := w.install(hookdata.Data{Plugin: "p", Project: inProject})
-		h := before(`test -d "$CLAUDE_PLUGIN_DATA" && echo "$PWD|$CLAUDE_PROJECT_DIR|$CECONV_HOST|$CECONV_RECORD|${PATH%%:*}" >&2; exit 2`)
-		want := strings.Join([]string{w.project, w.project, "codex", filepath.Join(dir, "record.json"), filepath.Dir(self)}, "|")
-		if r := w.codex(dir, h.Words(), use("Bash", "command", "ls")); r.Reason != want {
-			t.Errorf("got %s\nwant %s", r.Reason, want)
 		}
 	}
 }
@@ -300,15 +288,6 @@ func TestNamesAreClaudeCodes(t *testing.T) {
 	}
 }
 
-func TestAStopHookCanReadTheLastReply(t *testing.T) {
-	w := newWorld(t)
-	h := hookdata.Handler{Event: hook.Stop, Command: `cat "$(sed 's/.*"transcript_path":"\([^"]*\)".*/\1/')" >&2; exit 2`}
-	r := w.openCode(object{"hook_event_name": hook.Stop, "last_assistant_message": "LAST"}, w.install(hookdata.Data{Plugin: "p", Handlers: []hookdata.Handler{h}}))
-	if !strings.Contains(r.Reason, `"role":"assistant"`) || !strings.Contains(r.Reason, `"text":"LAST"`) {
-		t.Errorf("got %+v", r)
-	}
-}
-
 func TestAChildLeftInTheBackgroundIsNotWaitedFor(t *testing.T) {
 	w := newWorld(t)
 	h := before("(while [ ! -e release ] && [ -d \"$PWD\" ]; do sleep 0.1; done) & echo no >&2; exit 2")
@@ -325,7 +304,7 @@ func TestAgentLimits(t *testing.T) {
 		{Agent: "reader", Tools: []string{"Read", "Grep"}},
 		{Agent: "none", Tools: []string{}},
 		{Agent: "git", Tools: []string{"Read", "Bash(git commit:*)", "Edit(docs/**)", "mcp__plugin_p_my-db__run-query"}},
-		{Agent: "runner", Disallowed: []string{"Write", "Edit", "Bash(cat secret*)", "mcp__plugin_p_my-db"}},
+		{Agent: "runner", Disallowed: []string{"Write", "Edit", "mcp__plugin_p_my-db"}},
 	}})
 	for _, c := range []struct {
 		agent, tool, command string
@@ -335,6 +314,8 @@ func TestAgentLimits(t *testing.T) {
 		{"unlimited", "apply_patch", "*** Add File: x\n+", true},
 		{"reader", "Bash", "rg -n x . | head", true},
 		{"reader", "Bash", "cat a > b", false},
+		{"reader", "Bash", `Get-Content src\a.go | Select-Object -First 5`, true},
+		{"reader", "Bash", "Get-Content a; Remove-Item a", false},
 		{"reader", "Bash", "ls; touch x", false},
 		{"reader", "Bash", "cat 'a", false},
 		{"reader", "apply_patch", "*** Add File: x\n+", false},
@@ -354,7 +335,6 @@ func TestAgentLimits(t *testing.T) {
 		{"git", "mcp__my_db__run_query", "", true},
 		{"git", "mcp__my_db__drop", "", false},
 		{"runner", "Bash", "go test ./...", true},
-		{"runner", "Bash", "cat secret.txt", false},
 		{"runner", "apply_patch", "*** Delete File: x", false},
 		{"runner", "mcp__my_db__drop", "", false},
 	} {

@@ -11,11 +11,9 @@ import (
 	"strings"
 	"testing"
 	"testing/fstest"
-	"time"
 
 	"github.com/ceconv/ceconv/emit"
 	"github.com/ceconv/ceconv/emit/codex"
-	"github.com/ceconv/ceconv/emit/opencode"
 	"github.com/ceconv/ceconv/internal/dev/testenv"
 	"github.com/ceconv/ceconv/model"
 )
@@ -26,7 +24,9 @@ type installation struct {
 	home      testenv.Home
 	dir, root string
 	runtime   string
+	env       []string
 	lines     []string
+	windows   []string
 }
 
 func install(t testing.TB, target emit.Target, userScope bool, p *model.Plugin) *installation {
@@ -43,9 +43,12 @@ func install(t testing.TB, target emit.Target, userScope bool, p *model.Plugin) 
 		testenv.WriteFiles(t, in.root, map[string]string{f.Path: f.Content})
 	}
 	for _, entry := range bundle.Entries {
-		var group struct{ Hooks []struct{ Command string } }
+		var group struct {
+			Hooks []struct{ Command, CommandWindows string }
+		}
 		in.must(json.Unmarshal(entry.Value, &group))
 		in.lines = append(in.lines, group.Hooks[0].Command)
+		in.windows = append(in.windows, group.Hooks[0].CommandWindows)
 	}
 	in.must(os.MkdirAll(filepath.Join(in.dir, "sub"), 0o755))
 	in.must(os.MkdirAll(filepath.Dir(in.runtime), 0o755))
@@ -63,7 +66,7 @@ func (in *installation) must(err error) {
 // run starts a program in a subfolder, and returns its exit status and output.
 func (in *installation) run(input string, argv ...string) string {
 	cmd := exec.Command(argv[0], argv[1:]...)
-	cmd.Dir, cmd.Env, cmd.Stdin = filepath.Join(in.dir, "sub"), in.home.Env("PATH=/usr/bin:/bin"), strings.NewReader(input)
+	cmd.Dir, cmd.Env, cmd.Stdin = filepath.Join(in.dir, "sub"), in.home.Env(append([]string{"PATH=/usr/bin:/bin"}, in.env...)...), strings.NewReader(input)
 	out, _ := cmd.CombinedOutput()
 	return fmt.Sprintf("%d %s", cmd.ProcessState.ExitCode(), out)
 }
@@ -71,49 +74,97 @@ func (in *installation) run(input string, argv ...string) string {
 const bashEvent = `{"session_id":"s","cwd":"/","hook_event_name":"PreToolUse",%s"tool_name":"Bash","tool_input":{"command":"touch x"}}`
 
 func TestCodexGlue(t *testing.T) {
+	t.Parallel()
+	playGlue(t, []bool{false, true}, func(in *installation, line int) []string { return []string{"sh", "-c", in.lines[line]} })
+}
+
+func TestCodexGlueInPowerShell(t *testing.T) {
+	t.Parallel()
+	pwsh := testenv.Program(t, "pwsh")
+	playGlue(t, []bool{false}, func(in *installation, line int) []string {
+		in.env = append(in.env, "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=1", "POWERSHELL_TELEMETRY_OPTOUT=1", "POWERSHELL_UPDATECHECK=Off")
+		return []string{pwsh, "-NoProfile", "-Command", in.windows[line]}
+	})
+}
+
+// playGlue runs each kind of line with the runtime at work, missing, and given damaged data.
+func playGlue(t *testing.T, userScopes []bool, argv func(in *installation, line int) []string) {
 	parent := fmt.Sprintf(bashEvent, "")
 	child := func(agent string) string { return fmt.Sprintf(bashEvent, `"agent_id":"1","agent_type":"`+agent+`",`) }
-	const open, closed, limits, check = 0, 1, 2, 3
+	stop := func(again bool) string { return fmt.Sprintf(`{"hook_event_name":"Stop","stop_hook_active":%v}`, again) }
+	const guard, async, advisory, stopper, limits, check = 0, 1, 2, 3, 4, 5
+	const denied, refused, quiet = `0 {"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"deny"`, "2 The hooks of converted plugins cannot run", "0 "
 	cases := []struct {
 		line                      int
 		input                     string
-		working, missing, damaged string // what the result starts with
+		working, missing, damaged string // what the result starts with, if it is of interest
 	}{
-		{open, parent, `0 {"hookSpecificOutput"`, "0 ", "1 ceconv hook run: "},
-		{closed, parent, "0 ", "2 The hooks of p cannot run", "2 ceconv hook run: "},
-		{limits, parent, "0 ", "0 ", "0 "},
-		{limits, child("reader"), `0 {"hookSpecificOutput"`, "2 The hooks of p cannot run", "2 "},
-		{limits, child("other"), "0 ", "0 ", "2 "}, // a damaged file cannot say who is limited
-		{check, `{"hook_event_name":"SessionStart"}`, "0 ", `0 {"systemMessage":"The hooks of p`, "0 ceconv hook run: "},
+		{guard, parent, denied + `,"permissionDecisionReason":"it's ‘né’ \"so\""`, refused, denied},
+		{async, parent, "", quiet, `0 {"systemMessage"`},
+		{advisory, parent, "", quiet, ""},
+		{stopper, stop(false), "", refused, `0 {"decision":"block"`},
+		{stopper, stop(true), "", quiet, ""},
+		{limits, parent, "", quiet, quiet},
+		{limits, child("reader"), denied, refused, ""},
+		{limits, child("other"), "", quiet, denied}, // a damaged file cannot say who is limited
+		{check, `{"hook_event_name":"SessionStart"}`, quiet, `0 {"`, ""},
 	}
-	for _, userScope := range []bool{false, true} {
+	for _, userScope := range userScopes {
 		in := install(t, codex.Target{}, userScope, &model.Plugin{
 			Agents: []*model.Agent{{Component: model.Component{Kind: model.KindAgent, Name: "reader"}, Short: "reader", Tools: []string{"Read"}}},
 			Hooks: []*model.Hook{
-				{Event: "PreToolUse", Type: "command", Command: "echo 'no' >&2\nexit 2"},
-				{Event: "PreToolUse", Type: "command", Command: "true", OnFailure: "block"},
+				{Event: "PreToolUse", Type: "command", Command: "echo 'it'\\''s ‘né’ \"so\"' >&2\nexit 2"},
+				{Event: "PreToolUse", Type: "command", Command: "true", Async: true},
+				{Event: "PreToolUse", Type: "command", Command: "ceconv hook spawn-check"},
+				{Event: "Stop", Type: "command", Command: "true", OnFailure: "block"},
 			},
 		})
+		expect := func(state string, line int, input, want string) {
+			if want == "" {
+				return
+			}
+			if got := in.run(input, argv(in, line)...); !strings.HasPrefix(got, want) || want == quiet && got != want {
+				t.Errorf("user scope %v, %s, line %d: got %q, want %q", userScope, state, line, got, want)
+			}
+		}
 		try := func(state string, column int) {
-			for i, c := range cases {
-				want := []string{c.working, c.missing, c.damaged}[column]
-				if got := in.run(c.input, "sh", "-c", in.lines[c.line]); !strings.HasPrefix(got, want) || want == "0 " && got != want {
-					t.Errorf("user scope %v, %s, case %d: got %q, want %q", userScope, state, i, got, want)
-				}
+			for _, c := range cases {
+				expect(state, c.line, c.input, []string{c.working, c.missing, c.damaged}[column])
 			}
 		}
 		try("working", 0)
-		in.must(os.Rename(in.runtime, in.runtime+".away"))
+
+		// A ceconv that the project supplies is never run. One on PATH stands in for one that is too old.
+		in.must(os.Remove(in.runtime))
+		testenv.WriteFiles(t, in.dir, map[string]string{".git/HEAD": "", "bin/ceconv": "#!/bin/sh\necho planted\n"})
+		in.env = []string{"PATH=bin:" + filepath.Join(in.dir, "bin") + ":/usr/bin:/bin"}
 		try("no runtime", 1)
-		in.must(os.Rename(in.runtime+".away", in.runtime))
+		in.env = []string{"CECONV_UNGUARDED=1"}
+		expect("unguarded", guard, parent, quiet)
+		testenv.WriteFiles(t, filepath.Dir(in.runtime), map[string]string{"ceconv": "#!/bin/sh\nexit 1\n"})
+		in.env = []string{"PATH=" + filepath.Dir(testenv.Binary(t)) + ":/usr/bin:/bin"}
+		expect("an old runtime first", guard, parent, denied)
+
 		testenv.WriteFiles(t, in.root, map[string]string{"ceconv/p/hooks.json": "{"})
 		try("damaged data", 2)
 
-		// To Codex, the 2 of a shell that cannot read a file would mean "block".
+		// To Codex, the 2 of a shell that cannot read a file would mean "go on".
 		in.must(os.RemoveAll(in.root))
-		if got := in.run(parent, "sh", "-c", in.lines[open]); got != "1 " {
-			t.Errorf("with no files: got %q", got)
-		}
+		expect("no files", stopper, stop(true), "1 ")
+	}
+}
+
+func TestTheMissingRuntimeIsReportedOnce(t *testing.T) {
+	t.Parallel()
+	plugin := func() *model.Plugin {
+		return &model.Plugin{Hooks: []*model.Hook{{Event: "Stop", Type: "command", Command: "true"}}}
+	}
+	project, user := install(t, codex.Target{}, false, plugin()), install(t, codex.Target{}, true, plugin())
+	project.must(os.Remove(project.runtime))
+	const start = `{"session_id":"s","hook_event_name":"SessionStart"}`
+	first, second := project.run(start, "sh", "-c", project.lines[1]), project.run(start, "sh", "-c", user.lines[1])
+	if !strings.Contains(first, "go install ./cmd/ceconv") || !strings.Contains(first, "CECONV_UNGUARDED=1") || !json.Valid([]byte(first[2:])) || second != "0 " {
+		t.Errorf("got %q, and then %q", first, second)
 	}
 }
 
@@ -121,44 +172,9 @@ func TestCodexGlue(t *testing.T) {
 func TestACodexLineNeverChanges(t *testing.T) {
 	in := install(t, codex.Target{}, false, &model.Plugin{Hooks: []*model.Hook{
 		{Event: "PreToolUse", Matcher: "Bash", Type: "command", Command: `"${CLAUDE_PLUGIN_ROOT}/guard.sh"`, Timeout: 5}}})
-	const want = `sh -c 'd=$PWD; until [ -f "$d/$0" ]; do [ "$d" ] || exit 1; d=${d%/*}; done; . "$d/$0"' .codex/ceconv/p/hook.sh ` +
-		`'event=PreToolUse' 'matcher=Bash' 'timeout=5' 'command="${CLAUDE_PLUGIN_ROOT}/guard.sh"'`
+	const want = `command='"${CLAUDE_PLUGIN_ROOT}/guard.sh"' sh -c 'd=.;until [ -e $d/$0 -o $d -ef / ];do d=$d/..;done;` +
+		`[ -e $d/$0 ]||d=$(git rev-parse --git-common-dir)/..;. "$d/$0"' .codex/ceconv/p/run.sh event=PreToolUse matcher=Bash timeout=5`
 	if in.lines[0] != want {
 		t.Errorf("got %s", in.lines[0])
-	}
-}
-
-// BenchmarkIdleHook times a hook that does nothing, from the start of the
-// process that the host starts to its exit, turn about with an empty Go program.
-func BenchmarkIdleHook(b *testing.B) {
-	dir := testenv.WriteFiles(b, testenv.TempDir(b), map[string]string{"main.go": "package main\n\nfunc main() {}\n"})
-	build := exec.Command("go", "build", "-o", "empty", "main.go")
-	build.Dir, build.Env = dir, append(os.Environ(), "CGO_ENABLED=0")
-	if out, err := build.CombinedOutput(); err != nil {
-		b.Fatalf("%v: %s", err, out)
-	}
-	for _, target := range []emit.Target{opencode.Target{}, codex.Target{}} {
-		b.Run(target.Name(), func(b *testing.B) {
-			in := install(b, target, false, &model.Plugin{Hooks: []*model.Hook{{Event: "PreToolUse", Matcher: "Bash", Type: "command", Command: "true"}}})
-			input, argv := fmt.Sprintf(bashEvent, fmt.Sprintf(`"plugins":[%q],`, filepath.Join(in.root, "ceconv/p"))), []string{in.runtime, "hook", "run", "opencode", "1"}
-			if in.lines != nil { // the shell stands for the one that Codex starts for any hook
-				argv = []string{"sh", "-c", "exec " + in.lines[0]}
-			}
-			var bridged, empty time.Duration
-			timed := func(total *time.Duration, argv ...string) {
-				start := time.Now()
-				got := in.run(input, argv...)
-				*total += time.Since(start)
-				if got != "0 " && got != `0 {"decision":"pass"}` {
-					b.Fatal(got)
-				}
-			}
-			for b.Loop() {
-				timed(&bridged, argv...)
-				timed(&empty, filepath.Join(dir, "empty"))
-			}
-			b.ReportMetric(float64(bridged.Nanoseconds())/float64(b.N), "ns/op")
-			b.ReportMetric(float64(bridged)/float64(empty), "x-empty")
-		})
 	}
 }

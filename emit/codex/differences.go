@@ -1,0 +1,75 @@
+package codex
+
+import (
+	"github.com/ceconv/ceconv/emit"
+	"github.com/ceconv/ceconv/emit/internal/convert"
+	"github.com/ceconv/ceconv/model"
+)
+
+// differences lists what Codex cannot do as Claude Code does.
+func differences() []emit.Difference {
+	return convert.Differences("Codex", hookAnswers, hookFailures, hookSpawn, hookOutput, hookAsync, hookMCPName, hookNotices,
+		hookCompact, hookEnvFile, hookQuiet, hookSessionID, hookOutsideGit, limitWeb, limitReads)
+}
+
+var (
+	hookAnswers = emit.Difference{Rule: "hook-answers", Severity: model.Warning, Part: "Hooks",
+		Claude: `A hook's "ask" prompts you, its "allow" skips a prompt, and "continue": false ends the turn.`,
+		Why: `A hook cannot make Codex prompt, skip a prompt or end a turn. "ask" refuses the call and hands it to you, ` +
+			`"allow" leaves your approval settings in force, and "continue": false only tells the model to stop.`,
+		Fix: "Nothing, if the hook only blocks, rewrites or adds context. Otherwise do a refused step yourself."}
+	hookFailures = emit.Difference{Rule: "hook-failures", Severity: model.Warning, Part: "Hooks",
+		Claude: "PostToolUseFailure runs for every tool that fails.",
+		Why:    "Codex tells hooks of a failed shell command, but not of a patch or another tool that fails.",
+		Fix:    "Nothing, if the hook is only about commands."}
+	hookSpawn = emit.Difference{Rule: "hook-agent-result", Severity: model.Warning, Part: "Hooks",
+		Claude: "PostToolUse on Agent runs when the agent is done, and gets its result.",
+		Why:    "In Codex the call returns as the agent starts, so the hook runs early and gets no result.",
+		Fix:    "Use SubagentStop to act on what an agent has done."}
+	hookOutput = emit.Difference{Rule: "hook-output", Severity: model.Warning, Part: "Hooks",
+		Claude: "A PostToolUse hook can replace all of a tool's output before the model sees it.",
+		Why: "In Codex the model gets the new output, but a script of its own that made the call stops there. " +
+			"What a slow command prints while it is still running reaches the model before any hook.",
+		Fix: "If the hook hides secrets, also refuse the commands that print them, in a PreToolUse hook."}
+	hookAsync = emit.Difference{Rule: "hook-async", Severity: model.Warning, Part: "Hooks",
+		Claude: "What an async hook says reaches the model, and asyncRewake can start a new turn with it.",
+		Why:    "Codex passes it on at the model's next step, but starts no turn for it. From a Stop or SubagentStop hook, it is only shown to you.",
+		Fix:    "Remove async and asyncRewake if the model must act on the output."}
+	hookMCPName = emit.Difference{Rule: "hook-mcp-name", Severity: model.Note, Part: "Hooks",
+		Claude: "A hook gets an MCP tool's name as the server spells it.",
+		Why: "Codex turns hyphens into underscores, and tells the true name only once the tool has run. " +
+			"Before that, a hook gets the spelling that is in its matcher or in the plugin's files, or else the underscores.",
+		Fix: "Write out the tool's name in the matcher or the script."}
+	hookNotices = emit.Difference{Rule: "hook-notification", Severity: model.Warning, Part: "Hooks",
+		Claude: "Notification runs for every notice, such as that the session is idle.",
+		Why:    "Codex has no such event. The hook runs when Codex asks for permission, and for no other notice.",
+		Fix:    "Use Stop to hear that Codex is waiting, or set notify in config.toml."}
+	hookCompact = emit.Difference{Rule: "hook-compact", Severity: model.Warning, Part: "Hooks",
+		Claude: "What a PreCompact hook prints guides the summary.",
+		Why:    "Codex takes no instructions for the summary from a hook.",
+		Fix:    `To restore context, use SessionStart with the matcher "compact".`}
+	hookEnvFile = emit.Difference{Rule: "hook-env-file", Severity: model.Warning, Part: "Hooks",
+		Claude: "A SessionStart hook can set variables for the model's commands, through CLAUDE_ENV_FILE.",
+		Why:    "A hook cannot set variables for Codex's shell, so what it writes there has no effect.",
+		Fix:    "Set the variables before you start Codex."}
+	hookQuiet = emit.Difference{Rule: "hook-reason", Severity: model.Note, Part: "Hooks",
+		Claude: "Print mode shows why a hook blocked a prompt.",
+		Why:    "codex exec prints that a prompt was blocked, but not why. Its other interfaces get the reason.",
+		Fix:    "Nothing."}
+	hookSessionID = emit.Difference{Rule: "hook-session-id", Part: "Hooks",
+		Claude: "The model's commands have CLAUDE_CODE_SESSION_ID, so a script can leave a note for the hooks of its own session.",
+		Why:    "In Codex only hooks have that variable. Commands have the same value in CODEX_THREAD_ID.",
+		Fix:    "Run one session at a time in a folder where such a plugin is at work."}
+	hookOutsideGit = emit.Difference{Rule: "hook-outside-git", Part: "Hooks",
+		Claude: "An installed plugin works in whichever folder the session starts.",
+		Why:    "Outside git, Codex loads a project's hooks, agents and skills only if it starts at the project's top.",
+		Fix:    "Start Codex there, run git init, or install the plugin for all projects with ceconv install."}
+	limitWeb = emit.Difference{Rule: "agent-web-search", Severity: model.Warning, Part: "Agents",
+		Claude: "An agent without WebSearch cannot search the web.",
+		Why:    "The model's provider runs web searches, so no hook can refuse one. The agent's other limits hold.",
+		Fix:    `To rule searches out, set web_search = "disabled" in config.toml.`}
+	limitReads = emit.Difference{Rule: "agent-read-limit", Severity: model.Warning, Part: "Agents",
+		Claude: "A rule such as Read(docs/**) limits which files an agent reads.",
+		Why:    "Codex reads through the shell, so a rule about which files may be read does not hold.",
+		Fix:    "Keep such files out of the sandbox's reach, or do not use this agent in Codex."}
+)

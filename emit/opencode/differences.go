@@ -1,0 +1,33 @@
+package opencode
+
+import (
+	"github.com/ceconv/ceconv/emit"
+	"github.com/ceconv/ceconv/emit/internal/convert"
+	"github.com/ceconv/ceconv/model"
+)
+
+// differences lists what OpenCode cannot do as Claude Code does.
+func differences() []emit.Difference {
+	return convert.Differences("OpenCode", hookGrant, hookAllow, hookAuto, hookCompact)
+}
+
+var (
+	hookGrant = emit.Difference{Rule: "hook-permission", Severity: model.Warning, Part: "Hooks",
+		Claude: "A PermissionRequest hook answers before any prompt is shown.",
+		Why:    "opencode run answers a prompt itself before a hook can. Elsewhere the prompt shows until the hook has answered.",
+		Fix:    "For opencode run, allow the commands in your own OpenCode config."}
+	hookAllow = emit.Difference{Rule: "hook-allow", Severity: model.Note, Part: "Hooks",
+		Claude: `A hook's "allow" skips the permission prompt, also in print mode.`,
+		Why:    `opencode run refuses a prompt before a hook's "allow" can answer it, and has nobody to put an "ask" to.`,
+		Fix:    "Nothing, unless you use opencode run with rules that ask."}
+	hookAuto = emit.Difference{Rule: "hook-auto", Part: "Hooks",
+		Claude: `A hook's "ask" prompts you, whatever your rules allow.`,
+		Why: `With --auto, OpenCode would answer the prompt itself, so the call is refused instead. ` +
+			"If you turn auto-approval on from the menu, ceconv can only tell by how fast the answer comes, and on a very busy machine the call may run. " +
+			"A program that answers OpenCode's prompts over its API answers these too.",
+		Fix: "Leave auto-approval off where such a hook matters."}
+	hookCompact = emit.Difference{Rule: "hook-compact", Severity: model.Warning, Part: "Hooks",
+		Claude: "A PreCompact hook can block the compaction.",
+		Why:    "OpenCode compacts whatever a hook answers. What the hook prints does reach the summary.",
+		Fix:    "Nothing, unless the hook is meant to block."}
+)

@@ -1,0 +1,49 @@
+package bridge
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/ceconv/ceconv/internal/base/layout"
+	"github.com/ceconv/ceconv/internal/claude/hook"
+	"github.com/ceconv/ceconv/internal/hookdata"
+)
+
+// variables returns what a handler has in its environment beyond the runtime's own.
+func (r *Runner) variables(p *Plugin, in *hook.Input) map[string]string {
+	vars := settings(p)
+	vars["CLAUDECODE"], vars["CLAUDE_CODE_SESSION_ID"] = "1", in.SessionID
+	vars[hook.EnvProjectDir], vars[hook.EnvPluginRoot] = r.project(p), p.files()
+	vars[hook.EnvHost], vars[hook.EnvRecord] = r.dialect.Host, filepath.Join(p.root(), layout.Record(p.Plugin))
+	vars[hook.EnvInstructions] = strings.Join(r.dialect.Instructions, " ")
+	if p.Project {
+		vars["PYTHONDONTWRITEBYTECODE"] = "1" // or else __pycache__ would appear among the project's files
+	}
+	if home, err := layout.DataHome(); err == nil {
+		vars[hook.EnvPluginData] = filepath.Join(home, layout.Data(p.Plugin))
+		_ = os.MkdirAll(vars[hook.EnvPluginData], 0o700) // a script that needs it will say so
+	}
+	if dir := runtimeDir(); dir != "" {
+		vars["PATH"] = strings.TrimSuffix(dir+string(os.PathListSeparator)+os.Getenv("PATH"), string(os.PathListSeparator))
+	}
+	if in.Event == hook.SessionStart {
+		vars[hook.EnvFile] = r.State.envFile()
+	}
+	return vars
+}
+
+// settings returns the values of a plugin's userConfig, by their variables.
+func settings(p *Plugin) map[string]string {
+	vars := map[string]string{}
+	for name, value := range p.Env {
+		vars[name] = hookdata.Expand(value, func(reference string) (string, bool) {
+			name, otherwise, _ := strings.Cut(reference, ":-")
+			if value := os.Getenv(name); value != "" {
+				return value, true
+			}
+			return otherwise, true
+		})
+	}
+	return vars
+}
