@@ -91,7 +91,7 @@ func textsOf(p *model.Plugin) []string {
 
 func leadsToDotClaude(text string) bool {
 	for before, after, found := strings.Cut(text, "/.claude/"); found; before, after, found = strings.Cut(after, "/.claude/") {
-		if strings.HasSuffix(strings.TrimRight(before, `}"`), "CLAUDE_PLUGIN_ROOT") {
+		if word := before[strings.LastIndexAny(before, " \t\n/")+1:]; strings.Contains(word, "CLAUDE_PLUGIN_ROOT") {
 			return true
 		}
 	}

@@ -49,7 +49,7 @@ func (p *pass) configValues() []configValue {
 var (
 	bareVariable = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$[A-Z][A-Z0-9_]{2,}`) })
 	wrongRoot    = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`\$\{?(CLAUDE_PLUGIN_(?:DIR|PATH|HOME)|CLAUDE_PLUGINS_ROOT)\}?"?/`)
+		return regexp.MustCompile(`\$\{?(CLAUDE_PLUGIN_(?:DIR|PATH|HOME)|CLAUDE_PLUGINS_ROOT|PLUGIN_ROOT)\}?"?/`)
 	})
 )
 
@@ -67,7 +67,7 @@ var serverValue = Rule{
 			if name := bareVariable().FindString(v.text); name != "" && !inShell {
 				p.report(p.place(v), "%s is not expanded without braces", name)
 			}
-			if m := wrongRoot().FindStringSubmatch(v.text); m != nil {
+			if m := wrongRoot().FindStringSubmatch(v.text); m != nil && !sets(v.text, m[1]) {
 				f := p.report(p.place(v), "Claude Code does not set %s; did you mean %q?", m[1], pluginRoot)
 				f.Why, f.Fix = "The path that starts with it leads nowhere.", "Start the path with "+pluginRoot+"."
 			}

@@ -9,6 +9,7 @@ import (
 	"bufio"
 	"errors"
 	"strings"
+	"sync"
 	"unicode"
 
 	"github.com/adrg/frontmatter"
@@ -118,7 +119,9 @@ func closingFence(text string) (offset int, ok bool) {
 		size = len(block)
 		return errSplit
 	})
-	for r := bufio.NewReader(nil); ; {
+	r := readers.Get().(*bufio.Reader)
+	defer readers.Put(r)
+	for {
 		r.Reset(strings.NewReader(text[offset:]))
 		if _, err := frontmatter.MustParse(r, nil, format); !errors.Is(err, errSplit) {
 			return 0, false
@@ -131,6 +134,9 @@ func closingFence(text string) (offset int, ok bool) {
 		}
 	}
 }
+
+// readers spares the library a new buffer for each file.
+var readers = sync.Pool{New: func() any { return bufio.NewReader(nil) }}
 
 // errSplit stops the library once it has found the header, before it copies the body.
 const errSplit headerError = "is split off"

@@ -49,6 +49,9 @@ func (s *scanner) destination(i int) (start, end int, to string) {
 		to = strings.TrimRight(s.text[start:end], "/")
 		return start, start + len(to), to
 	}
+	if strings.ContainsAny(s.text[start:end], ":${*") { // an address or a placeholder
+		return 0, 0, ""
+	}
 	const longest = 1000
 	rest, _, _ := strings.Cut(s.text[i+1:min(len(s.text), i+longest)], "\n")
 	rest, _, _ = strings.Cut(rest, "](")
