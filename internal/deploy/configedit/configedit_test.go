@@ -5,9 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/pelletier/go-toml/v2"
 
 	"github.com/ceconv/ceconv/internal/base/bom"
 )
@@ -200,5 +203,39 @@ func TestSyntaxErrorsNameTheLineAndCause(t *testing.T) {
 		if syntax, ok := errors.AsType[*SyntaxError](err); !ok || !strings.HasPrefix(fmt.Sprintf("%d: %s", syntax.Line, syntax.Reason), c.want) {
 			t.Errorf("want %q, got %#v", c.want, err)
 		}
+	}
+}
+
+func TestTOMLMeansWhatTheLibrarySays(t *testing.T) {
+	lines := []string{"[a]", "[a.b]", "[a.b.c]", "[[a]]", "[[a.b]]", "[ b ]", "a = 1", "b = {c = 1}", "b = [{}]", "b.c = 2", "a.b.d = ''", "c = 2020-13-01", "[a"}
+	random := rand.New(rand.NewPCG(1, 1))
+	for range 5000 {
+		var text string
+		for range 1 + random.IntN(5) {
+			text += lines[random.IntN(len(lines))] + "\n"
+		}
+		want := map[string]any{}
+		wantErr := toml.Unmarshal([]byte(text), &want)
+		if got, err := readTOML(text); (err == nil) != (wantErr == nil) || err == nil && !reflect.DeepEqual(got.data, want) {
+			t.Fatalf("%s: got %v, %v; want %v, %v", text, got.data, err, want, wantErr)
+		}
+	}
+}
+
+func BenchmarkTOMLTables(b *testing.B) {
+	for _, n := range []int{1500, 15000} {
+		var text []byte
+		for i := range n {
+			text = fmt.Appendf(text, "[projects.p%d]\ntrust_level = 'trusted'\n", i)
+		}
+		b.Run(fmt.Sprint(n), func(b *testing.B) {
+			for b.Loop() {
+				d, _ := Parse("config.toml", text)
+				_ = d.Set([]string{"mcp_servers", "a"}, []byte(`{"url": "u"}`))
+				if _, err := d.Bytes(); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -35,8 +36,8 @@ func (s statement) under(key []string) bool {
 }
 
 func parseTOML(text string, s style) (Document, error) {
-	d := &tomlFile{style: s, data: map[string]any{}}
-	if err := toml.Unmarshal([]byte(text), &d.data); err != nil {
+	d, err := readTOML(text)
+	if err != nil {
 		syntax := &SyntaxError{Reason: strings.TrimPrefix(err.Error(), "toml: ")}
 		if at, ok := errors.AsType[*toml.DecodeError](err); ok {
 			syntax.Line, _ = at.Position()
@@ -47,12 +48,19 @@ func parseTOML(text string, s style) (Document, error) {
 		}
 		return nil, syntax
 	}
-	d.statements, d.tail = splitTOML(text)
+	d.style = s
 	return d, nil
 }
 
-// splitTOML cuts valid TOML into statements.
-func splitTOML(text string) (statements []statement, tail string) {
+func readTOML(text string) (d *tomlFile, err error) {
+	statements, tail, whole := splitTOML(text)
+	d = &tomlFile{statements: statements, tail: tail}
+	d.data, err = decodeTOML(text, statements, whole)
+	return d, err
+}
+
+// splitTOML cuts TOML into statements, up to the first that does not parse.
+func splitTOML(text string) (statements []statement, tail string, whole bool) {
 	var parser unstable.Parser
 	parser.Reset([]byte(text))
 	var table []string
@@ -72,7 +80,7 @@ func splitTOML(text string) (statements []statement, tail string) {
 		s.gap, s.text, done = text[done:start], text[start:end], end
 		statements = append(statements, s)
 	}
-	return statements, text[done:]
+	return statements, text[done:], parser.Error() == nil
 }
 
 func tomlKey(n *unstable.Node) (key []string, start, end int) {
@@ -171,15 +179,18 @@ func (d *tomlFile) Set(key []string, value json.RawMessage) error {
 	if !ok && d.data[key[0]] != nil {
 		return ErrNoPlace
 	}
-	body := encodeTOML(fields)
 	meant := map[string]any{}
-	if err := toml.Unmarshal([]byte(body), &meant); err != nil {
+	if err := toml.Unmarshal([]byte(encodeTOML(fields)), &meant); err != nil {
 		return err
 	}
 	if s := d.inlineParent(key); s != nil {
 		s.text = setInline(s.text, key[1], encodeTOML(map[string]any{key[1]: fields}))
 	} else {
-		d.setTable(key, "["+encodeKey(key[0])+"."+encodeKey(key[1])+"]\n"+body)
+		kept := d.sameSubtables(key, meant)
+		for _, s := range kept {
+			delete(fields, s.key[2])
+		}
+		d.setTable(key, "["+encodeKey(key[0])+"."+encodeKey(key[1])+"]\n"+encodeTOML(fields), kept)
 	}
 	if parent == nil {
 		parent = map[string]any{}
@@ -189,9 +200,35 @@ func (d *tomlFile) Set(key []string, value json.RawMessage) error {
 	return nil
 }
 
+// sameSubtables returns the tables below key that have headers of their own and
+// do not change. They stay as they are written, for the host that adds to them.
+func (d *tomlFile) sameSubtables(key []string, meant map[string]any) (kept []statement) {
+	value, _ := d.lookup(key)
+	old, _ := value.(map[string]any)
+	stays, header := map[string]bool{}, 0
+	for name := range old {
+		stays[name] = reflect.DeepEqual(old[name], meant[name])
+	}
+	for _, s := range d.statements {
+		if s.header {
+			header = len(s.key)
+		}
+		if s.under(key) && len(s.key) > 2 {
+			stays[s.key[2]] = stays[s.key[2]] && header > 2
+			s.gap = d.newline
+			if s.header {
+				s.gap += d.newline
+			}
+			kept = append(kept, s)
+		}
+	}
+	return slices.DeleteFunc(kept, func(s statement) bool { return !stays[s.key[2]] })
+}
+
 // setTable puts a table where the old one was, or else at the end of the file.
-func (d *tomlFile) setTable(key []string, text string) {
-	table, _ := splitTOML(strings.ReplaceAll(text, "\n", d.newline))
+func (d *tomlFile) setTable(key []string, text string, subtables []statement) {
+	table, _, _ := splitTOML(strings.ReplaceAll(text, "\n", d.newline))
+	table = append(table, subtables...)
 	at := -1
 	if d.Has(key) {
 		at = slices.IndexFunc(d.statements, func(s statement) bool { return s.under(key) })
@@ -264,9 +301,9 @@ func (d *tomlFile) Bytes() ([]byte, error) {
 		text.WriteString(s.text)
 	}
 	text.WriteString(d.tail)
-	again := map[string]any{}
-	// Compared as text, because NaN is not equal to itself.
-	if toml.Unmarshal([]byte(text.String()), &again) != nil || encodeTOML(again) != encodeTOML(d.data) {
+	// They are compared as text too, because NaN is not equal to itself.
+	again, err := readTOML(text.String())
+	if err != nil || !reflect.DeepEqual(again.data, d.data) && encodeTOML(again.data) != encodeTOML(d.data) {
 		return nil, errGarbled
 	}
 	return []byte(d.bom + text.String()), nil
