@@ -104,7 +104,7 @@ func Diagnostics(err error) []model.Diagnostic {
 		}
 	}
 	d.Severity = model.Error
-	return []model.Diagnostic{d}
+	return masked([]model.Diagnostic{d})
 }
 
 // A UsageError says that a call was asked for something that makes no sense,

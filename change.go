@@ -85,7 +85,7 @@ func (f FileChange) Diff() string {
 	return f.diff()
 }
 
-func (c *Converter) newChange(place Place, plan *install.Plan, converted []Converted, secrets secrets) *Change {
+func (c *Converter) newChange(place Place, plan *install.Plan, converted []Converted) *Change {
 	change := &Change{Place: place, Backup: plan.Backup, Drift: plan.Drift(), Diagnostics: plan.Diagnostics, plan: plan}
 	change.addPlugins(converted)
 	if len(change.Next) > 0 && place.Project == "" && !c.isUserRoot(place.Host, place.Root) {
@@ -96,7 +96,7 @@ func (c *Converter) newChange(place Place, plan *install.Plan, converted []Conve
 		change.addFile(f.Path, f.Action, nil)
 	}
 	for _, f := range plan.Configs {
-		change.addFile(f.Path, f.Action, func() string { return secrets.maskDiff(f.Diff()) })
+		change.addFile(f.Path, f.Action, func() string { return maskDiff(f.Diff()) })
 	}
 	if r := plan.Runtime; r != nil && r.Action != install.Unchanged {
 		change.Runtime = &FileChange{Path: r.Path, Action: Action(r.Action)}

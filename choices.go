@@ -18,7 +18,8 @@ type Choices struct {
 	// Models maps a Claude model, such as "haiku", to one of the host's.
 	Models map[string]string `json:"models,omitempty"`
 
-	// Settings holds values for the keys of a plugin's userConfig.
+	// Settings holds values for the keys of a plugin's userConfig. A secret among
+	// them is not recorded: it is stored for the user alone, outside the place.
 	Settings map[string]string `json:"settings,omitempty"`
 
 	// Prefix puts the plugin's name before every name, with or without a conflict.

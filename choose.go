@@ -16,6 +16,7 @@ import (
 type job struct {
 	plugin  *Plugin
 	choices Choices
+	secrets secrets // set once it has a place
 }
 
 // A part is a component and the names by which a user may ask for it.
@@ -50,8 +51,8 @@ func (p *Plan) choose(plugins []*Plugin, all Choices) ([]job, error) {
 	var keys []string
 	matched := map[model.Ref]bool{}
 	for _, plugin := range p.distinct(plugins) {
-		j, own := job{plugin, all}, partsOf(plugin.Plugin)
-		j.choices.Only, j.choices.Settings = nil, map[string]string{}
+		j, own := job{plugin: plugin, choices: all}, partsOf(plugin.Plugin)
+		j.choices.Only, j.choices.Settings = nil, nil
 		for _, want := range all.Only {
 			for _, part := range own {
 				if part.ref.Kind == want.Kind && slices.Contains(part.names, strings.TrimPrefix(want.Name, plugin.Name+":")) {
@@ -59,12 +60,7 @@ func (p *Plan) choose(plugins []*Plugin, all Choices) ([]job, error) {
 				}
 			}
 		}
-		for _, s := range plugin.Settings {
-			if value, ok := all.Settings[s.Key]; ok {
-				j.choices.Settings[s.Key] = value
-			}
-			keys = append(keys, s.Key)
-		}
+		keys = append(keys, j.set(all.Settings)...)
 		parts = append(parts, own...)
 		if len(all.Only) == 0 || len(j.choices.Only) > 0 {
 			jobs = append(jobs, j)
@@ -75,6 +71,18 @@ func (p *Plan) choose(plugins []*Plugin, all Choices) ([]job, error) {
 	}
 	p.checkModels(all.Models, parts)
 	return jobs, errors.Join(checkOnly(all.Only, matched, parts), checkSettings(all.Settings, keys))
+}
+
+// set adds those of the settings that the plugin declares, and returns all its keys.
+func (j *job) set(settings map[string]string) (keys []string) {
+	j.choices.Settings = merge(j.choices.Settings, nil)
+	for _, s := range j.plugin.Settings {
+		if value, ok := settings[s.Key]; ok {
+			j.choices.Settings[s.Key] = value
+		}
+		keys = append(keys, s.Key)
+	}
+	return keys
 }
 
 // distinct drops a plugin whose name an earlier one has.

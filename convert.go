@@ -2,8 +2,10 @@ package ceconv
 
 import (
 	"context"
+	"path"
 
 	"github.com/ceconv/ceconv/emit"
+	"github.com/ceconv/ceconv/internal/base/gitignore"
 	"github.com/ceconv/ceconv/internal/base/parallel"
 	"github.com/ceconv/ceconv/model"
 )
@@ -18,6 +20,9 @@ type Converted struct {
 // project, and writes nothing. To merge a bundle's entries into the host's
 // config files, use [Converter.PlanInstall].
 //
+// A bundle names each secret as a variable, which the host's environment must
+// then have: only an install stores secrets.
+//
 // The diagnostics are about the choices. Those about a plugin are in its bundle.
 func (c *Converter) Convert(ctx context.Context, src *Source, host string, choices Choices) ([]Converted, []model.Diagnostic, error) {
 	chosen, err := c.hostsNamed([]string{host})
@@ -31,40 +36,50 @@ func (c *Converter) Convert(ctx context.Context, src *Source, host string, choic
 	if err != nil {
 		return nil, nil, err
 	}
-	converted, _, err := emitAll(ctx, Place{Host: chosen[0], Project: c.env.Dir}, jobs, new(emit.Names))
+	place := Place{Host: chosen[0], Project: c.env.Dir}
+	for i, j := range jobs {
+		jobs[i] = j.withoutLitter().withoutSecrets(c.env, place.Host, nil)
+	}
+	converted, err := c.emitAll(ctx, place, jobs, new(emit.Names), func(*emit.Bundle) {})
 	return converted, p.Diagnostics, err
 }
 
 // emitAll gives out names one plugin at a time, then converts them all at once.
-// It also returns the user's secrets that the bundles hold.
-func emitAll(ctx context.Context, place Place, jobs []job, names *emit.Names) ([]Converted, secrets, error) {
+// trim may drop from a bundle what the place has no room for.
+func (c *Converter) emitAll(ctx context.Context, place Place, jobs []job, names *emit.Names, trim func(*emit.Bundle)) ([]Converted, error) {
 	targets, options := make([]emit.Target, len(jobs)), make([]emit.Options, len(jobs))
 	for i, j := range jobs {
 		var err error
 		if targets[i], err = place.Host.New(j.choices.settingsFor(place.Host)); err != nil {
-			return nil, nil, err
+			return nil, err
 		}
 		c := j.choices
-		options[i] = emit.Options{Names: names, Prefix: c.Prefix, Only: c.Only, Models: c.Models, Settings: c.Settings}
+		options[i] = emit.Options{Names: names, Prefix: c.Prefix, Only: c.Only, Models: c.Models, Settings: c.Settings, Private: j.secrets.variables()}
 		if place.Project == "" {
 			options[i].UserRoot = place.Root
 		}
 		names.Add(targets[i].Items(j.plugin.Plugin, options[i])...)
 	}
+	above, root := map[string]string{}, place.Host.Layout.Project
+	if place.Project != "" && place.Root != "" {
+		above, root = gitignore.Above(place.Project)
+		root = path.Join(root, place.Host.Layout.Project)
+	}
 	converted := make([]Converted, len(jobs))
 	parallel.Each(len(jobs), func(i int) {
-		if ctx.Err() == nil {
-			converted[i] = Converted{jobs[i].plugin, targets[i].Emit(jobs[i].plugin.Plugin, options[i])}
+		if ctx.Err() != nil {
+			return
 		}
+		j := &jobs[i]
+		b := targets[i].Emit(j.plugin.Plugin, options[i])
+		trim(b)
+		place.survive(j.plugin.Name, b, j.guardCopies(ctx, c, place, b), above, root)
+		j.settle(b)
+		b.Diagnostics = j.plugin.loaded.Tree.Located(b.Diagnostics)
+		converted[i] = Converted{j.plugin, b}
 	})
 	if err := ctx.Err(); err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	var found secrets
-	for i, j := range jobs {
-		b := converted[i].Bundle
-		found.guard(j, b)
-		b.Diagnostics = j.plugin.loaded.Tree.Located(b.Diagnostics)
-	}
-	return converted, found, nil
+	return converted, nil
 }

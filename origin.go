@@ -3,8 +3,10 @@ package ceconv
 import (
 	"context"
 	"fmt"
+	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/ceconv/ceconv/emit"
 	"github.com/ceconv/ceconv/internal/deploy/install"
@@ -29,12 +31,31 @@ func (c *Converter) installation(ctx context.Context, place Place, installed *in
 			remote = old.From.Remote
 		}
 	}
-	in := install.Install{Origin: place.origin(j, remote), Bundle: bundle}
+	in := install.Install{Origin: place.origin(j, remote), Bundle: bundle, Private: j.secrets.names, Values: j.secrets.values}
+	if installed != nil {
+		in.Broken = j.plugin.brokenFiles()
+	}
 	if from.URL != "" && old.From.Folder() != "" {
 		moved, ok := c.opener.Moved(ctx, old.From)
 		in.Moved = ok && source.Redact(moved.URL) == from.URL
 	}
 	return in
+}
+
+// brokenFiles returns the plugin's files of which something failed to parse.
+func (p *Plugin) brokenFiles() []string {
+	var files []string
+	for _, d := range p.loaded.Tree.Diagnostics {
+		name, inside := strings.CutPrefix(d.File, p.Dir+"/")
+		switch {
+		case !isError(d) && d.Rule != "hook-invalid" && d.Rule != "server-invalid":
+		case inside || p.Dir == ".":
+			files = append(files, name)
+		case p.Loose: // its servers are declared beside it
+			files = append(files, path.Base(name))
+		}
+	}
+	return slices.Compact(files)
 }
 
 // askAboutGuessed makes the hooks and servers of a repository wait for consent if

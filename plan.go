@@ -3,6 +3,7 @@ package ceconv
 import (
 	"context"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -20,6 +21,10 @@ type PlanOptions struct {
 
 	// ReadOnly takes no lock. Such a plan can be read, but not applied.
 	ReadOnly bool
+
+	// Settings gives an update values for userConfig keys, on top of the recorded
+	// ones. An install takes them from its [Choices].
+	Settings map[string]string
 }
 
 // A Plan is what an install, an update or an uninstall would change. Making one
@@ -53,7 +58,7 @@ func (c *Converter) plan(options PlanOptions, fill func(*Plan) error) (*Plan, er
 // in the order that [Converter.Places] gives.
 func (c *Converter) PlanInstall(ctx context.Context, src *Source, places []Place, choices Choices, options PlanOptions) (*Plan, error) {
 	return c.plan(options, func(p *Plan) error {
-		p.Diagnostics = slices.Clone(src.Diagnostics)
+		p.Diagnostics = masked(slices.Clone(src.Diagnostics))
 		if len(src.Plugins) == 0 && !slices.ContainsFunc(p.Diagnostics, isError) {
 			p.Diagnostics = append(p.Diagnostics, model.Diagnostic{
 				Rule: "nothing-chosen", Severity: model.Error,
@@ -134,20 +139,28 @@ func (p Place) checkApart(jobs []job) error {
 // convert converts the jobs for one place and adds the change.
 func (p *Plan) convert(ctx context.Context, place Place, dest *install.Destination, jobs []job) error {
 	var plugins []string
-	for _, j := range jobs {
-		plugins = append(plugins, j.plugin.Name)
+	loaded := p.c.loadedSkills(place)
+	for i, j := range jobs {
+		j, notes := j.withoutLitter().withoutLoaded(place, loaded)
+		jobs[i] = j.withoutSecrets(p.c.env, place.Host, dest.Record(j.plugin.Name))
+		plugins, p.Diagnostics = append(plugins, j.plugin.Name), append(p.Diagnostics, notes...)
 	}
+	inSource, shared := place.foldersInSource(jobs), p.sharedItems(ctx, place, plugins)
+	dest.Shared = slices.Collect(maps.Keys(shared))
 	names, err := dest.Names(plugins...)
 	if err != nil {
 		return err
 	}
-	converted, secrets, err := emitAll(ctx, place, jobs, names)
+	converted, err := p.c.emitAll(ctx, place, jobs, names, func(b *emit.Bundle) {
+		place.spareSource(b, inSource)
+		place.leaveShared(b, shared)
+	})
 	if err != nil {
 		return err
 	}
 	request := install.Request{
 		Runtime: install.Program{Path: p.c.config.Runtime, Version: p.c.config.RuntimeVersion},
-		Private: len(secrets) > 0,
+		Private: place.Project == "" && slices.ContainsFunc(jobs, func(j job) bool { return j.plugin.isOwn() }),
 	}
 	for i, j := range jobs {
 		bundle := converted[i].Bundle
@@ -159,7 +172,7 @@ func (p *Plan) convert(ctx context.Context, place Place, dest *install.Destinati
 	if err != nil {
 		return err
 	}
-	p.Changes = append(p.Changes, p.c.newChange(place, plan, converted, secrets))
+	p.Changes = append(p.Changes, p.c.newChange(place, plan, converted))
 	p.askAboutGuessed(plan, jobs)
 	p.Diagnostics = append(p.Diagnostics, place.checkPrefix(converted)...)
 	return nil

@@ -5,7 +5,9 @@ import (
 	"slices"
 
 	"github.com/ceconv/ceconv/emit"
+	"github.com/ceconv/ceconv/internal/base/secret"
 	"github.com/ceconv/ceconv/internal/deploy/install"
+	"github.com/ceconv/ceconv/model"
 )
 
 // Installed is one plugin in one place, compared with its install record.
@@ -27,6 +29,10 @@ type Installed struct {
 
 	// HooksProblem says why its hooks cannot run, if a reason is known.
 	HooksProblem string
+
+	// Diagnostics tell of secrets that the user must set, and of parts that are
+	// kept at an earlier version because their source fails to parse.
+	Diagnostics []model.Diagnostic
 }
 
 // Status returns the named plugins in the places, or all if no name is given. A
@@ -40,9 +46,13 @@ func (c *Converter) Status(ctx context.Context, places []Place, names ...string)
 		for _, s := range statuses {
 			if r := s.Record; slices.Contains(records, r) {
 				rec, _ := place.recipe(r) // a damaged record has no ref
+				effects := slices.Clone(r.Effects)
+				for i, e := range effects {
+					effects[i].Detail = secret.MaskValue("", e.Detail) // the first release recorded secrets
+				}
 				all = append(all, Installed{
 					Place: place, Name: r.Plugin, Version: r.Version, Source: r.Source, Ref: rec.From.Ref, Commit: r.Commit,
-					Items: r.Items, Effects: r.Effects,
+					Items: r.Items, Effects: effects, Diagnostics: s.Diagnostics,
 					Edited: s.Edited, Missing: s.Missing, Interrupted: s.Interrupted, HooksProblem: s.HooksProblem,
 				})
 			}

@@ -65,7 +65,7 @@ func (c *Converter) PlanUninstall(ctx context.Context, places []Place, names []s
 			}
 			plan, err := dest.Plan(request)
 			if err == nil {
-				p.Changes = append(p.Changes, c.newChange(place, plan, nil, nil))
+				p.Changes = append(p.Changes, c.newChange(place, plan, nil))
 			}
 			return err
 		})
@@ -87,13 +87,20 @@ func (c *Converter) PlanUpdate(ctx context.Context, places []Place, names []stri
 		return nil, err
 	}
 	return c.plan(options, func(p *Plan) error {
+		var keys []string
 		err := p.eachPlace(ctx, places, names, u.folders, func(place Place, dest *install.Destination, records []*install.Record) error {
 			if jobs := u.jobs(place, records); len(jobs) > 0 {
+				for i := range jobs {
+					keys = append(keys, jobs[i].set(options.Settings)...)
+				}
 				return p.convert(ctx, place, dest, jobs)
 			}
 			return nil
 		})
-		p.Diagnostics = append(p.Diagnostics, u.loaded.Diagnostics...)
+		if err == nil && !slices.ContainsFunc(u.loaded.Diagnostics, isError) {
+			err = checkSettings(options.Settings, keys)
+		}
+		p.Diagnostics = append(p.Diagnostics, masked(u.loaded.Diagnostics)...)
 		for _, change := range p.Changes {
 			for _, plugin := range change.Plugins {
 				p.Pending = append(p.Pending, plugin.NewEffects...)
@@ -181,7 +188,7 @@ func (u *update) jobs(place Place, records []*install.Record) []job {
 		case lacksMore(p, rec) != nil:
 			u.loaded.Fail(lacksMore(p, rec))
 		default:
-			jobs = append(jobs, job{newPlugin(p), rec.Choices})
+			jobs = append(jobs, job{plugin: newPlugin(p), choices: rec.Choices})
 		}
 	}
 	return jobs

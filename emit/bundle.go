@@ -30,12 +30,15 @@ type File struct {
 	Path       string
 	Executable bool
 
+	// Umask holds the permission bits that the file must not have.
+	Umask fs.FileMode
+
 	// Content is the text of a file that the target made, or of a copied one
 	// that the parser has read already.
 	Content string
 
 	// FS and Source name the original of a copied file. It is read only if
-	// Content is empty.
+	// Content is empty. A file that is rewritten has only Source.
 	FS     fs.FS
 	Source string
 }

@@ -45,4 +45,9 @@ type Options struct {
 
 	// Settings holds values for the plugin's [model.Setting] keys.
 	Settings map[string]string
+
+	// Private lists variables whose values are secrets. The installer stores those
+	// for the user alone, and the output must get them at run time. A setting's
+	// variable is CLAUDE_PLUGIN_OPTION_<KEY>.
+	Private []string
 }

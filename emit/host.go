@@ -17,6 +17,10 @@ type Host struct {
 	// InAll makes it one of the hosts that "all" stands for.
 	InAll bool
 
+	// Verbatim is set if it gets the plugin's own files, unconverted. Nothing can
+	// then supply [Options.Private], so a file with a secret is kept out of git.
+	Verbatim bool
+
 	Layout  Layout
 	Options []Option
 
@@ -90,6 +94,10 @@ type Layout struct {
 	// Glue lists the folders in which a plugin's files serve its hooks.
 	Glue []string
 
+	// Ignores lists the lines of the .gitignore that the host writes in its root, if
+	// there is none.
+	Ignores []string
+
 	Configs []Config
 }
 
@@ -150,6 +158,10 @@ type Table struct {
 
 	// Declares is the kind of item that its keys name, if any.
 	Declares model.Kind
+
+	// HostKeys lists the keys that the host itself adds to an entry. They are no
+	// edit of the user's, and an update keeps them.
+	HostKeys []string
 
 	// Rules marks permission rules of which the last match wins. They may lie one
 	// level deeper, and none is added that could outrank a denial of the user's.

@@ -62,6 +62,7 @@ type File struct {
 	Source     string // the name to open in the plugin's FS
 	Size       int64
 	Executable bool
+	Mode       fs.FileMode // its permission bits, or 0 if they are not known
 
 	// Text is the whole content of a Markdown file beside a skill, else nil.
 	Text *Text

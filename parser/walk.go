@@ -106,7 +106,7 @@ func (w *walker) visit(name string, it item) error {
 		return overLimit.at(w.pos(name), "this file takes the plugin past the limit of 512 MiB")
 	}
 	w.plugin.Files = append(w.plugin.Files, model.File{
-		Path: name, Source: it.source, Size: it.info.Size(), Executable: it.info.Mode()&0o111 != 0,
+		Path: name, Source: it.source, Size: it.info.Size(), Executable: it.info.Mode()&0o111 != 0, Mode: it.info.Mode().Perm(),
 	})
 	return nil
 }

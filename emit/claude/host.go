@@ -6,7 +6,7 @@ import "github.com/ceconv/ceconv/emit"
 // name of the user's is in its way.
 func Host() emit.Host {
 	return emit.Host{
-		Name: "claude", Title: "Claude Code",
+		Name: "claude", Title: "Claude Code", Verbatim: true,
 		Layout: emit.Layout{
 			Project:  ".claude",
 			User:     emit.UserRoot{Variable: "CLAUDE_CONFIG_DIR", Default: ".claude"},

@@ -21,7 +21,7 @@ func Host() emit.Host {
 			PrefixesSkills: true,
 			Configs: []emit.Config{{
 				Name:   configFile,
-				Tables: []emit.Table{{Name: "mcp_servers", Owned: true, Declares: model.KindServer}},
+				Tables: []emit.Table{{Name: "mcp_servers", Owned: true, Declares: model.KindServer, HostKeys: []string{"tools"}}},
 			}, {
 				// Codex keeps the user's review of a hook under its position. The
 				// filler's matcher tells it from an empty group of the user's.

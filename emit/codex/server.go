@@ -43,10 +43,12 @@ var (
 )
 
 func (j *job) server(s convert.Server) {
-	var entry serverEntry
-	if s.Type == "stdio" {
+	entry, ok := j.withSecrets(s)
+	switch {
+	case ok:
+	case s.Type == "stdio":
 		entry = j.local(s)
-	} else {
+	default:
 		entry = j.remote(s)
 	}
 	if s.Blank {

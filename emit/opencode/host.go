@@ -21,6 +21,7 @@ func Host() emit.Host {
 			},
 			OtherSkills: []string{".claude/skills", ".agents/skills"},
 			Glue:        []string{"plugins"},
+			Ignores:     []string{"node_modules", "package.json", "package-lock.json", "bun.lock", ".gitignore"},
 			Configs: []emit.Config{{
 				Name: configFile, Alias: "opencode.jsonc", InProject: true, Schema: "https://opencode.ai/config.json",
 				Tables: []emit.Table{

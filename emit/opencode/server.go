@@ -72,6 +72,9 @@ func (v serverValues) text(value string) json.RawMessage {
 			text = v.later(convert.FillData + "/" + layout.Data(v.Plugin.Name))
 		case part.Name == convert.ProjectDir:
 			text = v.later(convert.FillProject)
+		case v.IsPrivate(part.Name):
+			addOnce(&v.values.Private, part.Name)
+			text = v.later("${" + part.Name + ":-}")
 		case part.Default != nil:
 			text = v.later("${" + part.Name + ":-" + *part.Default + "}")
 		default:

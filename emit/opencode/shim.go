@@ -25,6 +25,9 @@ type values struct {
 	Limits   []limit  `json:"limits,omitempty"`
 	Inline   []inline `json:"inline,omitempty"`
 
+	// Private lists the servers' variables that come from the user's own store.
+	Private []string `json:"private,omitempty"`
+
 	// Readable asks that the plugin's files be reachable from any project.
 	Readable bool `json:"readable,omitempty"`
 }

@@ -2,7 +2,8 @@
 // when OpenCode runs, in the items that ../ceconv/<plugin>/values.json lists, runs their
 // inline commands within the user's rules, and holds agents to their tools.
 import { execFile } from "node:child_process"
-import { mkdirSync, readFileSync } from "node:fs"
+import { createHash } from "node:crypto"
+import { mkdirSync, readFileSync, realpathSync } from "node:fs"
 import { homedir } from "node:os"
 import path from "node:path"
 import { fileURLToPath } from "node:url"
@@ -15,10 +16,10 @@ import { fileURLToPath } from "node:url"
  * @typedef {Rule & {action: string}} Ruling
  * @typedef {{text?: string, prompt?: string, agent?: string, synthetic?: boolean}} Part
  * @typedef {{version: number, agents?: string[], commands?: string[], skills?: string[],
- *   servers?: string[], grants?: Grant[], limits?: Limit[], inline?: Inline[], readable?: boolean}} Values
+ *   servers?: string[], grants?: Grant[], limits?: Limit[], inline?: Inline[], private?: string[], readable?: boolean}} Values
  * @typedef {Record<string, string | Record<string, string>>} Permissions
  * @typedef {{command?: string[], url?: string, environment?: Record<string, string>,
- *   headers?: Record<string, string>}} Server
+ *   headers?: Record<string, string>, enabled?: boolean}} Server
  * @typedef {{agent?: Record<string, {prompt?: string, permission?: Permissions}>,
  *   command?: Record<string, {template: string}>, mcp?: Record<string, Server>,
  *   permission?: Permissions | string, shell?: string}} Config
@@ -31,6 +32,17 @@ const root = path.dirname(path.dirname(self))
 const stem = path.basename(self).slice("ceconv-".length, -".values.js".length)
 const own = path.join(root, "ceconv", stem)
 const data = path.join(process.env.XDG_DATA_HOME || path.join(homedir(), ".local", "share"), "ceconv")
+
+/** The secrets that ceconv has stored for this user, root and plugin. @type {() => Record<string, string>} */
+const readStore = () => {
+  const id = createHash("sha256").update(realpathSync(root)).digest("hex").slice(0, 16)
+  try {
+    const store = JSON.parse(readFileSync(path.join(data, "private", `${id}-${stem}.json`), "utf8"))
+    return store.version === 1 ? store.values : {}
+  } catch {
+    return {} // each value is then reported as missing
+  }
+}
 
 /** Whether every text that matches `inner` also matches `outer`. @type {(outer: string, inner: string) => boolean} */
 const covers = (outer, inner) => {
@@ -167,9 +179,26 @@ export default async ({ client, directory, worktree }) => {
       return name === "CECONV_ROOT" ? root : name === "CECONV_DATA" ? data : project
     })
 
+  const stored = values.private ? readStore() : {}
+
+  /** A stored setting comes before the environment, and any other stored value after it.
+   * @type {(name: string) => string | undefined} */
+  const valueOf = (name) =>
+    name.startsWith("CLAUDE_PLUGIN_OPTION_") ? (stored[name] ?? process.env[name]) : process.env[name] || stored[name]
+
   /** @type {(text: string) => string} */
-  const variables = (text) =>
-    paths(text).replace(/\$\{(\w+):-([^}]*)\}/g, (_, name, fallback) => process.env[name] || fallback)
+  const variables = (text) => paths(text).replace(/\$\{(\w+):-([^}]*)\}/g, (_, name, fallback) => valueOf(name) || fallback)
+
+  /** Switches off a server that lacks a secret, and says which. @type {(name: string, server: Server) => void} */
+  const checkSecrets = (name, server) => {
+    const missing = values.private?.find((v) => valueOf(v) === undefined && JSON.stringify(server).includes(`\${${v}:-}`))
+    if (!missing) return
+    server.enabled = false
+    const message = `The server ${name} is off: the plugin ${stem} needs the value ${missing}, which is not set on this machine. ` +
+      "To see how to set it, run: ceconv status (in a project, with -o .)"
+    console.error(message)
+    setTimeout(() => client.tui?.showToast({ body: { message, variant: "warning", duration: 15_000 } }).catch(() => {}), 3000).unref()
+  }
 
   /** The last step, after OpenCode has acted on the text: U+2060 kept it from doing so, and U+2063
    * marks an argument counted from 0. @type {(text: string, session: string, args?: string) => string} */
@@ -237,6 +266,7 @@ export default async ({ client, directory, worktree }) => {
       }
       for (const name of values.servers ?? []) {
         const server = config.mcp?.[name]
+        if (server) checkSecrets(name, server)
         if (server?.url) server.url = variables(server.url)
         if (server?.command) server.command = server.command.map(variables)
         for (const table of [server?.environment ?? {}, server?.headers ?? {}]) {

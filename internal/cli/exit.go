@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/ceconv/ceconv"
+	"github.com/ceconv/ceconv/internal/base/secret"
 
 	"github.com/spf13/cobra"
 )
@@ -32,7 +33,7 @@ func (a *app) exit(cmd *cobra.Command, err error) int {
 	case errors.Is(err, errReported):
 		return exitFailed
 	case errors.As(err, new(ceconv.UsageError)):
-		a.stderr.printf("%s %s\nRun '%s --help' for usage.\n", red("error:"), err, cmd.CommandPath())
+		a.stderr.printf("%s %s\nRun '%s --help' for usage.\n", red("error:"), secret.Mask(err.Error()), cmd.CommandPath())
 		return exitUsage
 	}
 	diagnostics := ceconv.Diagnostics(err)

@@ -47,7 +47,7 @@ func (f *choiceFlags) register(a *app, cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringSliceVar(&f.only, "only", nil, "add just this `KIND/NAME` (agent, command, skill or server) to what is there")
 	flags.StringSliceVar(&f.models, "model", nil, "use one of the host's models for a Claude one, as `ALIAS=ID`")
-	flags.StringArrayVar(&f.settings, "set", nil, "a value for the plugin's userConfig, as `KEY=VALUE`")
+	registerSet(cmd, &f.settings)
 	flags.BoolVar(&f.prefix, "prefix", false, "put the plugin's name before every name")
 	flags.Bool("include-skills", true, "")
 	flags.Lookup("include-skills").Hidden = true // it is the default; Bun CLI users still type it
@@ -89,7 +89,7 @@ func (f *choiceFlags) choices() (ceconv.Choices, error) {
 		}
 		c.Only = append(c.Only, model.Ref{Kind: kind, Name: strings.TrimSuffix(name, "/")})
 	}
-	c.Models, c.Settings = map[string]string{}, map[string]string{}
+	c.Models = map[string]string{}
 	for _, text := range f.models {
 		alias, id, _ := strings.Cut(text, "=")
 		if alias == "" || id == "" {
@@ -97,14 +97,25 @@ func (f *choiceFlags) choices() (ceconv.Choices, error) {
 		}
 		c.Models[alias] = id
 	}
-	for _, text := range f.settings {
+	var err error
+	c.Settings, err = parseSettings(f.settings)
+	return c, err
+}
+
+func registerSet(cmd *cobra.Command, settings *[]string) {
+	cmd.Flags().StringArrayVar(settings, "set", nil, "a value for the plugin's userConfig, as `KEY=VALUE`")
+}
+
+func parseSettings(texts []string) (map[string]string, error) {
+	settings := map[string]string{}
+	for _, text := range texts {
 		key, value, ok := strings.Cut(text, "=")
 		if key == "" || !ok {
-			return c, usagef("--set takes KEY=VALUE") // the text may be a secret
+			return nil, usagef("--set takes KEY=VALUE") // the text may be a secret
 		}
-		c.Settings[key] = value
+		settings[key] = value
 	}
-	return c, nil
+	return settings, nil
 }
 
 func kinds() []model.Kind {
@@ -117,6 +128,7 @@ type runFlags struct {
 
 	updating bool
 	yes      bool
+	settings []string // of an update
 }
 
 func (f *runFlags) register(cmd *cobra.Command, json *bool) {

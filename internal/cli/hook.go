@@ -11,6 +11,7 @@ import (
 	"github.com/ceconv/ceconv/internal/base/nearest"
 	"github.com/ceconv/ceconv/internal/claude/hook"
 	"github.com/ceconv/ceconv/internal/hooks/builtin"
+	"github.com/ceconv/ceconv/internal/private"
 )
 
 // hookMain is Main for the words after "hook". A host waits for a hook on every
@@ -18,6 +19,9 @@ import (
 func hookMain(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	if len(args) > 0 && args[0] == "run" {
 		return runBridge(args[1:], stdin, stdout, stderr)
+	}
+	if len(args) > 0 && args[0] == private.LaunchWord {
+		return runServer(args[1:], stdin, stdout, stderr)
 	}
 	if len(args) > 0 && !slices.Contains(args, "--help") && !slices.Contains(args, "-h") {
 		for _, b := range builtin.All() {

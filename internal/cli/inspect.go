@@ -94,6 +94,9 @@ func (a *app) inspectCommand() *cobra.Command {
 }
 
 func (a *app) inspect(loaded *ceconv.Source) error {
+	for i, p := range loaded.Plugins {
+		loaded.Plugins[i] = p.Masked()
+	}
 	if a.json {
 		plugins := []*model.Plugin{}
 		for _, p := range loaded.Plugins {

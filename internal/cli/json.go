@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/ceconv/ceconv/internal/base/jsontext"
+	"github.com/ceconv/ceconv/internal/base/secret"
 	"github.com/ceconv/ceconv/model"
 )
 
@@ -17,7 +18,7 @@ type envelope struct {
 func newEnvelope(diagnostics []model.Diagnostic) envelope {
 	e := envelope{Schema: 1, Diagnostics: []model.Diagnostic{}}
 	for _, d := range diagnostics {
-		d.File = displayPath(d.File)
+		d.File, d.What, d.Subject = displayPath(d.File), secret.Mask(d.What), secret.Mask(d.Subject)
 		e.Diagnostics = append(e.Diagnostics, d)
 	}
 	return e
@@ -35,7 +36,7 @@ func orEmpty[T any](list []T) []T {
 func (a *app) printJSON(answer any) error {
 	// JSON may hold the upper controls as they are, and terminals obey them.
 	var safe strings.Builder
-	for _, r := range string(jsontext.File(answer)) {
+	for _, r := range secret.MaskTokens(string(jsontext.File(answer))) {
 		if r != '\n' && drivesTerminal(r) {
 			fmt.Fprintf(&safe, `\u%04x`, r)
 		} else {

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/ceconv/ceconv/internal/base/filename"
+	"github.com/ceconv/ceconv/internal/base/secret"
 	"github.com/ceconv/ceconv/model"
 )
 
@@ -81,11 +82,11 @@ func (p *printer) lines(indent, text string) {
 }
 
 // visible returns text with an escape in place of each character that a
-// terminal would obey.
+// terminal would obey, and without well-known tokens.
 func visible(text string) string {
 	var b strings.Builder
 	b.Grow(len(text))
-	for _, r := range text { // a stray byte comes out as U+FFFD
+	for _, r := range secret.MaskTokens(text) { // a stray byte comes out as U+FFFD
 		if drivesTerminal(r) {
 			b.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
 		} else {
@@ -119,7 +120,7 @@ func (p *printer) headline(d model.Diagnostic) {
 	if d.File = displayPath(d.File); d.File != "" {
 		p.printf("%s: ", bold(d.Pos.String()))
 	}
-	p.printf("%s %s %s\n", label(d.Severity), d.What, dim("["+d.Rule+"]"))
+	p.printf("%s %s %s\n", label(d.Severity), secret.Mask(d.What), dim("["+d.Rule+"]"))
 }
 
 func (p *printer) advice(d model.Diagnostic) {

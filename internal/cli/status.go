@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ceconv/ceconv/internal/base/layout"
+	"github.com/ceconv/ceconv/model"
 )
 
 func (a *app) statusCommand() *cobra.Command {
@@ -91,6 +92,9 @@ func (a *app) printStatus(s ceconv.Installed) {
 	} else if slices.ContainsFunc(s.Effects, isHook) {
 		p.printf("    Hooks:   can run\n")
 	}
+	for _, d := range s.Diagnostics {
+		p.printf("    %s %s\n      %s %s\n", label(d.Severity), d.What, green("Fix:"), d.Fix)
+	}
 }
 
 func statusJSON(all []ceconv.Installed) any {
@@ -109,7 +113,9 @@ func statusJSON(all []ceconv.Installed) any {
 		HooksProblem string   `json:"hooksProblem,omitempty"`
 	}
 	plugins := []plugin{}
+	var diagnostics []model.Diagnostic
 	for _, s := range all {
+		diagnostics = append(diagnostics, s.Diagnostics...)
 		plugins = append(plugins, plugin{
 			s.Name, s.Version, s.Host.Name, displayPath(s.Root), s.Source, s.Ref, s.Commit,
 			orEmpty(s.Edited), orEmpty(s.Missing), s.Interrupted, s.HooksProblem == "", s.HooksProblem,
@@ -118,5 +124,5 @@ func statusJSON(all []ceconv.Installed) any {
 	return struct {
 		envelope
 		Plugins []plugin `json:"plugins"`
-	}{newEnvelope(nil), plugins}
+	}{newEnvelope(distinct(diagnostics)), plugins}
 }

@@ -16,7 +16,8 @@ func (a *app) updateCommand() *cobra.Command {
 		Long: `Fetch each recorded source again, convert it with the recorded options, and
 remove what the plugin has dropped. A new hook, server or permission needs your yes.`,
 		Example: `  ceconv update
-  ceconv update my-plugin --to claude -o .`,
+  ceconv update my-plugin --to claude -o .
+  ceconv update my-plugin -o . --set api_key=VALUE`,
 		SuggestFor: []string{"upgrade"},
 		RunE: func(_ *cobra.Command, names []string) error {
 			return a.change(where, how, names, a.lib.PlanUpdate)
@@ -26,6 +27,7 @@ remove what the plugin has dropped. A new hook, server or permission needs your 
 	where.register(a, cmd, a.hostNames())
 	how.register(cmd, &a.json)
 	how.registerChecks(cmd)
+	registerSet(cmd, &how.settings)
 	cmd.Flags().BoolVarP(&how.yes, "yes", "y", false, "accept new hooks, servers and permissions")
 	return cmd
 }
@@ -58,7 +60,11 @@ func (a *app) change(where *placeFlags, how *runFlags, names []string,
 	if err != nil {
 		return err
 	}
-	p, err := plan(a.ctx, places, names, how.options())
+	options := how.options()
+	if options.Settings, err = parseSettings(how.settings); err != nil {
+		return err
+	}
+	p, err := plan(a.ctx, places, names, options)
 	if err != nil {
 		return err
 	}

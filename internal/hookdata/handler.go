@@ -122,6 +122,11 @@ func (h Handler) String() string {
 	return strings.Join(append([]string{h.URL + h.Command}, h.Args...), " ")
 }
 
+// Mentions reports whether the handler has ${variable} in it.
+func (h Handler) Mentions(variable string) bool {
+	return strings.Contains(strings.Join(h.Words(), " "), "${"+variable+"}")
+}
+
 // Limit returns how long the handler may run.
 func (h Handler) Limit() time.Duration {
 	const (

@@ -35,6 +35,10 @@ type Data struct {
 	Limits   []Limit           `json:"limits,omitempty"`
 	Env      map[string]string `json:"env,omitempty"` // the plugin's settings; "${NAME}" expands
 	Names    []Name            `json:"names,omitempty"`
+
+	// Private lists the variables that come from the user's own store. A handler
+	// gets those that it or Env names.
+	Private []string `json:"private,omitempty"`
 }
 
 // A Name is what the host and Claude Code call one item. A command counts as a skill.

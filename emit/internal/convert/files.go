@@ -175,7 +175,7 @@ func (j *Job) CopySideFiles(skill *model.Prompt, files []model.File) {
 		if content == f.Text.Content {
 			j.copy(f, out)
 		} else {
-			j.Bundle.Files = append(j.Bundle.Files, emit.File{Path: out, Executable: f.Executable, Content: content})
+			j.Bundle.Files = append(j.Bundle.Files, emit.File{Path: out, Executable: f.Executable, Content: content, Source: f.Source})
 		}
 	}
 }

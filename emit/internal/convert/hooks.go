@@ -220,6 +220,9 @@ func (j *Job) HookData(hooks []Hook) hookdata.Data {
 	}
 	if len(hooks) > 0 {
 		data.Env = j.hookSettings()
+		data.Private = slices.DeleteFunc(slices.Clone(j.Options.Private), func(variable string) bool {
+			return data.Env[variable] == "" && !slices.ContainsFunc(hooks, func(h Hook) bool { return h.Mentions(variable) })
+		})
 	}
 	return data
 }
@@ -227,7 +230,7 @@ func (j *Job) HookData(hooks []Hook) hookdata.Data {
 func (j *Job) hookSettings() map[string]string {
 	env := map[string]string{}
 	for _, s := range j.Plugin.Settings {
-		if _, given := j.Options.Settings[s.Key]; given || s.Required || s.Default != nil {
+		if _, given := j.Options.Settings[s.Key]; given || j.IsPrivate(SettingVariable(s.Key)) || s.Required || s.Default != nil {
 			if value, ok := j.Setting(s.Key, cmp.Or(s.At, j.Plugin.At)); ok {
 				env[SettingVariable(s.Key)] = value
 			}

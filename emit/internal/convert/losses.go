@@ -34,7 +34,7 @@ var (
 		"Set it up in {host} yourself, or keep using it in Claude Code."}
 	settingUnset = Loss{"setting-unset", model.Warning,
 		"Claude Code asks for this value when the plugin is enabled, and {host} does not.",
-		"Pass --set KEY=VALUE. For a secret, pass --set 'KEY=${VARIABLE}' and set that variable."}
+		"Pass --set KEY=VALUE. A secret is kept outside the project, where only you can read it."}
 	settingExposed = Loss{"setting-secret", model.Warning,
 		"The plugin marks the value as sensitive, and it is now in a plain file.",
 		"Pass --set 'KEY=${VARIABLE}' instead, and set that variable where {host} runs."}

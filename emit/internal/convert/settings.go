@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ceconv/ceconv/internal/claude/toolset"
+	"github.com/ceconv/ceconv/internal/private"
 	"github.com/ceconv/ceconv/model"
 )
 
@@ -14,6 +14,8 @@ func (j *Job) Setting(key string, at model.Pos) (string, bool) {
 	s := j.declared(key, at)
 	value, ok := j.Options.Settings[key]
 	switch {
+	case j.IsPrivate(SettingVariable(key)):
+		return "${" + SettingVariable(key) + "}", true
 	case ok && s.Sensitive && !strings.Contains(value, "${"):
 		j.Report(settingExposed, s.At, key, "the secret %q is written as you gave it", key)
 	case !ok && s.Default != nil:
@@ -24,15 +26,18 @@ func (j *Job) Setting(key string, at model.Pos) (string, bool) {
 	return value, ok
 }
 
+// IsPrivate reports whether a variable's value comes from the user's own store.
+func (j *Job) IsPrivate(variable string) bool { return slices.Contains(j.Options.Private, variable) }
+
 func (j *Job) declared(key string, at model.Pos) model.Setting {
 	if i := slices.IndexFunc(j.Plugin.Settings, func(s model.Setting) bool { return s.Key == key }); i >= 0 {
-		return j.Plugin.Settings[i]
+		s := j.Plugin.Settings[i]
+		s.Sensitive = s.Sensitive || j.IsPrivate(SettingVariable(key))
+		return s
 	}
 	return model.Setting{Key: key, At: at}
 }
 
 // SettingVariable returns the environment variable in which Claude Code hands
 // a setting to a plugin's processes.
-func SettingVariable(key string) string {
-	return "CLAUDE_PLUGIN_OPTION_" + strings.ToUpper(strings.ReplaceAll(toolset.Word(key), "-", "_"))
-}
+func SettingVariable(key string) string { return private.Variable(key) }

@@ -31,8 +31,11 @@ func (p *Plan) Apply(ctx context.Context) error {
 	if err := p.installRuntime(ctx); err != nil {
 		return err
 	}
+	if err := p.writeStores(); err != nil {
+		return err
+	}
 	if !slices.ContainsFunc(p.Plugins, func(pp PluginPlan) bool { return pp.Changed || p.dest.interrupted[pp.Name] }) {
-		return nil
+		return p.removeStores()
 	}
 	// A config entry must not name a script that is not there, so entries go
 	// in after the files and come out before them.
@@ -41,7 +44,7 @@ func (p *Plan) Apply(ctx context.Context) error {
 		first, second = second, first
 	}
 	for _, step := range []func() error{
-		p.sweep, p.backUp, p.beginJournal, p.makeRoot, first, second, p.applyRecords, p.endJournal,
+		p.sweep, p.backUp, p.beginJournal, p.makeRoot, first, second, p.removeStores, p.applyRecords, p.endJournal,
 	} {
 		if err := step(); err != nil {
 			return err
@@ -193,6 +196,7 @@ func (w writer) writeFile(handle *os.Root, f *file) error {
 		mode = f.disk.mode.Perm() &^ 0o111
 		mode |= f.mode & (mode >> 2) & 0o111
 	}
+	mode &^= f.wants[0].Umask
 	fill := func(out *os.File) error { return w.dest.attempt(func() error { return f.wants[0].writeTo(out) }) }
 	if !f.inPlace() {
 		return atomicfile.Write(dir, name, strings.NewReader(""), atomicfile.Options{Mode: mode, Temp: tempName, Finish: fill})

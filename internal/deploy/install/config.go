@@ -159,6 +159,10 @@ func (p *Plan) finishConfig(c *config) (err error) {
 	}
 	if linked && !p.dest.mayFollow(c) {
 		p.report(linkRefused(c.path))
+	} else if target := filename.Real(c.path); isReadOnly(target) {
+		p.report(readOnly(target))
+	} else if isReadOnly(filepath.Dir(target)) { // the file is replaced by a new one
+		p.report(readOnly(filepath.Dir(target)))
 	}
 	rel, _ := within(p.dest.Root, c.path)
 	p.Configs = append(p.Configs, ConfigChange{Path: rel, Action: c.action, before: c.before, after: c.after})

@@ -1,6 +1,7 @@
 package install
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/ceconv/ceconv/internal/base/layout"
 	"github.com/ceconv/ceconv/internal/deploy/configedit"
+	"github.com/ceconv/ceconv/internal/shell"
 	"github.com/ceconv/ceconv/model"
 )
 
@@ -199,4 +201,48 @@ func noRuntime(why string) diagnostic {
 	return warning("runtime-missing", "", "", "the hooks cannot run yet: "+why,
 		"Converted hooks run through the ceconv program, and this program has none to install.",
 		"Install ceconv, or give the library its path as the runtime.")
+}
+
+func readOnly(name string) diagnostic {
+	return failure("read-only", name, "this is read-only, and the run would have to change it",
+		"ceconv leaves alone what you have protected, and half an install would not work, so nothing was written.",
+		"Make it writable and run the same command again. If a tool manages it, --dry-run shows what to add there.")
+}
+
+func badStore(err error) diagnostic {
+	return failure("bad-store", "", "cannot read your stored values: "+err.Error(),
+		"Hooks and servers get your secrets from that file.", "Remove the cause, then run the same command again.")
+}
+
+func valuesStored(file, plugin string) diagnostic {
+	return diagnostic{
+		Rule: "values-stored", Severity: model.Note, Pos: model.Pos{File: file}, Subject: plugin,
+		What: fmt.Sprintf("the secrets of %s go to %s", plugin, file),
+		Why:  "Secrets stay in a file that only you can read, and hooks and servers get them when they start.",
+		Fix:  "Nothing. Each teammate sets their own, and ceconv status tells them how.",
+	}
+}
+
+func valueMissing(d *Destination, plugin string, v PrivateValue) diagnostic {
+	name, fix := cmp.Or(v.Setting, v.Variable), "Run: ceconv update "+shell.Quote(plugin)
+	if d.Project != "" {
+		fix = "In the project's folder, run: ceconv update " + shell.Quote(plugin) + " -o ."
+	}
+	if v.Setting != "" {
+		fix += " --set " + shell.Quote(v.Setting) + "=VALUE"
+	} else {
+		fix += " (if your copy of the source has the value), or set the variable " + v.Variable
+	}
+	return warning("value-missing", "", name, fmt.Sprintf("%s needs the value %s, which is not set on this machine", plugin, name),
+		"It is a secret, so each user has their own, and it is not in what was committed.", fix)
+}
+
+func versionKept(plugin string, files []string, whole bool) diagnostic {
+	what := fmt.Sprintf("%s keeps the installed version of what is in %s, which fails to parse", plugin, strings.Join(files, " and "))
+	if whole {
+		what = fmt.Sprintf("%s stays as it is installed, because %s fails to parse", plugin, strings.Join(files, " and "))
+	}
+	return warning("version-kept", "", plugin, what,
+		"A fault in the source never takes away what works, so nothing of the plugin's is removed until it is mended.",
+		"Mend the source and update again. To go on without that part, uninstall the plugin and install it again.")
 }

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"syscall"
@@ -83,6 +84,13 @@ func tempBeside(name string) string {
 func isLink(name string) bool {
 	info, err := os.Lstat(name)
 	return err == nil && info.Mode()&fs.ModeSymlink != 0
+}
+
+// isReadOnly goes by the mode too, which says what the user meant even where
+// they could write anyway, as root can.
+func isReadOnly(name string) bool {
+	info, err := os.Stat(name)
+	return err == nil && (info.Mode()&0o222 == 0 && (runtime.GOOS != "windows" || !info.IsDir()) || !mayWrite(name))
 }
 
 // within reports whether name is dir or lies under it, and by what path.

@@ -56,6 +56,11 @@ type Options struct {
 // A Destination is a host's root, locked and with its records read. It serves one applied plan.
 type Destination struct {
 	Options
+
+	// Shared lists the files that another host's install of the same plugins has in
+	// a folder of both hosts. Their names are not taken. Set it before any other call.
+	Shared []string
+
 	state string // the start of the paths of its lock and its journal
 	lock  *flock.Flock
 

@@ -9,6 +9,8 @@ import (
 	"os"
 	"path"
 	"slices"
+
+	"github.com/ceconv/ceconv/internal/base/gitignore"
 )
 
 // A journal is written before a run changes the destination, and removed after.
@@ -113,6 +115,7 @@ func (p *Plan) sweep() error {
 			temps = append(temps, d.abs(path.Join(name, tempName)))
 		}
 	}
+	temps = append(temps, tempBeside(d.abs(gitignore.File)))
 	for _, c := range d.Host.Layout.Configs {
 		temps = append(temps, tempBeside(d.abs(c.Name)), tempBeside(d.abs(cmp.Or(c.Alias, c.Name))))
 	}

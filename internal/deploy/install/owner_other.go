@@ -8,3 +8,5 @@ import (
 )
 
 func keepOwner(*os.File, fs.FileInfo) {}
+
+func mayWrite(string) bool { return true }

@@ -14,3 +14,8 @@ func keepOwner(f *os.File, old fs.FileInfo) {
 		_ = f.Chown(int(stat.Uid), int(stat.Gid))
 	}
 }
+
+func mayWrite(name string) bool {
+	const write = 2
+	return syscall.Access(name, write) == nil
+}

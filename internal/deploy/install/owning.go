@@ -9,6 +9,7 @@ import (
 
 	"github.com/ceconv/ceconv/emit"
 	"github.com/ceconv/ceconv/internal/base/filename"
+	"github.com/ceconv/ceconv/internal/base/gitignore"
 	"github.com/ceconv/ceconv/internal/base/layout"
 )
 
@@ -45,6 +46,9 @@ func (d *Destination) mayOwnEntry(e OwnedEntry) bool {
 func (d *Destination) configKind(name string) emit.Config {
 	if i := slices.IndexFunc(d.Host.Layout.Configs, func(c emit.Config) bool { return c.Name == name }); i >= 0 {
 		return d.Host.Layout.Configs[i]
+	}
+	if name == gitignore.File { // any root may need one
+		return emit.Config{Name: name, Merge: emit.MergeLines}
 	}
 	return emit.Config{}
 }

@@ -10,6 +10,8 @@ import (
 	"github.com/ceconv/ceconv/internal/base/jsontext"
 	"github.com/ceconv/ceconv/internal/base/layout"
 	"github.com/ceconv/ceconv/internal/base/parallel"
+	"github.com/ceconv/ceconv/internal/base/secret"
+	"github.com/ceconv/ceconv/internal/private"
 	"github.com/ceconv/ceconv/model"
 )
 
@@ -29,6 +31,14 @@ type Request struct {
 type Install struct {
 	Origin
 	Bundle *emit.Bundle
+
+	// Private lists the values that the bundle gets at run time, and Values holds
+	// those that this run knows, by variable. The others stay as they are stored.
+	Private []PrivateValue
+	Values  map[string]string
+
+	// Broken lists the source's files that fail to parse.
+	Broken []string
 
 	// Moved says that the recorded source is this one, under another name.
 	Moved bool
@@ -66,7 +76,9 @@ type Plan struct {
 	tree    *tree
 	records *tree           // the record files, which are written last
 	evicted map[string]bool // paths that move to the backup
+	sparing map[string]bool // plugins of which nothing is removed
 	edits   []*config
+	stores  []*private.Store // those that change
 	drift   bool
 }
 
@@ -113,16 +125,21 @@ func (p *Plan) Drift() bool {
 func (d *Destination) Plan(request Request) (*Plan, error) {
 	p := &Plan{
 		dest: d, request: request, next: map[string]*Record{}, made: d.made(),
-		tree: newTree(), records: newTree(), evicted: map[string]bool{},
+		tree: newTree(), records: newTree(), evicted: map[string]bool{}, sparing: map[string]bool{},
+	}
+	p.request.Install = slices.Clone(request.Install)
+	for i := range p.request.Install {
+		p.spareBroken(&p.request.Install[i])
 	}
 	for _, step := range []func() error{
-		p.planPlugins, p.planTakeover, p.planFiles, p.planEntries, p.planRecords, p.planRuntime,
+		p.planPlugins, p.planTakeover, p.planFiles, p.planEntries, p.recordSpared, p.planPrivate, p.planRecords, p.planRuntime,
 	} {
 		if err := step(); err != nil {
 			return nil, err
 		}
 	}
 	p.protectSources()
+	p.checkWritable()
 	p.warnOfGlobalNames()
 	p.sumUp()
 	return p, nil
@@ -158,7 +175,7 @@ func (p *Plan) planPlugins() error {
 			accepted = nil // the same line runs another author's script
 		}
 		b, previous := in.Bundle, d.records[in.Plugin]
-		p.next[in.Plugin] = &Record{Schema: schema, Origin: in.Origin, NeedsRuntime: b.NeedsRuntime, Items: b.Items, Effects: b.Effects}
+		p.next[in.Plugin] = &Record{Schema: schema, Origin: in.Origin, NeedsRuntime: b.NeedsRuntime, Items: b.Items, Effects: b.Effects, Private: in.Private}
 		p.Plugins = append(p.Plugins, PluginPlan{Name: in.Plugin, Previous: previous, NewEffects: newEffects(accepted, b.Effects)})
 	}
 	return nil
@@ -168,6 +185,8 @@ func newEffects(previous *Record, effects []emit.Effect) []emit.Effect {
 	known := map[emit.Effect]bool{}
 	if previous != nil {
 		for _, e := range previous.Effects {
+			known[e] = true
+			e.Detail = secret.MaskValue("", e.Detail) // the first release recorded secrets
 			known[e] = true
 		}
 	}

@@ -72,7 +72,7 @@ func (p *Plan) growTree() error {
 
 // planUnwanted decides on a file that was recorded and is wanted no more.
 func (p *Plan) planUnwanted(f *file) {
-	if slices.ContainsFunc(f.claims, func(c claim) bool { return p.stays(c.plugin) || c.Found }) {
+	if slices.ContainsFunc(f.claims, func(c claim) bool { return p.keeps(c.plugin) || c.Found }) {
 		return
 	}
 	plugin := f.claims[0].plugin
@@ -117,7 +117,7 @@ func (p *Plan) planWanted(f *file) {
 		f.action = Create
 	case f.disk.holds(w.hash):
 		f.action, owned.Found = Unchanged, p.wasFound(f)
-		if f.wrongRunBit() && !owned.Found {
+		if (f.wrongRunBit() || f.tooOpen()) && !owned.Found {
 			f.action = Update
 		}
 	case f.unedited():
@@ -176,6 +176,9 @@ func (f *file) wrongRunBit() bool {
 	return slices.ContainsFunc(f.claims, func(c claim) bool { return c.Executable })
 }
 
+// tooOpen reports whether others have more access to the file than to its source.
+func (f *file) tooOpen() bool { return runtime.GOOS != "windows" && f.disk.mode&f.wants[0].Umask != 0 }
+
 // clearWay deals with anything that has the name of a folder on the way to dir.
 func (p *Plan) clearWay(plugin, dir string, checked map[string]bool) {
 	for ; !checked[dir]; dir = path.Dir(dir) {
@@ -191,6 +194,21 @@ func (p *Plan) clearWay(plugin, dir string, checked map[string]bool) {
 			p.evict(plugin, dir)
 		default:
 			p.report(foreign(p.dest.abs(dir), dir, plugin))
+		}
+	}
+}
+
+// checkWritable stops a run that would fail half way at one of the root's own folders.
+func (p *Plan) checkWritable() {
+	top := p.tree.folders["."]
+	top.survey()
+	for _, dir := range append([]*folder{top}, top.subs...) {
+		changes := dir.writes || dir.removes
+		if dir == top {
+			changes = slices.ContainsFunc(top.subs, func(sub *folder) bool { return !sub.onDisk && sub.writes })
+		}
+		if name := p.dest.abs(dir.path); changes && dir.onDisk && isReadOnly(name) {
+			p.report(readOnly(name))
 		}
 	}
 }

@@ -80,7 +80,7 @@ func (p *Plan) planHooks(s *slot) error {
 	for i, c := range s.claims {
 		if at := e.places[i]; at >= 0 {
 			ours[at] = ours[at] || !c.Found
-			e.settled[at] = e.settled[at] || c.Found || p.stays(c.plugin)
+			e.settled[at] = e.settled[at] || c.Found || p.keeps(c.plugin)
 			byPlugin[c.plugin] = append(byPlugin[c.plugin], i)
 		}
 	}

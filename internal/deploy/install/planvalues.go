@@ -1,12 +1,14 @@
 package install
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
+	"github.com/ceconv/ceconv/internal/base/jsontext"
 	"github.com/ceconv/ceconv/internal/deploy/configedit"
 )
 
@@ -22,8 +24,8 @@ func (s *slot) unedited(value configedit.Value) bool {
 
 // planUnwantedValue decides on a value that was recorded and is wanted no more.
 func (p *Plan) planUnwantedValue(s *slot) {
-	value, exists := s.config.Get(s.key)
-	if !exists || !s.ours() || slices.ContainsFunc(s.claims, func(c entryClaim) bool { return p.stays(c.plugin) }) {
+	value, _, exists := s.config.entry(s.key)
+	if !exists || !s.ours() || slices.ContainsFunc(s.claims, func(c entryClaim) bool { return p.keeps(c.plugin) }) {
 		return
 	}
 	if plugin := s.claims[0].plugin; s.unedited(value) || p.overrule(s, plugin, editLeft) {
@@ -38,7 +40,7 @@ func (p *Plan) planValue(s *slot) error {
 	if p.skipRivals(s); w.skipped {
 		return nil
 	}
-	value, exists := s.config.Get(s.key)
+	value, added, exists := s.config.entry(s.key)
 	switch {
 	case exists && hashValue(value.Data) == w.Hash && (!value.Commented || !p.dest.Force || !s.ours()):
 		s.record(func(e *wantedEntry) { e.Found = !s.ours() })
@@ -52,11 +54,44 @@ func (p *Plan) planValue(s *slot) error {
 		return p.skip(s, fmt.Sprintf("it would outrank your denial of %q", s.outranked()))
 	}
 	p.edit(s.config, w.plugin)
-	err := s.config.Set(s.key, w.value)
+	err := s.config.Set(s.key, withFields(w.value, added))
 	if errors.Is(err, configedit.ErrNoPlace) {
 		return p.skip(s, err.Error())
 	}
 	return err
+}
+
+// entry returns the value at key, and apart from it what the host has added to it.
+func (c *config) entry(key []string) (value configedit.Value, added map[string]any, exists bool) {
+	value, exists = c.Get(key)
+	value.Data, added = cutFields(value.Data, tableOf(c.kind, key).HostKeys)
+	return value, added, exists
+}
+
+func cutFields(data any, names []string) (rest any, cut map[string]any) {
+	fields, _ := data.(map[string]any)
+	if !slices.ContainsFunc(names, func(name string) bool { return fields[name] != nil }) {
+		return data, nil
+	}
+	fields, cut = maps.Clone(fields), map[string]any{}
+	for _, name := range names {
+		if fields[name] != nil {
+			cut[name] = fields[name]
+			delete(fields, name)
+		}
+	}
+	return fields, cut
+}
+
+func withFields(value json.RawMessage, added map[string]any) json.RawMessage {
+	var fields map[string]json.RawMessage
+	if len(added) == 0 || json.Unmarshal(value, &fields) != nil {
+		return value
+	}
+	for name, field := range added {
+		fields[name], _ = json.Marshal(field) // what JSON cannot hold becomes null, and is dropped
+	}
+	return jsontext.Line(fields)
 }
 
 // outranked returns a denial that a new permission might undo, if any:

@@ -19,7 +19,7 @@ import (
 )
 
 // schema is the version of records and journals.
-const schema = 1
+const schema = 2
 
 // An Origin says what a plugin was converted from, and how.
 type Origin struct {
@@ -44,6 +44,13 @@ type Record struct {
 	Effects      []emit.Effect `json:"effects,omitempty"`
 	Files        []OwnedFile   `json:"files,omitempty"`
 	Entries      []OwnedEntry  `json:"entries,omitempty"`
+
+	// Private lists the values that each user stores for themselves.
+	Private []PrivateValue `json:"private,omitempty"`
+
+	// Broken lists the source's files that failed to parse in the last run, if
+	// something of an earlier version stays for that reason.
+	Broken []string `json:"broken,omitempty"`
 
 	// Found lists the folders, config files and tables that hold its files
 	// and entries and that ceconv did not make. The others go once empty.

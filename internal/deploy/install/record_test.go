@@ -12,7 +12,7 @@ import (
 	"github.com/ceconv/ceconv/model"
 )
 
-// The sample is what users have committed: it must never be edited.
+// The samples are what users have committed: they must never be edited.
 func TestFrozenRecord(t *testing.T) {
 	p := plugin("demo", files{"agents/scout.toml": "name = 'scout'\n", "ceconv/demo/files/run.sh": "#!/bin/sh\n"},
 		server("codex", "docs", "https://example.test/mcp"), hook("Stop", "check", 5))
@@ -23,16 +23,22 @@ func TestFrozenRecord(t *testing.T) {
 	s := newSite(t, "codex", handWritten("codex"))
 	before := s.snapshot()
 	s.install(p)
-	frozen := testenv.ReadFile(t, "testdata", "record-1.json")
-	equal(t, s.read("ceconv/demo/record.json"), frozen)
+	s.write(files{"ceconv/demo/record.json": testenv.ReadFile(t, "testdata", "record-1.json")})
+	s.remove("demo")
+	sameTree(t, before, s.snapshot())
 
-	s.write(files{"ceconv/demo/record.json": frozen})
+	p.Private = []PrivateValue{{Variable: "CLAUDE_PLUGIN_OPTION_KEY", Setting: "key"}}
+	p.Bundle.Entries = append(p.Bundle.Entries, emit.Entry{File: gitIgnore, Value: json.RawMessage(`"/agents/mine.toml"`), Append: true})
+	s.install(p)
+	p.Bundle.Items, p.Broken = nil, []string{"agents/scout.md"}
+	s.install(p)
+	equal(t, s.read("ceconv/demo/record.json"), testenv.ReadFile(t, "testdata", "record-2.json"))
 	s.remove("demo")
 	sameTree(t, before, s.snapshot())
 }
 
 func TestANewerRecordIsRefused(t *testing.T) {
-	s := newSite(t, "codex", files{"ceconv/p/record.json": `{"schema": 2, "files": {}}`})
+	s := newSite(t, "codex", files{"ceconv/p/record.json": `{"schema": 3, "files": {}}`})
 	s.refuses("record-too-new", installing(plugin("q", nil)))
 }
 

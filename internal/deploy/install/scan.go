@@ -41,6 +41,9 @@ func (d *Destination) scan() error {
 		return nil
 	}
 	s := scanner{Destination: d, owned: map[string]bool{}}
+	for _, name := range d.Shared {
+		s.owned[name] = true
+	}
 	for _, r := range d.records {
 		for _, f := range r.Files {
 			s.owned[f.Path] = true

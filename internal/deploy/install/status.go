@@ -7,6 +7,7 @@ import (
 
 	"github.com/ceconv/ceconv/internal/base/env"
 	"github.com/ceconv/ceconv/internal/base/layout"
+	"github.com/ceconv/ceconv/model"
 )
 
 // A Status compares one record with the disk.
@@ -23,6 +24,10 @@ type Status struct {
 	// HooksProblem says why its hooks cannot run. It is empty if they can, as
 	// far as ceconv can tell, or if it has none.
 	HooksProblem string
+
+	// Diagnostics tell of values that the user must set, and of parts that are kept
+	// at an earlier version.
+	Diagnostics []model.Diagnostic
 }
 
 // Status returns the state of every installed plugin, sorted by name.
@@ -39,7 +44,10 @@ func (d *Destination) Status() ([]Status, error) {
 	statuses := make([]Status, 0, len(d.records))
 	lists := map[string]*hookList{}
 	for _, r := range d.Records() {
-		s := Status{Record: r, Interrupted: d.interrupted[r.Plugin]}
+		s := Status{Record: r, Interrupted: d.interrupted[r.Plugin], Diagnostics: d.unset(r)}
+		if len(r.Broken) > 0 {
+			s.Diagnostics = append(s.Diagnostics, versionKept(r.Plugin, r.Broken, false))
+		}
 		s.checkFiles(d, t)
 		if err := s.checkEntries(d, lists); err != nil {
 			return nil, err
@@ -73,7 +81,7 @@ func (s *Status) checkEntries(d *Destination, lists map[string]*hookList) error 
 			return err
 		}
 		if !e.Append {
-			value, ok := c.Get(e.Key)
+			value, _, ok := c.entry(e.Key)
 			s.note(e.String(), ok, hashValue(value.Data) == e.Hash && !value.Commented)
 			continue
 		}
@@ -108,7 +116,7 @@ func (s *Status) note(name string, present, intact bool) {
 // carriesHooks reports whether a file is glue: the host's, or data in the
 // plugin's own folder that is not one of its bundled files.
 func (d *Destination) carriesHooks(plugin, name string) bool {
-	return path.Dir(name) == layout.Plugin(plugin) || slices.Contains(d.Host.Layout.Glue, path.Dir(name))
+	return path.Dir(name) == layout.Plugin(plugin) && !isGitFile(name) || slices.Contains(d.Host.Layout.Glue, path.Dir(name))
 }
 
 // runtimeProblem looks for ceconv where the glue does.

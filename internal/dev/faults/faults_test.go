@@ -18,13 +18,7 @@ func TestMain(m *testing.M) { e2e.Main(m, drivers.All()) }
 
 // open lists the faults that ceconv still has.
 var open = []string{
-	"copied-gitignore",
-	"ignored-env-copied",
-	"set-secret-mode",
-	"shared-skills-folder",
-	"sync-hook-secret",
 	"twin-race",
-	"update-broken-source",
 	"update-widens-agent",
 	"vendored-skills-leak",
 }

@@ -128,7 +128,7 @@ func (r *Runner) fire(ctx context.Context, jobs []Job, in *hook.Input) []hook.Re
 	return results
 }
 
-func (r *Runner) serve(ctx context.Context, j Job, in hook.Input) hook.Result {
+func (r *Runner) serve(ctx context.Context, j Job, in hook.Input) (result hook.Result) {
 	sent := in.ToolName
 	in.ToolName = r.respell(sent, j.Matcher+" "+j.If)
 	selected, err := r.selects(j, &in)
@@ -142,13 +142,15 @@ func (r *Runner) serve(ctx context.Context, j Job, in hook.Input) hook.Result {
 	}
 	r.locateTranscripts(&in)
 	t := r.prepare(j, &in)
+	if t.notice != "" {
+		defer func() { result.Message = strings.TrimSpace(r.once(t.notice) + "\n" + result.Message) }()
+	}
 	if j.Async && !r.Background {
 		if err := t.detach(); err != nil {
 			return j.failed(err)
 		}
 		return hook.Result{}
 	}
-	var result hook.Result
 	out, err := t.run(ctx)
 	if err == nil {
 		result, err = r.answer(j, out)

@@ -36,6 +36,8 @@ type task struct {
 
 	URL     string
 	Headers map[string]string
+
+	notice string // for the user, of a secret that is missing
 }
 
 // run does the task. An error means that it could not start or did not finish.

@@ -5,9 +5,11 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/ceconv/ceconv/internal/base/env"
 	"github.com/ceconv/ceconv/internal/base/layout"
 	"github.com/ceconv/ceconv/internal/claude/hook"
 	"github.com/ceconv/ceconv/internal/hookdata"
+	"github.com/ceconv/ceconv/internal/private"
 )
 
 // variables returns what a handler has in its environment beyond the runtime's own.
@@ -46,4 +48,37 @@ func settings(p *Plugin) map[string]string {
 		})
 	}
 	return vars
+}
+
+// addSecrets adds the user's stored values that a job may have. It returns what
+// to tell the user of one that is missing.
+func (j Job) addSecrets(vars map[string]string) (notice string) {
+	p := j.Plugin
+	if len(p.Private) == 0 {
+		return ""
+	}
+	store, err := private.Load(env.Process(), p.root(), p.Plugin)
+	for _, name := range p.Private {
+		if p.Env[name] == "" && !j.Mentions(name) {
+			continue
+		}
+		var ok bool
+		if vars[name], ok = store.Get(name); !ok {
+			notice = private.Missing(p.Plugin, name)
+		}
+	}
+	if err != nil {
+		return err.Error()
+	}
+	return notice
+}
+
+// once returns a notice the first time in a session, and "" after that.
+func (r *Runner) once(notice string) string {
+	path := r.State.Path("told", notice)
+	if _, err := os.Stat(path); err == nil {
+		return ""
+	}
+	r.State.Write(path, nil)
+	return notice
 }

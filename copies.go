@@ -1,0 +1,142 @@
+package ceconv
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/ceconv/ceconv/emit"
+	"github.com/ceconv/ceconv/internal/base/layout"
+	"github.com/ceconv/ceconv/internal/base/parallel"
+	"github.com/ceconv/ceconv/internal/base/secret"
+	"github.com/ceconv/ceconv/internal/deploy/privacy"
+	"github.com/ceconv/ceconv/model"
+)
+
+// withoutLitter returns the job without the files that tools and systems leave.
+func (j job) withoutLitter() job {
+	isLitter := func(f model.File) bool { return privacy.IsLitter(f.Path) }
+	if slices.ContainsFunc(j.plugin.Files, isLitter) {
+		plugin, m := *j.plugin, *j.plugin.Plugin
+		m.Files = slices.DeleteFunc(slices.Clone(m.Files), isLitter)
+		plugin.Plugin, j.plugin = &m, &plugin
+	}
+	return j
+}
+
+// guardCopies drops from a bundle what the plugin's author keeps private, and
+// makes no file more readable than its source. It returns the paths that only
+// the user may read and that git must not commit.
+func (j job) guardCopies(ctx context.Context, c *Converter, place Place, b *emit.Bundle) map[string]bool {
+	p, personal := j.plugin, map[string]bool{}
+	if !p.isLocal() {
+		return personal
+	}
+	verdicts := privacy.Judge(ctx, c.env, p.Plugin, p.loaded.Tree.Locate(p.Dir), p.isOwn())
+	sources, secrets := sourcesOf(p.Plugin, b), make([]bool, len(b.Files))
+	if p.isOwn() {
+		parallel.Each(len(b.Files), func(i int) { secrets[i] = holdsSecret(b.Files[i], sources[i]) })
+	}
+	var files []emit.File
+	for i, f := range b.Files {
+		from, at := sources[i], model.Pos{File: path.Join(p.Dir, sources[i].Path)}
+		verdict := verdicts[from.Path]
+		if from.Path == "" && place.Host.Verbatim { // it is made of the source's hooks and servers
+			from.Path, at, secrets[i] = path.Base(f.Path), p.At, secrets[i] || len(j.secrets.files) > 0
+		}
+		// A component's own hooks reach only a plain copy of it.
+		if secrets[i] || j.secrets.files[at.File] && f.FS != nil {
+			verdict = max(verdict, privacy.Personal)
+		}
+		switch f.Umask |= privacy.Umask(from.Mode); verdict {
+		case privacy.LeftOut:
+			b.Diagnostics = append(b.Diagnostics, privateLeftOut(at, from.Path))
+			continue
+		case privacy.Personal:
+			if f.Umask, personal[f.Path] = 0o077, true; place.Project != "" {
+				b.Diagnostics = append(b.Diagnostics, keptPersonal(at, from.Path))
+			}
+		}
+		if p.isOwn() && place.Project == "" && path.Dir(f.Path) == layout.Plugin(p.Name) {
+			f.Umask = 0o077 // it is made of the user's settings
+		}
+		files = append(files, f)
+	}
+	b.Files, b.Diagnostics = files, withoutRepeats(b.Diagnostics)
+	return personal
+}
+
+// sourcesOf returns what each of a bundle's files is a copy or a conversion of, or zero.
+func sourcesOf(p *model.Plugin, b *emit.Bundle) []model.File {
+	paths, items := map[model.Ref]string{}, map[string]string{}
+	for _, a := range p.Agents {
+		paths[a.Ref()] = a.Path
+	}
+	for _, prompt := range slices.Concat(p.Commands, p.Skills) {
+		paths[prompt.Ref()] = prompt.Path
+	}
+	for _, item := range b.Items {
+		items[item.Path] = paths[item.Source]
+	}
+	bySource := make(map[string]int, len(p.Files))
+	for i, f := range p.Files {
+		bySource[f.Source] = i
+	}
+	sources := make([]model.File, len(b.Files))
+	for i, f := range b.Files {
+		at, ok := bySource[f.Source]
+		if !ok {
+			at, ok = slices.BinarySearchFunc(p.Files, items[f.Path], func(f model.File, name string) int { return strings.Compare(f.Path, name) })
+		}
+		if ok {
+			sources[i] = p.Files[at]
+		}
+	}
+	return sources
+}
+
+// holdsSecret searches a file that the user may have written, as opposed to a
+// package or a large build.
+func holdsSecret(f emit.File, from model.File) bool {
+	const maxSearched = 1 << 20
+	if f.Content != "" || from.Size > maxSearched || privacy.InPackage(f.Path) {
+		return secret.InFile(f.Content)
+	}
+	r, err := f.Open()
+	if err != nil {
+		return false // copying it reports the failure
+	}
+	defer r.Close()
+	text, _ := io.ReadAll(r)
+	return secret.InFile(string(text))
+}
+
+func withoutRepeats(all []model.Diagnostic) []model.Diagnostic {
+	seen := map[model.Diagnostic]bool{}
+	return slices.DeleteFunc(all, func(d model.Diagnostic) bool {
+		again := seen[d]
+		seen[d] = true
+		return again
+	})
+}
+
+func privateLeftOut(at model.Pos, name string) model.Diagnostic {
+	return model.Diagnostic{
+		Rule: "private-left-out", Severity: model.Note, Pos: at, Subject: name,
+		What: name + " is not copied",
+		Why:  "A file that git ignores, that only its owner can read, or that is named like a secret, is not copied.",
+		Fix:  "If the plugin needs it and it may be shared, add it to the plugin's repository with git add --force.",
+	}
+}
+
+func keptPersonal(at model.Pos, name string) model.Diagnostic {
+	return model.Diagnostic{
+		Rule: "private-copy", Severity: model.Warning, Pos: at, Subject: name,
+		What: fmt.Sprintf("%s is private or holds a secret, so its copy is for you alone", name),
+		Why:  "Only you can read the copy, and git ignores it, so a clone of the project lacks it.",
+		Fix:  "To share it, write ${VARIABLE} in place of each secret and commit the source. If git tracks an earlier copy, run git rm --cached on that.",
+	}
+}

@@ -1,0 +1,115 @@
+// Package launch starts MCP servers that need the user's private values, for a
+// host that reads a server's settings only from a file that may be committed.
+package launch
+
+import (
+	"bufio"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+
+	"github.com/ceconv/ceconv/internal/base/env"
+	"github.com/ceconv/ceconv/internal/base/jsontext"
+	"github.com/ceconv/ceconv/internal/hookdata"
+	"github.com/ceconv/ceconv/internal/private"
+)
+
+// Run serves one MCP session. Its arguments are the version of this form, the
+// plugin's folder in the host's root, the variables to take from the user's store
+// joined by commas, and then one of:
+//
+//	start PROGRAM ARGUMENT...
+//	relay URL [NAME:VALUE]...
+//
+// A relative folder is looked for from the working folder upwards.
+func Run(e env.Env, args []string, stdin io.Reader, stdout io.Writer) error {
+	err := run(e, args, stdin, stdout)
+	if err != nil { // the host shows the answer to its first request, and not what is printed
+		line, _ := bufio.NewReader(stdin).ReadBytes('\n')
+		_, _ = stdout.Write(failure(line, err))
+	}
+	return err
+}
+
+func run(e env.Env, args []string, stdin io.Reader, stdout io.Writer) error {
+	if len(args) < 5 || args[0] != private.LaunchVersion {
+		return errors.New("this server was converted by another version of ceconv; update ceconv, and convert the plugin again")
+	}
+	dir, names, verb, words := find(e, args[1]), args[2], args[3], args[4:]
+	store, err := private.Load(e, filepath.Dir(filepath.Dir(dir)), filepath.Base(dir))
+	if err != nil {
+		return err
+	}
+	for name := range strings.SplitSeq(names, ",") {
+		value, ok := store.Get(name)
+		if !ok {
+			return errors.New(private.Missing(filepath.Base(dir), name))
+		}
+		e.Vars = append(e.Vars, name+"="+value)
+	}
+	if verb == "start" {
+		return start(words, e.Vars, stdin, stdout)
+	}
+	for i, word := range words {
+		words[i] = hookdata.Expand(word, func(reference string) (string, bool) {
+			name, otherwise, _ := strings.Cut(reference, ":-")
+			return cmp.Or(e.Get(name), otherwise), true
+		})
+	}
+	return relay(words[0], words[1:], stdin, stdout)
+}
+
+func find(e env.Env, dir string) string {
+	for from := e.Dir; !filepath.IsAbs(dir) && from != filepath.Dir(from); from = filepath.Dir(from) {
+		if _, err := os.Stat(filepath.Join(from, dir)); err == nil {
+			return filepath.Join(from, dir)
+		}
+	}
+	return e.Abs(dir)
+}
+
+// start becomes the server, so that the host's signals reach it. Windows cannot do that.
+func start(argv, vars []string, stdin io.Reader, stdout io.Writer) error {
+	cmd := exec.Command(argv[0], argv[1:]...)
+	cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = vars, stdin, stdout, os.Stderr
+	if stdin == os.Stdin && cmd.Err == nil {
+		_ = syscall.Exec(cmd.Path, argv, cmd.Environ())
+	}
+	if err := cmd.Run(); !errors.As(err, new(*exec.ExitError)) {
+		return err
+	}
+	return nil
+}
+
+// A message is as much of JSON-RPC as a relay must know.
+type message struct {
+	ID     json.RawMessage `json:"id"`
+	Method string          `json:"method"`
+	Result struct {
+		ProtocolVersion string `json:"protocolVersion"`
+	} `json:"result"`
+}
+
+func parse(line []byte) (m message) {
+	_ = json.Unmarshal(line, &m) // the other end judges it
+	return m
+}
+
+// failure returns the answer to a line that could not be served, if it asks for one.
+func failure(line []byte, err error) []byte {
+	m := parse(line)
+	if m.ID == nil || m.Method == "" {
+		return nil
+	}
+	const internalError = -32603
+	return fmt.Appendln(nil, string(jsontext.Line(map[string]any{
+		"jsonrpc": "2.0", "id": m.ID, "error": map[string]any{"code": internalError, "message": err.Error()},
+	})))
+}
