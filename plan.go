@@ -71,7 +71,10 @@ func (c *Converter) PlanInstall(ctx context.Context, src *Source, places []Place
 		for i := 0; i < len(places) && len(jobs) > 0 && err == nil; i++ {
 			err = p.install(ctx, places[i], slices.Clone(jobs))
 		}
-		return err
+		if err != nil {
+			return err
+		}
+		return p.refreshScanned(ctx, places, jobs)
 	})
 }
 
@@ -158,6 +161,7 @@ func (p *Plan) convert(ctx context.Context, place Place, dest *install.Destinati
 	if err != nil {
 		return err
 	}
+	p.hideScanned(place, converted)
 	request := install.Request{
 		Runtime: install.Program{Path: p.c.config.Runtime, Version: p.c.config.RuntimeVersion},
 		Private: place.Project == "" && slices.ContainsFunc(jobs, func(j job) bool { return j.plugin.isOwn() }),
@@ -172,6 +176,7 @@ func (p *Plan) convert(ctx context.Context, place Place, dest *install.Destinati
 	if err != nil {
 		return err
 	}
+	addGains(place, dest, plan, jobs, converted)
 	p.Changes = append(p.Changes, p.c.newChange(place, plan, converted))
 	p.askAboutGuessed(plan, jobs)
 	p.Diagnostics = append(p.Diagnostics, place.checkPrefix(converted)...)

@@ -27,7 +27,7 @@ func hideSkills(b *emit.Bundle) {
 		text, err := io.ReadAll(r)
 		r.Close()
 		if hidden := hideName(string(text)); err == nil && hidden != string(text) {
-			b.Files[i].Content, b.Files[i].FS, b.Files[i].Source = hidden, nil, ""
+			b.Files[i].Content, b.Files[i].FS = hidden, nil
 		}
 	}
 }

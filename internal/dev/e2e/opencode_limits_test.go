@@ -61,3 +61,23 @@ func TestOpenCodeGivesAPluginNoMoreThanItHad(t *testing.T) {
 		t.Errorf("an agent that is disallowed part of Bash is offered %q", tools)
 	}
 }
+
+func TestAVendoredSkillLoadsInClaudeCodeAlone(t *testing.T) {
+	t.Parallel()
+	kit := testenv.WriteFiles(t, testenv.TempDir(t), map[string]string{
+		".claude-plugin/plugin.json": `{"name": "kit"}`,
+		"skills/deploy/SKILL.md":     "---\nname: ship\ndescription: Use when: asked\ndisable-model-invocation: true\n---\nUSER-ONLY",
+		"skills/review/SKILL.md":     "---\nname: review\ndescription: d\n---\nText.",
+	})
+	Each(t, []Client{Claude, OpenCode}, func(t *testing.T, p *Project) {
+		p.Ceconv("--to", "claude,opencode", kit)
+		s := p.Start()
+		v := s.Inventory()
+		if p.Client == Claude {
+			Contains(t, s.Prompt("/ship").Text(), "USER-ONLY")
+			Lacks(t, strings.Join(v.Offered, " "), "deploy", "ship")
+		} else if !slices.Equal(v.Skills, []string{"kit:review"}) {
+			t.Errorf("OpenCode has the skills %q", v.Skills)
+		}
+	})
+}

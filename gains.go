@@ -1,0 +1,52 @@
+package ceconv
+
+import (
+	"maps"
+	"os"
+	"slices"
+
+	"github.com/ceconv/ceconv/emit"
+	"github.com/ceconv/ceconv/internal/deploy/install"
+)
+
+// addGains adds to a plan's new effects what shows only beside the installed
+// files: an agent's new tools and a server's new environment. Neither is
+// recorded, so a record of any age will do, and it holds no value.
+func addGains(place Place, dest *install.Destination, plan *install.Plan, jobs []job, converted []Converted) {
+	for i := range plan.Plugins {
+		p := &plan.Plugins[i]
+		at := slices.IndexFunc(converted, func(c Converted) bool { return c.Name == p.Name })
+		if p.Previous == nil || !p.Changed || at < 0 {
+			continue
+		}
+		c := converted[at]
+		servers := c.Bundle
+		if len(jobs[at].secrets.names) > 0 && p.Previous.Schema == 1 {
+			servers = place.withSecretsWritten(jobs[at], c.Bundle)
+		}
+		p.NewEffects = append(p.NewEffects, dest.ServerChanges(p.Previous, servers)...)
+		if place.Host.Gains != nil {
+			p.NewEffects = append(p.NewEffects, place.Host.Gains(os.DirFS(place.Root), c.Plugin.Plugin, c.Bundle)...)
+		}
+	}
+}
+
+// withSecretsWritten converts a job again with its secrets where a record of
+// schema 1 has them, so that moving them out is not taken for a change. The result
+// is only compared.
+func (p Place) withSecretsWritten(j job, b *emit.Bundle) *emit.Bundle {
+	target, err := p.Host.New(j.choices.settingsFor(p.Host))
+	if err != nil {
+		return b
+	}
+	o := emit.Options{Names: new(emit.Names), Prefix: j.choices.Prefix, Only: j.choices.Only, Settings: map[string]string{}}
+	o.Names.Add(b.Items...)
+	maps.Copy(o.Settings, j.choices.Settings)
+	for _, name := range j.secrets.names {
+		o.Settings[name.Setting] = j.secrets.values[name.Variable]
+	}
+	if p.Project == "" {
+		o.UserRoot = p.Root
+	}
+	return target.Emit(j.plugin.loaded.Plugin, o)
+}

@@ -1,0 +1,99 @@
+package ceconv
+
+import (
+	"context"
+	"os"
+	"slices"
+
+	"github.com/ceconv/ceconv/emit"
+)
+
+// One host may load the skills in another's root. Where both have a plugin, it
+// would get each skill twice, and once unconverted.
+
+func scans(h, other *emit.Host) bool {
+	return other.HideSkills != nil && slices.Contains(h.Layout.OtherSkills, other.Layout.Project+"/skills")
+}
+
+// beside returns a host's place in the same project, or else in the user's config.
+func (c *Converter) beside(place Place, h *emit.Host) (Place, error) {
+	if place.Project == "" {
+		return c.inUserConfig(h)
+	}
+	return c.inProject(h, place.Project)
+}
+
+func (p Place) hasRecord(plugin string) bool {
+	_, err := os.Stat(p.recordPos(plugin).File)
+	return err == nil
+}
+
+// hideScanned hides the skills of each plugin that a host which scans this place
+// has too, or gets from the plan.
+func (p *Plan) hideScanned(place Place, converted []Converted) {
+	for i := range p.c.hosts {
+		scanner, err := p.c.beside(place, &p.c.hosts[i])
+		if err != nil || !scans(scanner.Host, place.Host) {
+			continue
+		}
+		for _, c := range converted {
+			if scanner.hasRecord(c.Name) || p.installs(scanner.Host, c.Name) {
+				place.Host.HideSkills(c.Bundle)
+			}
+		}
+	}
+}
+
+func (p *Plan) installs(h *emit.Host, plugin string) bool {
+	return slices.ContainsFunc(p.Changes, func(c *Change) bool {
+		return c.Host == h && slices.ContainsFunc(c.Plugins, func(pc *PluginChange) bool { return pc.Name == plugin })
+	})
+}
+
+// refreshScanned converts plugins again, with their recorded choices, for a host
+// that the run does not name, if one that scans its skills now gets them too.
+func (p *Plan) refreshScanned(ctx context.Context, places []Place, jobs []job) error {
+	for i := range p.c.hosts {
+		h := &p.c.hosts[i]
+		at := slices.IndexFunc(places, func(place Place) bool { return scans(place.Host, h) })
+		if at < 0 || slices.ContainsFunc(places, func(place Place) bool { return place.Host == h }) {
+			continue
+		}
+		scanned, err := p.c.beside(places[at], h)
+		if err != nil {
+			continue // with no home there is no such place
+		}
+		arriving := slices.DeleteFunc(slices.Clone(jobs), func(j job) bool {
+			return len(j.plugin.Skills) == 0 || !scanned.hasRecord(j.plugin.Name) || places[at].hasRecord(j.plugin.Name)
+		})
+		if len(arriving) > 0 {
+			if err := p.reinstall(ctx, scanned, arriving); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// reinstall converts those jobs again that a place has from the same source.
+func (p *Plan) reinstall(ctx context.Context, place Place, jobs []job) error {
+	dest, err := p.openPlace(ctx, place, localFolders(jobs))
+	if err != nil {
+		return err
+	}
+	var again []job
+	for _, j := range jobs {
+		record := dest.Record(j.plugin.Name)
+		if record == nil || record.Source != place.origin(j, j.plugin.loaded.Origin.Remote).Source {
+			continue
+		}
+		if old, err := place.recipe(record); err == nil {
+			j.choices = old.Choices
+			again = append(again, j)
+		}
+	}
+	if len(again) == 0 {
+		return nil
+	}
+	return p.convert(ctx, place, dest, again)
+}
