@@ -19,7 +19,7 @@ linters:
             - github.com/ceconv/ceconv/internal/base
         claude:
           list-mode: lax
-          files: ["**/internal/claude/**", "**/internal/shell/**", "**/internal/hookdata/**", "**/internal/config/**", "!$test"]
+          files: ["**/internal/claude/**", "**/internal/shell/**", "**/internal/hookdata/**", "**/internal/private/**", "**/internal/config/**", "!$test"]
           deny: *module
           allow:
             - github.com/ceconv/ceconv/model
@@ -27,6 +27,7 @@ linters:
             - github.com/ceconv/ceconv/internal/claude
             - github.com/ceconv/ceconv/internal/shell
             - github.com/ceconv/ceconv/internal/hookdata
+            - github.com/ceconv/ceconv/internal/private
             - github.com/ceconv/ceconv/internal/config
         parser:
           list-mode: lax
@@ -38,6 +39,7 @@ linters:
             - github.com/ceconv/ceconv/internal/claude
             - github.com/ceconv/ceconv/internal/shell
             - github.com/ceconv/ceconv/internal/hookdata
+            - github.com/ceconv/ceconv/internal/private
             - github.com/ceconv/ceconv/internal/config
         emit-and-validate:
           list-mode: lax
@@ -49,6 +51,7 @@ linters:
             - github.com/ceconv/ceconv/internal/claude
             - github.com/ceconv/ceconv/internal/shell
             - github.com/ceconv/ceconv/internal/hookdata
+            - github.com/ceconv/ceconv/internal/private
             - github.com/ceconv/ceconv/internal/config
             - github.com/ceconv/ceconv/parser
             - github.com/ceconv/ceconv/emit$
@@ -64,6 +67,7 @@ linters:
             - github.com/ceconv/ceconv/internal/claude
             - github.com/ceconv/ceconv/internal/shell
             - github.com/ceconv/ceconv/internal/hookdata
+            - github.com/ceconv/ceconv/internal/private
             - github.com/ceconv/ceconv/internal/config
             - github.com/ceconv/ceconv/parser
             - github.com/ceconv/ceconv/emit$
@@ -81,6 +85,7 @@ linters:
             - github.com/ceconv/ceconv/internal/claude
             - github.com/ceconv/ceconv/internal/shell
             - github.com/ceconv/ceconv/internal/hookdata
+            - github.com/ceconv/ceconv/internal/private
             - github.com/ceconv/ceconv/internal/config
             - github.com/ceconv/ceconv/parser
             - github.com/ceconv/ceconv/emit$

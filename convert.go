@@ -74,7 +74,7 @@ func (c *Converter) emitAll(ctx context.Context, place Place, jobs []job, names 
 		b := targets[i].Emit(j.plugin.Plugin, options[i])
 		trim(b)
 		place.survive(j.plugin.Name, b, j.guardCopies(ctx, c, place, b), above, root)
-		j.settle(b)
+		j.settle(place, b)
 		b.Diagnostics = j.plugin.loaded.Tree.Located(b.Diagnostics)
 		converted[i] = Converted{j.plugin, b}
 	})

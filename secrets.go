@@ -25,6 +25,8 @@ type secrets struct {
 	names  []install.PrivateValue
 	values map[string]string // by variable
 
+	wereWritten bool // the first release put them in the installed files
+
 	lifted map[string]model.Diagnostic // by variable: those that were written in the source
 	files  map[string]bool             // the files that those were in
 }
@@ -47,6 +49,7 @@ func (j job) withoutSecrets(e env.Env, host *emit.Host, installed *install.Recor
 	if lifted := j.lift(); host.Verbatim {
 		j.secrets.names = nil
 	} else {
+		j.secrets.wereWritten = installed != nil && installed.Schema == 1
 		plugin := *j.plugin
 		plugin.Plugin, j.plugin = lifted, &plugin
 	}
@@ -166,7 +169,7 @@ const minUnmistakable = 16
 
 // settle reports the secrets that were taken out of what the bundle carries, and
 // forgets the others. It also keeps secrets out of all that may be printed.
-func (j *job) settle(b *emit.Bundle) {
+func (j *job) settle(place Place, b *emit.Bundle) {
 	j.secrets.names = slices.DeleteFunc(j.secrets.names, func(name install.PrivateValue) bool {
 		d, lifted := j.secrets.lifted[name.Variable]
 		if !lifted {
@@ -178,6 +181,14 @@ func (j *job) settle(b *emit.Bundle) {
 		}
 		return !used
 	})
+	if j.secrets.wereWritten && len(j.secrets.names) > 0 && place.Project != "" {
+		b.Diagnostics = append(b.Diagnostics, model.Diagnostic{
+			Rule: "secret-moved", Severity: model.Warning, Pos: place.recordPos(j.plugin.Name), Subject: j.plugin.Name,
+			What: "an earlier release may have written the secrets of " + j.plugin.Name + " into this project",
+			Why:  "They are now kept outside it, but a commit that was made before still has them.",
+			Fix:  "If you committed the output, revoke those secrets and set new ones.",
+		})
+	}
 	for i, e := range b.Effects {
 		for _, variable := range slices.Sorted(maps.Keys(j.secrets.lifted)) {
 			e.Detail = strings.ReplaceAll(e.Detail, "${"+variable+"}", secret.Hidden)
