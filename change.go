@@ -1,8 +1,10 @@
 package ceconv
 
 import (
+	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/ceconv/ceconv/emit"
 	"github.com/ceconv/ceconv/internal/deploy/install"
@@ -28,6 +30,10 @@ type Change struct {
 
 	// Drift is set if the place differs from what is wanted.
 	Drift bool
+
+	// Notice is what the user must know before all else, or "": that the change
+	// switches hooks off until they are reviewed again.
+	Notice string
 
 	// Next lists what the user must do after the change, in sentences.
 	Next []string
@@ -87,6 +93,11 @@ func (f FileChange) Diff() string {
 
 func (c *Converter) newChange(place Place, plan *install.Plan, converted []Converted) *Change {
 	change := &Change{Place: place, Backup: plan.Backup, Drift: plan.Drift(), Diagnostics: plan.Diagnostics, plan: plan}
+	change.Diagnostics = append(change.Diagnostics, plan.UnreadHooks()...)
+	if plugins, how := plan.VoidedReviews(); how != "" {
+		change.Notice = fmt.Sprintf("This changes hooks of %s, so %s keeps them off until you review them again %s. Until then they guard nothing.",
+			strings.Join(plugins, ", "), place.Host.Title, how)
+	}
 	change.addPlugins(converted)
 	if len(change.Next) > 0 && place.Project == "" && !c.isUserRoot(place.Host, place.Root) {
 		change.Next = slices.Insert(change.Next, 0,

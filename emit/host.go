@@ -137,6 +137,14 @@ type Config struct {
 	// Filler is a hook group that does nothing. With [MergeHooks], it takes the
 	// place of a removed group so that later ones do not move.
 	Filler json.RawMessage
+
+	// Review says how the user reviews the hooks in the file, if the host skips one
+	// that is new or changed until then: "with /hooks".
+	Review string
+
+	// InMainCheckout is set if, in a linked git worktree, the host reads the file of
+	// the main checkout instead.
+	InMainCheckout bool
 }
 
 // A Merge is a way to add entries to a config file.

@@ -28,9 +28,11 @@ func Host() emit.Host {
 				Name: "hooks.json", Merge: emit.MergeHooks, Filler: json.RawMessage(`{"hooks":[],"matcher":"^$"}`),
 				Tables:   []emit.Table{{Name: "hooks", Owned: true}},
 				OnlyKeys: []string{"hooks", "description"},
+				Review:   "with /hooks", InMainCheckout: true,
 			}},
 		},
-		Gains: gains,
-		New:   func(emit.Settings) (emit.Target, error) { return Target{}, nil },
+		Gains:       gains,
+		Differences: differences(),
+		New:         func(emit.Settings) (emit.Target, error) { return Target{}, nil },
 	}
 }

@@ -41,8 +41,9 @@ func (j *job) server(s convert.Server) {
 	j.Bundle.Entries = append(j.Bundle.Entries, emit.Entry{File: configFile, Key: []string{"mcp", s.As}, Value: jsontext.Line(entry)})
 }
 
-// serverValues spells one server's values. OpenCode reads plain variables
-// itself; defaults and paths are left for the shim.
+// serverValues spells one server's values. Variables and paths are left for the
+// shim. OpenCode's own {env:X} goes into the file's text before that is parsed, so
+// a backslash or a quote in the value would keep OpenCode from starting.
 type serverValues struct {
 	*job
 	server convert.Server
@@ -77,9 +78,11 @@ func (v serverValues) text(value string) json.RawMessage {
 			text = v.later("${" + part.Name + ":-}")
 		case part.Default != nil:
 			text = v.later("${" + part.Name + ":-" + *part.Default + "}")
-		default:
+		case value == "Bearer ${"+part.Name+"}": // a token has neither, and the shim slows the start
 			out += "{env:" + part.Name + "}"
 			continue
+		default:
+			text = v.later("${" + part.Name + ":-}")
 		}
 		out += inert(text)
 	}

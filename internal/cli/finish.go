@@ -17,6 +17,11 @@ func (a *app) finish(run *ceconv.Plan, how *runFlags, notFetched []string) error
 	}
 	refusal, readOnly := how.refusal(run), how.options().ReadOnly
 	applied := refusal == nil && !readOnly && !run.Blocked()
+	for _, c := range run.Changes {
+		if c.Notice != "" && !a.json && refusal == nil && !run.Blocked() {
+			a.stdout.printf("%s\n\n", bold(c.Notice))
+		}
+	}
 	if applied {
 		if how.yes || len(run.Pending) > 0 && a.consent(newEffects(run)) {
 			run.Accept()
@@ -163,10 +168,11 @@ func runJSON(run *ceconv.Plan, applied bool, diagnostics []model.Diagnostic, not
 		Files   []fileChange `json:"files"`
 		Backup  string       `json:"backup,omitempty"`
 		Next    []string     `json:"next"`
+		Notice  string       `json:"notice,omitempty"`
 	}
 	targets := []target{}
 	for _, c := range run.Changes {
-		t := target{c.Host.Name, displayPath(c.Root), []plugin{}, orEmpty(changedFiles(c)), c.Backup, orEmpty(c.Next)}
+		t := target{c.Host.Name, displayPath(c.Root), []plugin{}, orEmpty(changedFiles(c)), c.Backup, orEmpty(c.Next), c.Notice}
 		for _, p := range c.Plugins {
 			t.Plugins = append(t.Plugins, plugin{
 				p.Name, p.Version, p.Commit, p.Changed, p.Removed, orEmpty(p.Items), orEmpty(p.Effects), orEmpty(p.NewEffects),

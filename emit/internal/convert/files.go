@@ -188,8 +188,17 @@ func (j *Job) copyBundled() {
 		}
 	}
 	if j.files.whole && len(j.Plugin.Files) > 0 {
-		// Node looks upwards for this file, and must not take the project's "type" for the plugin's.
-		j.Write(path.Dir(layout.Files(j.Plugin.Name))+"/package.json", "{}\n")
+		j.fenceRoot()
+	}
+}
+
+// fenceRoot keeps a plugin's copy and the project around it apart.
+func (j *Job) fenceRoot() {
+	above := path.Dir(layout.Files(j.Plugin.Name))
+	// Node looks upwards for this file, and must not take the project's "type" for the plugin's.
+	j.Write(above+"/package.json", "{}\n")
+	if j.Bundle.NeedsRuntime && j.Options.UserRoot == "" { // an install adds an exception for each of the plugin's own files
+		j.Write(above+"/.gitignore", "# What the plugin's scripts leave here is no part of the project.\n*\n")
 	}
 }
 

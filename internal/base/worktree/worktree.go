@@ -8,7 +8,7 @@ import (
 )
 
 // Main returns the folder of the main checkout if dir is the top of a linked
-// worktree, and otherwise "". A bare repository counts as its parent folder.
+// worktree, and otherwise "". The worktrees of a bare repository have none.
 func Main(dir string) string {
 	text, _ := os.ReadFile(filepath.Join(dir, ".git")) // a folder in any other checkout
 	own, ok := strings.CutPrefix(strings.TrimSpace(string(text)), "gitdir: ")
@@ -18,5 +18,24 @@ func Main(dir string) string {
 	if !filepath.IsAbs(own) {
 		own = filepath.Join(dir, own)
 	}
-	return filepath.Join(own, "..", "..", "..")
+	main := filepath.Join(own, "..", "..", "..")
+	if _, err := os.Lstat(filepath.Join(main, ".git")); err != nil {
+		return ""
+	}
+	return main
+}
+
+// InMain returns the folder of the main checkout that corresponds to dir, or ""
+// if dir is not in a linked worktree.
+func InMain(dir string) string {
+	for top := dir; top != filepath.Dir(top); top = filepath.Dir(top) {
+		if _, err := os.Lstat(filepath.Join(top, ".git")); err != nil {
+			continue
+		}
+		if main := Main(top); main != "" {
+			return filepath.Join(main, dir[len(top):])
+		}
+		break
+	}
+	return ""
 }

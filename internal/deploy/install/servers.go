@@ -2,6 +2,7 @@ package install
 
 import (
 	"encoding/json"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -37,7 +38,8 @@ func (d *Destination) ServerChanges(previous *Record, b *emit.Bundle) []emit.Eff
 }
 
 // installedServer returns the value that a config file has for an entry, with
-// the plugin's files where they are now kept. It is nil if there is none.
+// the plugin's files where they are now kept, and its variables as they are now spelt.
+// It is nil if there is none.
 func (d *Destination) installedServer(plugin string, e emit.Entry) (server map[string]any) {
 	c, err := d.config(e.File)
 	if err != nil {
@@ -45,6 +47,12 @@ func (d *Destination) installedServer(plugin string, e emit.Entry) (server map[s
 	}
 	if value, ok := c.Get(e.Key); ok {
 		text := strings.ReplaceAll(string(jsontext.Line(value.Data)), layout.Plugin(plugin)+"/files", layout.Files(plugin))
+		text = regexp.MustCompile(`\{env:\w+\}`).ReplaceAllStringFunc(text, func(old string) string {
+			if now := "${" + old[len("{env:"):len(old)-1] + ":-}"; strings.Contains(string(e.Value), now) && !strings.Contains(string(e.Value), old) {
+				return now
+			}
+			return old
+		})
 		_ = json.Unmarshal([]byte(text), &server) // any other value has none of the keys
 	}
 	return server

@@ -1,6 +1,7 @@
 package install
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"slices"
@@ -53,7 +54,7 @@ func (d *Destination) Status() ([]Status, error) {
 			return nil, err
 		}
 		if r.NeedsRuntime && s.HooksProblem == "" {
-			s.HooksProblem = d.runtimeProblem()
+			s.HooksProblem = cmp.Or(d.unreadHooks(r), d.runtimeProblem())
 		}
 		statuses = append(statuses, s)
 	}

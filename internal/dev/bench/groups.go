@@ -21,6 +21,7 @@ func (b *bench) groups() []group {
 		{"marketplace", 15, b.marketplaceRows, []*string{&b.market}},
 		{"scale", 11, b.scaleRows, []*string{&b.plugin, &b.market}},
 		{"hooks", 301, b.hookRows, nil},
+		{"runtime", 151, b.runtimeRows, nil},
 	}
 }
 

@@ -18,6 +18,8 @@ type bench struct {
 	ceconv, empty  string // programs
 	plugin, market string // inputs
 	peers          []string
+	earlier        string // another build, to compare the runtime with
+	cpu            bool
 }
 
 func main() {
@@ -28,6 +30,8 @@ func main() {
 		b.peers = append(b.peers, command)
 		return nil
 	})
+	flag.StringVar(&b.earlier, "earlier", "", "the `path` of an earlier ceconv, to compare the hook runtime with")
+	flag.BoolVar(&b.cpu, "cpu", false, "measure processor time, which a busy machine disturbs less")
 	only := flag.String("only", "", "run only the groups whose name has this `text`")
 	flag.Parse()
 	if err := b.run(*only); err != nil {

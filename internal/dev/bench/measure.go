@@ -24,6 +24,10 @@ type row struct {
 	target float64 // the highest ratio wanted, if any
 	mayErr bool    // exit status 1 is a result, not a failure
 
+	home    string
+	answers string       // what a hook may print and still have nothing to say
+	prepare func() error // runs before each round, untimed
+
 	times  []time.Duration
 	memory int64
 }
@@ -75,6 +79,11 @@ func (r *row) median() time.Duration {
 }
 
 func (b *bench) time(r *row, out string) error {
+	if r.prepare != nil {
+		if err := r.prepare(); err != nil {
+			return err
+		}
+	}
 	if err := errors.Join(os.MkdirAll(b.path("out"), 0o777), write(b.path("stdin"), r.stdin)); err != nil {
 		return err
 	}
@@ -95,16 +104,20 @@ func (b *bench) time(r *row, out string) error {
 	defer log.Close()
 	cmd := exec.Command(argv[0], argv[1:]...)
 	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = cmp.Or(r.dir, b.dir), stdin, log, log
-	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + b.path("home"), "CLAUDE_PROJECT_DIR=" + cmd.Dir}
+	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + cmp.Or(r.home, b.path("home")), "CLAUDE_PROJECT_DIR=" + cmd.Dir}
 
 	start := time.Now()
 	err = cmd.Run()
-	r.times = append(r.times, time.Since(start))
+	took := time.Since(start)
+	if b.cpu && cmd.ProcessState != nil {
+		took = cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
+	}
+	r.times = append(r.times, took)
 	printed, _ := os.ReadFile(log.Name())
 	switch {
 	case err != nil && (!r.mayErr || cmd.ProcessState.ExitCode() != 1):
 		return fmt.Errorf("%w\n%s", err, printed)
-	case r.stdin != "" && len(printed) > 0:
+	case r.stdin != "" && len(printed) > 0 && string(printed) != r.answers:
 		return fmt.Errorf("the hook was to have nothing to say:\n%s", printed)
 	}
 	r.memory = max(r.memory, peakMemory(cmd.ProcessState))

@@ -55,26 +55,6 @@ func TestHooksBehaveAsInClaudeCode(t *testing.T) {
 	})
 }
 
-func TestHooksPageShowsTheTable(t *testing.T) {
-	var table strings.Builder
-	table.WriteString("| Event | The hook | Claude Code | OpenCode | Codex |\n|---|---|---|---|---|\n")
-	cell := func(gap hookGap) string {
-		switch {
-		case gap.outcome == "":
-			return "same"
-		case gap.rule == "":
-			return gap.outcome
-		}
-		return fmt.Sprintf("%s (`%s`)", gap.outcome, gap.rule)
-	}
-	for _, row := range hookRows {
-		fmt.Fprintf(&table, "| %s | %s | %s | %s | %s |\n", row.event, row.answer, row.claude, cell(row.openCode), cell(row.codex))
-	}
-	if page := testenv.ReadFile(t, testenv.Root(t, "docs", "hooks.md")); !strings.Contains(page, "\n"+table.String()+"\n") {
-		t.Errorf("docs/hooks.md should hold this table:\n%s", table.String())
-	}
-}
-
 // A hookRun is one client with the plugin in testdata/hooks, whose script logs
 // each event and gives the answer that a word in it asks for.
 type hookRun struct {

@@ -17,9 +17,7 @@ import (
 func TestMain(m *testing.M) { e2e.Main(m, drivers.All()) }
 
 // open lists the faults that ceconv still has.
-var open = []string{
-	"twin-race",
-}
+var open = []string{}
 
 func TestFaultsAreGone(t *testing.T) {
 	scripts, _ := filepath.Glob(filepath.Join(testenv.Shared(t, "faults"), "*.sh"))

@@ -18,7 +18,12 @@ func (r *Runner) StandsIn(j Job, other *Plugin) bool {
 	if j.Async || !hook.Blockable(j.Event) {
 		return true
 	}
-	return maps.Equal(j.Plugin.Env, other.Env) && r.project(j.Plugin) == r.project(other) && sameFiles(j.Plugin.files(), other.files())
+	values := func(p *Plugin) map[string]string {
+		vars := settings(p)
+		Job{Handler: j.Handler, Plugin: p}.addSecrets(vars)
+		return vars
+	}
+	return maps.Equal(values(j.Plugin), values(other)) && r.project(j.Plugin) == r.project(other) && sameFiles(j.Plugin.files(), other.files())
 }
 
 // sameFiles compares the folders themselves: a digest stored in a project would
@@ -37,10 +42,11 @@ func runnable(dir, name string) bool {
 	return err == nil && info.Mode()&0o100 != 0
 }
 
-// listFiles returns the paths of all that is in a folder and is no folder itself.
+// listFiles returns the paths of all that is in a folder and is no folder itself,
+// without the files for git that only a copy in a project has.
 func listFiles(dir string) (names []string) {
 	_ = fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, _ error) error { // a missing folder has no files
-		if entry != nil && !entry.IsDir() {
+		if entry != nil && !entry.IsDir() && entry.Name() != ".gitignore" && entry.Name() != ".gitattributes" {
 			names = append(names, name)
 		}
 		return nil

@@ -1,0 +1,324 @@
+// Written by ceconv, and the same for every plugin. It fills in what is known only
+// when OpenCode runs, in the items that ../ceconv/<plugin>/values.json lists, runs their
+// inline commands within the user's rules, and holds agents to their tools.
+import { execFile } from "node:child_process"
+import { createHash } from "node:crypto"
+import { mkdirSync, readFileSync, realpathSync } from "node:fs"
+import { homedir } from "node:os"
+import path from "node:path"
+import { fileURLToPath } from "node:url"
+
+/**
+ * @typedef {{permission: string, pattern: string}} Rule
+ * @typedef {{agent: string, allow: Rule[], deny?: Rule[]}} Grant
+ * @typedef {{agent: string, without?: string, others?: {server?: string, tool: string}[]}} Limit
+ * @typedef {{in: string, text: string, command: string, parts: string[], unasked?: boolean, outside?: boolean}} Inline
+ * @typedef {Rule & {action: string}} Ruling
+ * @typedef {{text?: string, prompt?: string, agent?: string, synthetic?: boolean}} Part
+ * @typedef {{version: number, agents?: string[], commands?: string[], skills?: string[],
+ *   servers?: string[], grants?: Grant[], limits?: Limit[], inline?: Inline[], private?: string[], readable?: boolean}} Values
+ * @typedef {Record<string, string | Record<string, string>>} Permissions
+ * @typedef {{command?: string[], url?: string, environment?: Record<string, string>,
+ *   headers?: Record<string, string>, enabled?: boolean}} Server
+ * @typedef {{agent?: Record<string, {prompt?: string, permission?: Permissions}>,
+ *   command?: Record<string, {template: string}>, mcp?: Record<string, Server>,
+ *   permission?: Permissions | string, shell?: string}} Config
+ */
+
+const MAX_OUTPUT = 30_000 // characters
+
+const self = fileURLToPath(import.meta.url)
+const root = path.dirname(path.dirname(self))
+const stem = path.basename(self).slice("ceconv-".length, -".values.js".length)
+const own = path.join(root, "ceconv", stem)
+const data = path.join(process.env.XDG_DATA_HOME || path.join(homedir(), ".local", "share"), "ceconv")
+
+/** The secrets that ceconv has stored for this user, root and plugin. @type {() => Record<string, string>} */
+const readStore = () => {
+  const id = createHash("sha256").update(realpathSync(root)).digest("hex").slice(0, 16)
+  try {
+    const store = JSON.parse(readFileSync(path.join(data, "private", `${id}-${stem}.json`), "utf8"))
+    return store.version === 1 ? store.values : {}
+  } catch {
+    return {} // each value is then reported as missing
+  }
+}
+
+/** Whether every text that matches `inner` also matches `outer`. @type {(outer: string, inner: string) => boolean} */
+const covers = (outer, inner) => {
+  const source = outer.replace(/[.+^${}()|[\]\\]/g, "\\$&").replaceAll("*", ".*").replaceAll("?", "[^*]")
+  return new RegExp(`^${source.replace(/ \.\*$/, "( .*)?")}$`, "s").test(inner)
+}
+
+/** Whether some text could match both. @type {(a: string, b: string) => boolean} */
+const overlap = (a, b) => {
+  const [x, y] = [a, b].map((pattern) => pattern.split(/ ?[*?]/)[0])
+  return x.startsWith(y) || y.startsWith(x)
+}
+
+/** The user's rules for a permission, in order. @type {(config: Config, permission: string) => string[][]} */
+const userRules = (config, permission) => {
+  const all = typeof config.permission === "string" ? { "*": config.permission } : (config.permission ?? {})
+  const rules = permission === "read" ? [["*.env", "ask"], ["*.env.*", "ask"]] : [] // OpenCode's defaults
+  for (const [key, value] of Object.entries(all)) {
+    if (covers(key, permission)) rules.push(...(typeof value === "string" ? [["*", value]] : Object.entries(value)))
+  }
+  return rules
+}
+
+/** Rules that say, within `pattern`, what the user's say, and allow nothing outside it.
+ * @type {(pattern: string, rules: string[][]) => string[][]} */
+const within = (pattern, rules) => {
+  let result = [[pattern, "allow"]]
+  for (const [theirs, action] of rules) {
+    if (covers(theirs, pattern)) result = [[pattern, action]]
+    else if (covers(pattern, theirs) || (action === "deny" && overlap(pattern, theirs))) result.push([theirs, action])
+    else if (action === "ask" && overlap(pattern, theirs)) result = result.map(([p, a]) => [p, a === "allow" ? "ask" : a])
+  }
+  return result
+}
+
+/** Makes a rule the last of its permission, and so the one that wins.
+ * @type {(permissions: Permissions, permission: string, pattern: string, action: string) => void} */
+const setLast = (permissions, permission, pattern, action) => {
+  const old = permissions[permission] ?? {}
+  const rules = typeof old === "string" ? { "*": old } : old
+  delete rules[pattern]
+  delete permissions[permission]
+  permissions[permission] = { ...rules, [pattern]: action }
+}
+
+/** `base` leads from the repository's root, where OpenCode's paths start, to the project.
+ * @type {(config: Config, grant: Grant, base: string) => void} */
+const applyGrant = (config, grant, base) => {
+  const permissions = config.agent?.[grant.agent]?.permission
+  if (!permissions) return
+  for (const { permission, pattern: written } of grant.allow) {
+    const pattern = base && (permission === "read" || permission === "edit") ? `${base}/${written}` : written
+    for (const [p, action] of within(pattern, userRules(config, permission))) setLast(permissions, permission, p, action)
+    // A grant of all of a server's tools would hide the user's rules for single ones.
+    for (const key of Object.keys(typeof config.permission === "object" ? config.permission : {})) {
+      if (key === permission || !covers(permission, key)) continue
+      for (const [p, action] of within("*", userRules(config, key))) setLast(permissions, key, p, action)
+    }
+  }
+  for (const { permission, pattern } of grant.deny ?? []) setLast(permissions, permission, pattern, "deny")
+}
+
+/** Opens the plugin's own folder, ahead of the user's rules so that those win. @type {(config: Config) => void} */
+const openFiles = (config) => {
+  const all = (config.permission ??= {})
+  if (typeof all === "string" || typeof all.external_directory === "string") return
+  const rules = { [path.join(own, "*")]: "allow", ...all.external_directory }
+  config.permission = "external_directory" in all ? { ...all, external_directory: rules } : { external_directory: rules, ...all }
+}
+
+/** The tools that an agent's file can deny, and those that reach nothing by themselves. */
+const GOVERNED = ["read", "glob", "grep", "list", "edit", "write", "apply_patch", "bash", "task", "skill", "lsp", "webfetch",
+  "websearch", "todowrite", "question", "invalid", "hookapproval", "StructuredOutput"]
+
+/** Returns what a call would do that the agent may not, if anything.
+ * @type {(limit: Limit, tool: string, patch: string, servers: string[]) => string | undefined} */
+const oversteps = ({ without, others }, tool, patch, servers) => {
+  if (tool === without) return `using ${tool}`
+  if (tool === "apply_patch") {
+    if (without === "write" && /^\s*\*\*\* Add File:/m.test(patch)) return "writing a whole file"
+    if (without === "edit" && /^\s*\*\*\* Update File:/m.test(patch)) return "editing part of a file"
+    // Neither Write nor Edit can do these, and OpenCode tries no rule on a move's target.
+    if (/^\s*\*\*\* (Delete File|Move to):/m.test(patch)) return "deleting or moving a file with a patch"
+  }
+  if (!others || GOVERNED.includes(tool)) return
+  // "db_admin_drop" is no tool of the server db, if there is a server db_admin.
+  const word = (/** @type {string} */ name) => name.replace(/[^\w-]/g, "_")
+  const server = servers.map(word).filter((s) => tool.startsWith(`${s}_`)).sort((a, b) => b.length - a.length)[0]
+  const listed = others.some((other) =>
+    other.server ? server && covers(other.server, server) && covers(other.tool, tool.slice(server.length + 1)) : covers(other.tool, tool))
+  return listed ? undefined : `using ${tool}`
+}
+
+/** Whether an agent's rules let an inline command run with nobody asked.
+ * @type {(inline: Inline, rules: Ruling[], config: Config) => boolean} */
+const mayRun = (inline, rules, config) => {
+  /** A star in a command is no wildcard. @type {(pattern: string, command: string) => boolean} */
+  const fits = (pattern, command) => covers(pattern, command) || covers(pattern, command.replaceAll("*", "\0"))
+  const ruling = (/** @type {string} */ command) => rules.findLast((r) => covers(r.permission, "bash") && fits(r.pattern, command))
+  const whole = ruling(inline.command)
+  if (whole?.action !== "allow" && whole?.pattern !== "*") return false
+  if (!inline.parts.every((part) => ruling(part)?.action === "allow")) return false
+  // The shim cannot tell which paths it names, so any rule of the user's about other folders holds it back.
+  if (inline.outside && userRules(config, "external_directory").some(([, action]) => action !== "allow")) return false
+  // OpenCode allows every command by default. In Claude Code it takes a rule that the user wrote.
+  const theirs = userRules(config, "bash")
+  return inline.unasked || inline.parts.every((part) => theirs.findLast(([pattern]) => fits(pattern, part))?.[1] === "allow")
+}
+
+/** Returns a command's output, or nothing if there is no shell for it.
+ * @type {(command: string, cwd: string, config: Config) => Promise<string | undefined>} */
+const outputOf = (command, cwd, config) =>
+  new Promise((resolve) => {
+    const shell = [config.shell, process.env.SHELL].find((name) => /\b(ba|z)sh(\.exe)?$/.test(name ?? "")) ?? "bash"
+    const child = execFile(shell, ["-c", command], { cwd, timeout: 120_000, maxBuffer: 1 << 26 }, (error, stdout, stderr) => {
+      const output = (stdout + stderr).trimEnd()
+      const shown = output.length > MAX_OUTPUT ? `${output.slice(0, MAX_OUTPUT)}\n(The rest of the output is left out.)` : output
+      resolve(error?.code === "ENOENT" ? undefined : error ? `(\`${command}\` failed: ${error.signal ?? error.code})\n${shown}` : shown)
+    })
+    child.stdin?.end()
+  })
+
+/** @param {{client: any, directory: string, worktree: string}} context */
+export default async ({ client, directory, worktree }) => {
+  /** @type {Values} */
+  const values = JSON.parse(readFileSync(path.join(own, "values.json"), "utf8"))
+  const inProject = path.basename(root) === ".opencode" && path.dirname(root) !== homedir()
+  const project = inProject ? path.dirname(root) : worktree === path.parse(worktree).root ? directory : worktree
+
+  /** @type {(text: string) => string} */
+  const paths = (text) =>
+    text.replace(/\$\{(CECONV_ROOT|CECONV_DATA|CLAUDE_PROJECT_DIR)\}/g, (_, name) => {
+      if (name === "CECONV_DATA") mkdirSync(path.join(data, "data", stem), { recursive: true })
+      return name === "CECONV_ROOT" ? root : name === "CECONV_DATA" ? data : project
+    })
+
+  const stored = values.private ? readStore() : {}
+
+  /** A stored setting comes before the environment, and any other stored value after it.
+   * @type {(name: string) => string | undefined} */
+  const valueOf = (name) =>
+    name.startsWith("CLAUDE_PLUGIN_OPTION_") ? (stored[name] ?? process.env[name]) : process.env[name] || stored[name]
+
+  /** @type {(text: string) => string} */
+  const variables = (text) => paths(text).replace(/\$\{(\w+):-([^}]*)\}/g, (_, name, fallback) => valueOf(name) || fallback)
+
+  /** Switches off a server that lacks a secret, and says which. @type {(name: string, server: Server) => void} */
+  const checkSecrets = (name, server) => {
+    const missing = values.private?.find((v) => valueOf(v) === undefined && JSON.stringify(server).includes(`\${${v}:-}`))
+    if (!missing) return
+    server.enabled = false
+    const message = `The server ${name} is off: the plugin ${stem} needs the value ${missing}, which is not set on this machine. ` +
+      "To see how to set it, run: ceconv status (in a project, with -o .)"
+    console.error(message)
+    setTimeout(() => client.tui?.showToast({ body: { message, variant: "warning", duration: 15_000 } }).catch(() => {}), 3000).unref()
+  }
+
+  /** The last step, after OpenCode has acted on the text: U+2060 kept it from doing so, and U+2063
+   * marks an argument counted from 0. @type {(text: string, session: string, args?: string) => string} */
+  const finish = (text, session, args = "") => {
+    const words = (args.match(/"[^"]*"|'[^']*'|\S+/g) ?? []).map((word) => word.replace(/^(["'])(.*)\1$/s, "$2"))
+    return paths(text)
+      .replaceAll("${CLAUDE_SESSION_ID}", session)
+      .replace(/\$\u2063(\d)/g, (_, n) => words[Number(n)] ?? `$${n}`)
+      .replace(/(?<=[$!])\u2060|\u2060(?=\d)/g, "")
+  }
+
+  /** @type {Config} */
+  let settings = {}
+  /** The agent of each session. @type {Map<string, string>} */
+  const agents = new Map()
+  /** The command that a session's next message comes from. @type {Map<string, {command: string, arguments: string}>} */
+  const invoked = new Map()
+  const limitOf = (/** @type {string} */ session) => values.limits?.find((limit) => limit.agent === agents.get(session))
+
+  /** Replaces a command's or skill's inline commands with their output. One that may not run here stays a
+   * request to the model, whose call OpenCode then asks about or refuses.
+   * @type {(text: string, name: string, session: string, args?: string, subagent?: string) => Promise<string>} */
+  const expand = async (text, name, session, args = "", subagent = undefined) => {
+    const words = args.split(/\s+/).filter(Boolean)
+    // Any other argument could be an option, a path outside the project, or more shell code.
+    const plain = /^[\w ./:@=,+-]*$/.test(args) && !words.some((word) => /^-|(^|=)\/|(^|[/=])\.\.(\/|$)/.test(word))
+    /** @type {(text: string) => string} */
+    const fill = (text) => finish(text.replace(/\$(\d+|ARGUMENTS)/g, (_, n) => (n === "ARGUMENTS" ? args : (words[n - 1] ?? ""))), session, args)
+    const found = (values.inline ?? [])
+      .filter((inline) => inline.in === name && (plain || !/\$(\u2063?\d|ARGUMENTS)/.test(inline.command)))
+      .map((inline) => ({ ...inline, text: fill(inline.text), command: fill(inline.command), parts: inline.parts.map(fill) }))
+      .filter((inline) => text.includes(inline.text))
+    if (found.length === 0) return text
+
+    const [known, info] = await Promise.all([client.app.agents(), client.session.get({ path: { id: session } })])
+    /** @type {Ruling[][]} */
+    const rulesets = [agents.get(session), subagent ?? agents.get(session)].map((agent) =>
+      [...(known.data?.find((/** @type {{name: string}} */ a) => a.name === agent)?.permission ?? []), ...(info.data?.permission ?? [])])
+    /** @type {Map<string, string | undefined>} */
+    const outputs = new Map()
+    for (const inline of found) {
+      if (rulesets.every((rules) => mayRun(inline, rules, settings))) outputs.set(inline.text, await outputOf(inline.command, directory, settings))
+    }
+    // In one pass, so that no output is searched in turn.
+    const requests = new RegExp(found.map((inline) => inline.text.replace(/[^\w\s]/g, "\\$&")).join("|"), "g")
+    return text.replace(requests, (request) => outputs.get(request) ?? request)
+  }
+
+  const prompts = [...(values.commands ?? []), ...(values.skills ?? [])]
+  const files = prompts.map((name) => name.replaceAll(":", "--")).flatMap((name) =>
+    [path.join(root, "commands", `${name}.md`), path.join(root, "skills", name, "SKILL.md")])
+
+  return {
+    /** @param {Config} config */
+    config: async (config) => {
+      settings = config
+      for (const name of values.agents ?? []) {
+        const agent = config.agent?.[name]
+        if (agent?.prompt) agent.prompt = paths(agent.prompt)
+      }
+      // Files are attached before any other hook sees the text.
+      for (const name of values.commands ?? []) {
+        const command = config.command?.[name]
+        if (command) command.template = paths(command.template)
+      }
+      for (const name of values.servers ?? []) {
+        const server = config.mcp?.[name]
+        if (server) checkSecrets(name, server)
+        if (server?.url) server.url = variables(server.url)
+        if (server?.command) server.command = server.command.map(variables)
+        for (const table of [server?.environment ?? {}, server?.headers ?? {}]) {
+          for (const key of Object.keys(table)) table[key] = variables(table[key])
+        }
+      }
+      const base = path.relative(worktree, inProject ? project : directory).replaceAll(path.sep, "/")
+      for (const grant of values.grants ?? []) applyGrant(config, grant, base)
+      for (const limit of values.limits ?? []) delete config.agent?.[limit.agent]?.permission?.["edit*"]
+      if (values.readable) openFiles(config)
+    },
+
+    /** @type {(input: {command: string, sessionID: string, arguments: string},
+     *   output: {parts: Part[]}) => Promise<void>} */
+    "command.execute.before": async (input, output) => {
+      if (!prompts.includes(input.command)) return
+      invoked.set(input.sessionID, input)
+      for (const part of output.parts) {
+        if (part.text) part.text = finish(part.text, input.sessionID, input.arguments)
+        if (part.prompt) part.prompt = finish(part.prompt, input.sessionID, input.arguments)
+      }
+    },
+
+    /** The first hook that knows the agent.
+     * @type {(input: {sessionID: string}, output: {message: {agent: string, tools?: object}, parts: Part[]}) => Promise<void>} */
+    "chat.message": async ({ sessionID }, { message, parts }) => {
+      agents.set(sessionID, message.agent)
+      const without = limitOf(sessionID)?.without
+      if (without) message.tools = { ...message.tools, [without]: false }
+      const from = invoked.get(sessionID)
+      if (!from) return
+      invoked.delete(sessionID)
+      for (const part of parts) {
+        if (part.text && !part.synthetic) part.text = await expand(part.text, from.command, sessionID, from.arguments)
+        if (part.prompt) part.prompt = await expand(part.prompt, from.command, sessionID, from.arguments, part.agent)
+      }
+    },
+
+    /** @type {(input: {tool: string, sessionID: string}, output: {args?: {patchText?: string}}) => Promise<void>} */
+    "tool.execute.before": async ({ tool, sessionID }, { args }) => {
+      const limit = limitOf(sessionID)
+      const what = limit && oversteps(limit, tool, args?.patchText ?? "", Object.keys(settings.mcp ?? {}))
+      if (what) throw new Error(`The agent ${limit.agent} has a rule which prevents it from ${what}. Do what you can without it, and report the rest.`)
+    },
+
+    /** @type {(input: {tool: string, sessionID: string, args?: {name?: string, filePath?: string}},
+     *   output: {output: string}) => Promise<void>} */
+    "tool.execute.after": async ({ tool, sessionID, args }, output) => {
+      const ours = tool === "skill" ? prompts.includes(args?.name ?? "")
+        : tool === "read" && files.includes(path.resolve(directory, args?.filePath ?? ""))
+      if (ours) output.output = finish(output.output, sessionID)
+      if (ours && tool === "skill") output.output = await expand(output.output, args?.name ?? "", sessionID)
+    },
+  }
+}
