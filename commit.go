@@ -139,7 +139,7 @@ func (c *commit) reveal(record string, personal map[string]bool, above map[strin
 	}
 	show(record, false)
 	for _, f := range c.Files {
-		if full := c.root + "/" + f.Path; !personal[f.Path] && tree.Ignores(full, false) {
+		if !personal[f.Path] && tree.Ignores(c.root+"/"+f.Path, false) {
 			show(f.Path, false)
 		}
 	}

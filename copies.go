@@ -3,7 +3,6 @@ package ceconv
 import (
 	"context"
 	"fmt"
-	"io"
 	"path"
 	"slices"
 	"strings"
@@ -36,11 +35,15 @@ func (j job) guardCopies(ctx context.Context, c *Converter, place Place, b *emit
 		return personal
 	}
 	verdicts := privacy.Judge(ctx, c.env, p.Plugin, p.loaded.Tree.Locate(p.Dir), p.isOwn())
+	isClosed := func(f model.File) bool { return privacy.Umask(f.Mode) != 0 }
+	if len(verdicts)+len(j.secrets.files) == 0 && !p.isOwn() && !slices.ContainsFunc(p.Files, isClosed) {
+		return personal
+	}
 	sources, secrets := sourcesOf(p.Plugin, b), make([]bool, len(b.Files))
 	if p.isOwn() {
 		parallel.Each(len(b.Files), func(i int) { secrets[i] = holdsSecret(b.Files[i], sources[i]) })
 	}
-	var files []emit.File
+	files := b.Files[:0]
 	for i, f := range b.Files {
 		from, at := sources[i], model.Pos{File: path.Join(p.Dir, sources[i].Path)}
 		verdict := verdicts[from.Path]
@@ -105,13 +108,7 @@ func holdsSecret(f emit.File, from model.File) bool {
 	if f.Content != "" || from.Size > maxSearched || privacy.InPackage(f.Path) {
 		return secret.InFile(f.Content)
 	}
-	r, err := f.Open()
-	if err != nil {
-		return false // copying it reports the failure
-	}
-	defer r.Close()
-	text, _ := io.ReadAll(r)
-	return secret.InFile(string(text))
+	return secret.InFile(textOf(f))
 }
 
 func withoutRepeats(all []model.Diagnostic) []model.Diagnostic {

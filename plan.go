@@ -58,7 +58,7 @@ func (c *Converter) plan(options PlanOptions, fill func(*Plan) error) (*Plan, er
 // in the order that [Converter.Places] gives.
 func (c *Converter) PlanInstall(ctx context.Context, src *Source, places []Place, choices Choices, options PlanOptions) (*Plan, error) {
 	return c.plan(options, func(p *Plan) error {
-		p.Diagnostics = masked(slices.Clone(src.Diagnostics))
+		p.Diagnostics = slices.Clone(src.Diagnostics)
 		if len(src.Plugins) == 0 && !slices.ContainsFunc(p.Diagnostics, isError) {
 			p.Diagnostics = append(p.Diagnostics, model.Diagnostic{
 				Rule: "nothing-chosen", Severity: model.Error,

@@ -86,7 +86,7 @@ func (s *Source) add(r Request, loaded *source.Loaded) {
 		s.Plugins = append(s.Plugins, newPlugin(p))
 	}
 	s.NotFetched = append(s.NotFetched, loaded.NotFetched...)
-	s.Diagnostics = append(s.Diagnostics, loaded.Diagnostics...)
+	s.Diagnostics = append(s.Diagnostics, masked(loaded.Diagnostics)...)
 	s.parts = append(s.parts, sourcePart{r, loaded})
 }
 

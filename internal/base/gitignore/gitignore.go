@@ -135,7 +135,8 @@ func parse(dir, text string) []rule {
 		if dir != "." {
 			r.skip = len(dir) + 1
 		}
-		if r.pattern = strings.NewReplacer("{", `\{`, "}", `\}`).Replace(r.pattern); strings.HasSuffix(r.pattern, "/**") {
+		r.pattern = strings.ReplaceAll(strings.ReplaceAll(r.pattern, "{", `\{`), "}", `\}`) // git has no alternatives
+		if strings.HasSuffix(r.pattern, "/**") {
 			r.pattern += "/*" // what is in the folder, and not the folder
 		}
 		r.start = r.pattern[:strings.IndexAny(r.pattern+"*", `*?[\`)]

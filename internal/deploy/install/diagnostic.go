@@ -238,9 +238,9 @@ func valueMissing(d *Destination, plugin string, v PrivateValue) diagnostic {
 }
 
 func versionKept(plugin string, files []string, whole bool) diagnostic {
-	what := fmt.Sprintf("%s keeps the installed version of what is in %s, which fails to parse", plugin, strings.Join(files, " and "))
+	what := fmt.Sprintf("%s keeps the installed version of what could not be parsed in %s", plugin, strings.Join(files, " and "))
 	if whole {
-		what = fmt.Sprintf("%s stays as it is installed, because %s fails to parse", plugin, strings.Join(files, " and "))
+		what = fmt.Sprintf("%s stays as it is installed, because %s could not be parsed", plugin, strings.Join(files, " and "))
 	}
 	return warning("version-kept", "", plugin, what,
 		"A fault in the source never takes away what works, so nothing of the plugin's is removed until it is mended.",

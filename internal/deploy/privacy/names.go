@@ -37,8 +37,9 @@ func isPrivateName(base string) bool {
 	case slices.Contains([]string{".env", ".envrc", ".netrc", ".npmrc", ".pypirc", ".pgpass", ".git-credentials", ".key", ".p12", ".pfx"}, ext):
 		return true
 	}
-	return strings.HasPrefix(base, ".env.") || strings.HasSuffix(base, ".local.json") || strings.HasSuffix(base, ".local.md") ||
-		slices.Contains([]string{"id_rsa", "id_ecdsa", "id_ed25519", ".credentials.json", "credentials.json"}, base)
+	return strings.HasPrefix(base, ".env.") || slices.Contains([]string{
+		"id_rsa", "id_ecdsa", "id_ed25519", ".credentials.json", "credentials.json", "settings.local.json", "CLAUDE.local.md",
+	}, base)
 }
 
 // hintsAtSecret reports whether a file that is also hidden from others is named
