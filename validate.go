@@ -137,7 +137,7 @@ func (v *validator) part(ctx context.Context, part sourcePart) error {
 		v.result.Checked += len(r.tree.Plugins)
 		for _, f := range r.findings {
 			f.File = r.tree.Locate(f.File)
-			v.result.Findings = append(v.result.Findings, Finding{f.Diagnostic, f.Excerpt, f.Fixable()})
+			v.result.Findings = append(v.result.Findings, Finding{masked([]model.Diagnostic{f.Diagnostic})[0], f.Excerpt, f.Fixable()})
 		}
 	}
 	return nil
