@@ -12,7 +12,7 @@ linters:
       rules:
         base:
           list-mode: lax
-          files: ["**/model/**", "**/internal/base/**", "!$test"]
+          files: ["${base-path}/model/**", "**/internal/base/**", "!$test"]
           deny: &module [{pkg: github.com/ceconv/ceconv, desc: "it lies in a higher layer; see docs/architecture.md"}]
           allow:
             - github.com/ceconv/ceconv/model
@@ -31,7 +31,7 @@ linters:
             - github.com/ceconv/ceconv/internal/config
         parser:
           list-mode: lax
-          files: ["**/parser/**", "!$test"]
+          files: ["${base-path}/parser/**", "!$test"]
           deny: *module
           allow:
             - github.com/ceconv/ceconv/model
@@ -43,7 +43,7 @@ linters:
             - github.com/ceconv/ceconv/internal/config
         emit-and-validate:
           list-mode: lax
-          files: ["**/emit/*.go", "**/emit/rewrite/**", "**/emit/internal/**", "**/internal/validate/**", "!**/emit/internal/manual/**", "!$test"]
+          files: ["${base-path}/emit/*.go", "**/emit/rewrite/**", "**/emit/internal/**", "**/internal/validate/**", "!**/emit/internal/manual/**", "!$test"]
           deny: *module
           allow:
             - github.com/ceconv/ceconv/model
@@ -96,14 +96,14 @@ linters:
             - github.com/ceconv/ceconv/internal/deploy
         hosts:
           list-mode: lax
-          files: ["**/emit/**", "!**/driver/**", "!$test"]
+          files: ["${base-path}/emit/**", "!**/driver/**", "!$test"]
           deny:
             - {pkg: github.com/ceconv/ceconv$, desc: a host knows neither the list of hosts nor its callers}
             - {pkg: github.com/ceconv/ceconv/internal/cli, desc: a host knows neither the list of hosts nor its callers}
             - {pkg: github.com/ceconv/ceconv/internal/hosts, desc: a host knows neither the list of hosts nor its callers}
         library:
           list-mode: lax
-          files: ["**/*.go", "!**/cmd/**", "!**/internal/dev/**", "!$test"]
+          files: ["**/*.go", "!${base-path}/cmd/**", "!**/internal/dev/**", "!$test"]
           deny:
             - {pkg: github.com/ceconv/ceconv/internal/cli, desc: only cmd imports the command line}
         dev:

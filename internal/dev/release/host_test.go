@@ -2,12 +2,19 @@ package release
 
 import (
 	"encoding/json"
+	"go/ast"
+	"go/parser"
+	"go/token"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
 	"github.com/ceconv/ceconv/internal/dev/testenv"
+	"github.com/ceconv/ceconv/internal/hosts"
 )
 
 // buildWithAcme builds the command as if the checkout had one more folder, and
@@ -58,5 +65,39 @@ func TestAHostIsOneFolderAndOneLine(t *testing.T) {
 	left, _ := os.ReadDir(filepath.Join(project, ".acme"))
 	if got := testenv.ReadFile(t, project, ".acme/settings.json"); got != mine || len(left) != 2 {
 		t.Errorf("the uninstall left %v, and the settings as %q", left, got)
+	}
+}
+
+// Claude Code is exempt: it is the specification, and so known everywhere. So is the
+// documented default of parser.Options.Skip, which ceconv itself never relies on.
+func TestOnlyAHostsOwnFolderKnowsItsName(t *testing.T) {
+	t.Parallel()
+	root, exempt, names := testenv.Root(t), []string{"internal/dev", "internal/hosts"}, []string{}
+	for _, h := range hosts.All() {
+		if exempt = append(exempt, "emit/"+h.Name); h.Name != "claude" {
+			names = append(names, h.Name, strings.ToLower(h.Title), h.Layout.Project, strings.ToLower(h.Layout.Variable))
+		}
+	}
+	err := fs.WalkDir(os.DirFS(root), ".", func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			return err
+		case entry.Name() == "testdata" || entry.Name() == ".git" && entry.IsDir() || slices.Contains(exempt, name):
+			return fs.SkipDir
+		case name == "parser/parser.go" || !strings.HasSuffix(name, ".go") || strings.HasSuffix(name, "_test.go"):
+			return nil
+		}
+		file, err := parser.ParseFile(token.NewFileSet(), filepath.Join(root, name), nil, parser.SkipObjectResolution)
+		for node := range ast.Preorder(file) {
+			if literal, ok := node.(*ast.BasicLit); ok {
+				if text, _ := strconv.Unquote(literal.Value); text != "" && slices.Contains(names, strings.ToLower(text)) {
+					t.Errorf("%s names the host %s", name, literal.Value)
+				}
+			}
+		}
+		return err
+	})
+	if err != nil {
+		t.Fatal(err)
 	}
 }
