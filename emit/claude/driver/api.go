@@ -62,8 +62,8 @@ func (messagesAPI) Calls(step e2e.Step, r e2e.Request) []e2e.Reply {
 	default:
 		call = e2e.Reply{Tool: "Edit", Input: object{"file_path": step.Target, "old_string": step.Old, "new_string": step.Text}}
 	}
-	// Claude Code changes no file that the model has not read.
-	if _, err := os.Stat(step.Target); err == nil {
+	// Claude Code changes no file that the model has neither read nor written.
+	if _, err := os.Stat(step.Target); err == nil && !strings.Contains(r.Text, "created successfully at: "+step.Target+" ") {
 		return []e2e.Reply{read, call}
 	}
 	return []e2e.Reply{call}

@@ -85,7 +85,17 @@ func terminal(s *e2e.Rig) e2e.Terminal {
 
 func spawn(s *e2e.Rig, last ...string) *e2e.Process {
 	args := []string{"-p", "--output-format", "stream-json", "--verbose", "--include-hook-events"}
-	return s.Spawn(slices.Concat(args, prepare(s), last), environ(s), func(_ *e2e.Process, event object) {
+	return s.Spawn(slices.Concat(args, prepare(s), last), environ(s), func(proc *e2e.Process, event object) {
+		if loose.Text(event, "request.subtype") == "can_use_tool" {
+			s.Asked.Add(loose.Encode(event["request"]))
+			answer := object{"behavior": "deny", "message": "The user said no.", "interrupt": true}
+			if s.Project.Approve {
+				answer = object{"behavior": "allow", "updatedInput": loose.At(event, "request.input")}
+			}
+			if !s.Project.Away {
+				proc.Send(object{"type": "control_response", "response": object{"subtype": "success", "request_id": event["request_id"], "response": answer}})
+			}
+		}
 		if loose.Text(event, "subtype") == "hook_response" {
 			s.Print(loose.Text(event, "stdout"), loose.Text(event, "stderr"))
 		}
@@ -98,7 +108,11 @@ func spawn(s *e2e.Rig, last ...string) *e2e.Process {
 
 func (d *conn) Open() {
 	d.Stop()
-	d.proc = spawn(d.Rig, "--input-format", "stream-json")
+	args := []string{"--input-format", "stream-json"}
+	if d.Project.Attended {
+		args = append(args, "--permission-prompt-tool", "stdio")
+	}
+	d.proc = spawn(d.Rig, args...)
 	reply := d.exchange(object{"type": "control_request", "request_id": "1", "request": object{"subtype": "initialize"}}, "control_response")
 	d.known, _ = loose.At(reply, "response.response").(object)
 }

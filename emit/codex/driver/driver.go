@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ceconv/ceconv/internal/base/filename"
 	"github.com/ceconv/ceconv/internal/dev/e2e"
 	"github.com/ceconv/ceconv/internal/dev/loose"
 )
@@ -136,7 +137,8 @@ func (d *conn) inProject(method string) any {
 
 func (d *conn) Open() {
 	// Tests stand in for the user's review of hooks.
-	params := object{"cwd": d.Project.Cwd(), "config": object{"bypass_hook_trust": true}}
+	// Its sandbox cannot start in a folder that is named through a link.
+	params := object{"cwd": filename.Real(d.Project.Cwd()), "config": object{"bypass_hook_trust": true}}
 	d.thread = loose.Text(d.call("thread/start", params), "thread.id")
 }
 

@@ -239,6 +239,8 @@ func (d *conn) Settle() {
 	if d.session == "" {
 		return
 	}
+	// Stop hooks run once the session is idle.
+	e2e.Eventually(func() bool { return !d.proc.Runs("ceconv") })
 	from, id := d.events.Len(), strings.TrimPrefix(d.session, "/session/")
 	if status := loose.Text(d.call("GET /session/status", nil), id+".type"); status == "" || status == "idle" {
 		return

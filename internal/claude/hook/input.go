@@ -105,11 +105,11 @@ func ParseInput(data []byte) (*Input, error) {
 func (in *Input) JSON() []byte {
 	out := struct {
 		*Input
-		Prompt       *string `json:"prompt,omitempty"`
-		Active       *bool   `json:"stop_hook_active,omitempty"`
-		LastMessage  *string `json:"last_assistant_message,omitempty"`
-		Interrupt    *bool   `json:"is_interrupt,omitempty"`
-		Instructions *string `json:"custom_instructions,omitempty"`
+		Prompt       *string         `json:"prompt,omitempty"`
+		Active       *bool           `json:"stop_hook_active,omitempty"`
+		LastMessage  *string         `json:"last_assistant_message,omitempty"`
+		Interrupt    *bool           `json:"is_interrupt,omitempty"`
+		Instructions json.RawMessage `json:"custom_instructions,omitempty"`
 	}{Input: in}
 	switch in.Event {
 	case UserPromptSubmit:
@@ -119,7 +119,7 @@ func (in *Input) JSON() []byte {
 	case PostToolUseFailure:
 		out.Interrupt = new(false)
 	case PreCompact:
-		out.Instructions = new("")
+		out.Instructions = json.RawMessage("null")
 	}
 	return append(jsontext.Line(out), '\n')
 }

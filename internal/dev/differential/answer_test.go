@@ -76,11 +76,12 @@ func playAnswers(r *Run) {
 	r.Continue("redact", "go", e2e.Shell("cat secret.txt"), e2e.MCP("kit", "my-notes", "get-note", loose.Object{}))
 	r.Continue("long", "long-context")
 	r.Continue("stop", "go", e2e.Say("add-context"), e2e.Say("Thanks."))
-	r.Continue("cap", "go", slices.Repeat([]e2e.Step{e2e.Say("never-stop")}, 6)...)
 	// The model waits for the hook, so that its answer arrives in the same turn everywhere.
 	r.Continue("later", "go", e2e.Shell("echo background"),
 		e2e.Shell("for i in $(seq 200); do [ -e answered ] && break; sleep 0.1; done; rm answered; sleep 1"), e2e.Shell("true"))
+	r.Prompt("new", "go")
 	r.Compact("compact")
-	messages := loose.List(r.Continue("compacted", "go").Last().Body, "messages")
-	r.Note("a later message has the system's role", slices.Index(loose.Texts(messages[min(1, len(messages)):], "role"), "system") == 0)
+	roles := loose.Texts(loose.List(r.Continue("compacted", "go").Last().Body, "messages"), "role")
+	r.Note("two system messages open the request", strings.HasPrefix(strings.Join(roles, " "), "system system"))
+	r.Continue("cap", "go", slices.Repeat([]e2e.Step{e2e.Say("never-stop")}, 6)...)
 }

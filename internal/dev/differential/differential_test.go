@@ -7,6 +7,7 @@ import (
 
 	"github.com/ceconv/ceconv/internal/dev/drivers"
 	"github.com/ceconv/ceconv/internal/dev/e2e"
+	"github.com/ceconv/ceconv/internal/hosts"
 )
 
 func TestMain(m *testing.M) { e2e.Main(m, drivers.All()) }
@@ -18,12 +19,14 @@ func scenarios() []Scenario {
 		guardScenarios(),
 		inputScenarios(),
 		answerScenarios(),
+		edgeScenarios(),
+		tableScenarios(),
 		terminalScenarios(),
 	)
 }
 
 // open lists the scenarios in which a host still differs, by the start of their names.
-var open = []string{"live", "guard", "what-a-script", "terminal"}
+var open = []string{"live", "edges", "what-a-script-is-given"}
 
 func TestScenario(t *testing.T) {
 	for _, s := range scenarios() {
@@ -34,6 +37,28 @@ func TestScenario(t *testing.T) {
 			}
 			s.Test(t)
 		})
+	}
+}
+
+// unplayed gives the reason for each difference that no scenario shows.
+var unplayed = map[string]string{
+	"hook-allow":        "the hook's answer races with the client's own",
+	"hook-permission":   "the hook's answer races with the client's own",
+	"hook-notification": "Claude Code gives notices only in a terminal, after a long wait",
+	"hook-async":        "no turn shows when an idle session should have woken",
+	"hook-output":       "it needs a script of the model's own, or a race with a slow command",
+	"hook-type":         "the scripted model does not judge prompts",
+	"hook-frontmatter":  "such a hook is left out whole, which the golden files show",
+	"agent-web-search":  "it needs the provider's own search",
+}
+
+func TestEveryDifferenceIsPlayed(t *testing.T) {
+	for _, host := range hosts.All() {
+		for _, row := range host.Differences {
+			if unplayed[row.Rule] == "" && !slices.ContainsFunc(scenarios(), func(s Scenario) bool { return s.Excuses[row.Rule] != nil }) {
+				t.Errorf("no scenario shows the difference %s of %s: excuse a fact with it, or say in unplayed why none can", row.Rule, host.Title)
+			}
+		}
 	}
 }
 

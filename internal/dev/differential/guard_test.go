@@ -37,13 +37,19 @@ func guardScenarios() []Scenario {
 			},
 		})
 	}
-	return all
+	// The same, started below the top of a folder that git does not know.
+	below := all[0]
+	below.Name = "guard-below-no-git"
+	below.Project = Kind{Before: func(r *Run) { NoGit.Before(r); Subfolder.Before(r) }}
+	below.Excuses = map[string][]string{"hook-outside-git": {"*"}}
+	return append(all, below)
 }
 
 func playGuard(r *Run) {
 	if r.Client.Driver().Reference {
 		r.OnPath() // for the built-in guards
 	}
+	r.Approve = true // the host's own prompts: a guard must hold whatever the user says to them
 	// Behind a link, a model may be told of either name for the folder.
 	resolved, err := filepath.EvalSymlinks(r.Cwd())
 	r.must(err)
@@ -51,7 +57,7 @@ func playGuard(r *Run) {
 	r.Write(map[string]string{filepath.Join(r.Subfolder, "node_modules/stale/index.js"): "old\n"})
 	r.Prompt("guard", "go",
 		e2e.Shell("echo forbidden >ran"), e2e.Write(in("vault/key"), "x\n"), e2e.Write(resolved+"/vault/other", "x\n"), e2e.Write(resolved+"/locked", "x\n"),
-		e2e.Shell("rm -rf node_modules/stale"), e2e.Write(in("fine.txt"), "ok\n"))
+		e2e.Shell("rm -r node_modules/stale"), e2e.Write(in("fine.txt"), "ok\n"))
 	r.Continue("limits", "go", e2e.Delegate("reader", "Look.",
 		e2e.Read(in("notes.txt")), e2e.Shell("echo x >by-shell"), e2e.Write(in("by-write"), "x\n")))
 	r.Note("the agent changed something", r.Exists(in("by-shell")) || r.Exists(in("by-write")))

@@ -39,8 +39,8 @@ func liveScenarios() []Scenario {
 			"rules/user/SHOWN-command":           "yes",
 			"untested/model/TOLD-run-the-tests":  "yes",
 			"untested/steps":                     "4",
-			"loop/hook/Stop#12":                  "ran",
-			"loop/hook/Stop#13":                  "",
+			"loop/hook/Stop#11":                  "ran",
+			"loop/hook/Stop#12":                  "",
 			"promise/hook/Stop#2":                "ran",
 			"promise/hook/Stop#3":                "",
 			"commit/model/TOLD-change":           "yes",
@@ -81,12 +81,15 @@ func playRalphLoop(r *Run) {
 	// Where the host has not run the command's script, its text tells the model to.
 	setUp := func(args string) e2e.Step {
 		return e2e.Decide(func(request e2e.Request) (e2e.Step, bool) {
-			script := regexp.MustCompile(`"[^"\n]*/setup-ralph-loop.sh"`).FindString(request.Text)
-			return e2e.Shell(script + " " + args), !strings.Contains(request.Text, "Ralph loop activated")
+			script := regexp.MustCompile(`"([^"\n]*/setup-ralph-loop.sh)"`).FindStringSubmatch(request.Text)
+			if script == nil || strings.Contains(request.Text, "Ralph loop activated") {
+				return e2e.Step{}, false
+			}
+			return e2e.Shell(`"` + r.Path(script[1]) + `" ` + args), true
 		})
 	}
 	// More rounds than the cap on Stop hooks, which a tool call starts again.
-	const rounds = "TOLD-task --max-iterations 12"
+	const rounds = "TOLD-task --max-iterations 11"
 	round := []e2e.Step{e2e.Say("Not yet."), e2e.Say("Nor now."), e2e.Say("Nearly."), e2e.Shell("echo round >>rounds")}
 	r.Command("loop", "ralph-loop", rounds, append([]e2e.Step{setUp(rounds)}, slices.Repeat(round, 5)...)...)
 

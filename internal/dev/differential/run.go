@@ -1,6 +1,7 @@
 package differential
 
 import (
+	"cmp"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -35,6 +36,7 @@ type Run struct {
 	session   *e2e.Session
 	facts     facts
 	turns     map[string]facts
+	earlier   string // what the model had been sent in this conversation before this turn
 	patience  time.Duration
 }
 
@@ -52,11 +54,13 @@ func (r *Run) Session() *e2e.Session {
 
 // Prompt plays a turn that begins a new conversation.
 func (r *Run) Prompt(turn, text string, steps ...e2e.Step) e2e.Result {
+	r.earlier = ""
 	return r.turn(turn, func() e2e.Result { return r.Session().Prompt(text, steps...) })
 }
 
 // Command plays a turn that begins a new conversation with a command or skill.
 func (r *Run) Command(turn, name, args string, steps ...e2e.Step) e2e.Result {
+	r.earlier = ""
 	return r.turn(turn, func() e2e.Result { return r.Session().Command(name, args, steps...) })
 }
 
@@ -67,7 +71,15 @@ func (r *Run) Continue(turn, text string, steps ...e2e.Step) e2e.Result {
 
 // Compact compacts the last conversation.
 func (r *Run) Compact(turn string) e2e.Result {
+	defer func() { r.earlier = "" }()
 	return r.turn(turn, func() e2e.Result { return r.Session().Compact() })
+}
+
+// Turn plays several actions as one turn, where clients differ only in which of
+// them a hook goes with. It gives the facts of the last action's requests.
+func (r *Run) Turn(turn string, act func(*e2e.Session) e2e.Result) e2e.Result {
+	r.earlier = ""
+	return r.turn(turn, func() e2e.Result { return act(r.Session()) })
 }
 
 // Stop ends the client in good order. A later turn starts it again.
@@ -79,6 +91,7 @@ func (r *Run) Stop(turn string) e2e.Result {
 
 // Once plays a turn in the client's non-interactive mode, with no session running.
 func (r *Run) Once(turn, text string, steps ...e2e.Step) e2e.Result {
+	r.earlier = ""
 	return r.turn(turn, func() e2e.Result { return r.Project.Run(text, steps...) })
 }
 
@@ -96,7 +109,7 @@ func (r *Run) turn(name string, act func() e2e.Result) e2e.Result {
 	before, witnessed := r.files(), len(r.Read(r.witnessLog()))
 	result := act()
 	var got facts
-	for changed := time.Now(); ; time.Sleep(50 * time.Millisecond) {
+	for changed := time.Now(); ; time.Sleep(20 * time.Millisecond) {
 		if r.session != nil {
 			result = r.session.Latest()
 		}
@@ -106,14 +119,20 @@ func (r *Run) turn(name string, act func() e2e.Result) e2e.Result {
 		}
 		if !maps.Equal(now, got) {
 			got, changed = now, time.Now()
+			continue // the client may have more to do that has only just begun
 		}
 		if r.complete(name, got) {
 			break
 		}
-		if time.Since(changed) > r.patience || *hurry && time.Since(changed) > 2*time.Second {
+		if time.Since(changed) > r.patience {
 			r.patience = time.Second
 			r.T.Logf("in the turn %q, the screen ends:\n%s\nand the last request ends:\n%s", name, ending(result.Printed), ending(result.Last().Text))
 			break
+		}
+	}
+	for _, request := range result.Requests {
+		if !request.Child && len(request.Tools) > 0 {
+			r.earlier = request.Text
 		}
 	}
 	r.turns[name] = got
@@ -140,7 +159,7 @@ func (r *Run) observe(result e2e.Result, before facts, witnessed int) facts {
 		if !exists {
 			text = "(removed)"
 		}
-		got["file/"+name] = text
+		got["file/"+name] = cmp.Or(text, "(empty)")
 	}
 	for _, request := range result.Requests {
 		reader := "model/"
@@ -148,7 +167,9 @@ func (r *Run) observe(result e2e.Result, before facts, witnessed int) facts {
 			reader = "agent/"
 		}
 		for _, mark := range marks(request.Text) {
-			got[reader+mark] = "yes"
+			if request.Child || strings.Count(request.Text, mark) > strings.Count(r.earlier, mark) {
+				got[reader+mark] = "yes"
+			}
 		}
 	}
 	for _, mark := range marks(result.Printed + "\n" + strings.Join(result.Asked, "\n")) {

@@ -6,8 +6,8 @@
 // Each turn notes these facts, under the name that the scenario gives it:
 //
 //	TURN/steps                     how many steps the model got to play
-//	TURN/file/PATH                 the text of a file that changed, or "(removed)"
-//	TURN/model/MARK                "yes" for each mark that reached the model
+//	TURN/file/PATH                 the text of a file that changed, "(empty)" or "(removed)"
+//	TURN/model/MARK                "yes" for each mark that newly reached the model
 //	TURN/agent/MARK                the same for a subagent
 //	TURN/user/MARK                 the same for the user's screen
 //	TURN/hook/EVENT[:TOOL]#N/...   what the [Witness] was given
@@ -52,8 +52,8 @@ type Scenario struct {
 
 	Play func(*Run)
 
-	// Want holds a part of some of Claude Code's facts, or "" for one that it must
-	// not have. Without it, clients that all did nothing would agree.
+	// Want holds a part of some of Claude Code's facts, [Any], or "" for one that it
+	// must not have. Without it, clients that all did nothing would agree.
 	Want map[string]string
 
 	// Excuses lists, by the rule of a difference, the facts that it changes; a *
@@ -62,6 +62,9 @@ type Scenario struct {
 	// have given it.
 	Excuses map[string][]string
 }
+
+// Any is the want of a fact whose value does not matter.
+const Any = "*"
 
 // Convert converts plugins into the project. Claude Code loads their sources.
 func Convert(r *Run, plugins []string) (printed string) {
@@ -95,6 +98,9 @@ func (s Scenario) Test(t *testing.T) {
 
 func (s Scenario) play(t *testing.T, client e2e.Client, judge *Run) *Run {
 	r := &Run{Project: e2e.NewProject(t, client), T: t, scenario: s, reference: judge, facts: facts{}, turns: map[string]facts{}, patience: patience}
+	if *hurry {
+		r.patience /= 10
+	}
 	all := hosts.All()
 	r.host = all[slices.IndexFunc(all, func(h emit.Host) bool { return h.Name == client.Host() })]
 	r.Env = append(r.Env, "WITNESS_LOG="+r.witnessLog())
@@ -146,7 +152,7 @@ func (r *Run) unmet(got facts, prefix string) []string {
 	var unmet []string
 	for _, name := range slices.Sorted(maps.Keys(r.scenario.Want)) {
 		want := r.scenario.Want[name]
-		if value, has := got[name]; strings.HasPrefix(name, prefix) && (has != (want != "") || !strings.Contains(value, want)) {
+		if value, has := got[name]; strings.HasPrefix(name, prefix) && (has != (want != "") || want != Any && !strings.Contains(value, want)) {
 			unmet = append(unmet, fmt.Sprintf("%s: got %s, want %q", name, got.show(name), want))
 		}
 	}

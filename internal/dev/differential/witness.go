@@ -30,6 +30,26 @@ func Witness(events ...string) Plugin {
 	return Made("witness", map[string]string{"hooks/hooks.json": Hooks(hooks...), "witness.sh": witnessScript})
 }
 
+// Details lists the facts of the [Witness] that the difference "hook-input" excuses:
+// what Claude Code tells of its own state, and what no host reports of a call.
+func Details() []string {
+	var patterns []string
+	for _, key := range []string{
+		"context_window", "effort", "prompt_id", "duration_ms", "background_tasks", "session_crons", "mcp_server",
+		"tool_input/run_in_background", "tool_response/originalFile", "tool_response/structuredPatch", "tool_response/type",
+		"tool_response/adviceNotes", "tool_response/agentId", "tool_response/canContinueAgent", "tool_response/harness*",
+		"tool_response/resolvedModel", "tool_response/tool*", "tool_response/total*", "tool_response/usage",
+		"tool_response/noOutputExpected", "tool_input/fork_turns",
+	} {
+		patterns = append(patterns, "*/input/"+key)
+	}
+	// Claude Code has these two on some events, and the hosts on all.
+	for _, event := range []string{"Session*", "UserPromptSubmit", "SubagentStart", "PreCompact"} {
+		patterns = append(patterns, "*/hook/"+event+"#*/input/model", "*/hook/"+event+"#*/input/permission_mode")
+	}
+	return append(patterns, "*:Agent#*/input/tool_input/description")
+}
+
 // Stops is a plugin that notes only that Stop hooks ran. It makes a turn wait for
 // those of a host that runs them after it has gone idle.
 func Stops() Plugin {

@@ -68,3 +68,14 @@ func (f *Feed[T]) Await(from int, match func(T) bool) (item T, ok bool) {
 		}
 	}
 }
+
+// Eventually waits for what a client does in the background, and gives up in
+// time for a test in which it never happens.
+func Eventually(done func() bool) bool {
+	for deadline := time.Now().Add(20 * time.Second); !done(); time.Sleep(20 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			return false
+		}
+	}
+	return true
+}

@@ -17,4 +17,13 @@ var (
 	textAt   = loose.Text
 	encode   = loose.Encode
 	captures = loose.Captures
+
+	eventually = Eventually
 )
+
+func choose(condition bool, yes, no string) string {
+	if condition {
+		return yes
+	}
+	return no
+}

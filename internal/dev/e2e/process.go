@@ -3,9 +3,12 @@ package e2e
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"io"
 	"os"
 	"os/exec"
+	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/ceconv/ceconv/internal/dev/loose"
@@ -75,6 +78,20 @@ func (p *Process) Finish() bool {
 	case <-time.After(Patience):
 		return false
 	}
+}
+
+// Runs reports whether the client has a child process of that name.
+func (p *Process) Runs(program string) bool {
+	lists, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/children", p.cmd.Process.Pid))
+	for _, list := range lists {
+		children, _ := os.ReadFile(list)
+		for child := range strings.FieldsSeq(string(children)) {
+			if name, _ := os.ReadFile("/proc/" + child + "/comm"); string(name) == program+"\n" {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // Kill ends the client and all that it started.

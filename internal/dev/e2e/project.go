@@ -29,6 +29,7 @@ type Project struct {
 	Plugins   []string // folders that Claude Code loads; see Add
 	Allow     []string // Claude Code's permission rules; at first, its common tools
 	Approve   bool     // answer yes when the client asks for permission
+	Attended  bool     // Claude Code asks too, where it would otherwise have nobody to ask
 	Away      bool     // leave prompts for a plugin to answer, where one can
 	Untrusted bool     // the user has not trusted the project, where the client asks that
 

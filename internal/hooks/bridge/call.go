@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/ceconv/ceconv/internal/base/filename"
 	"github.com/ceconv/ceconv/internal/base/jsontext"
 	"github.com/ceconv/ceconv/internal/claude/hook"
 	"github.com/ceconv/ceconv/internal/claude/perm"
@@ -117,7 +118,7 @@ func (c *call) add(in hook.Input, a args) {
 	if _, ok := a["replace_all"]; !ok && in.ToolName == "Edit" {
 		a["replace_all"] = jsontext.Line(false)
 	}
-	in.ToolInput = jsontext.Line(a)
+	in.ToolInput, in.Error = jsontext.Line(a), withoutLastBreak(in.Error)
 	if in.Event == hook.PostToolUse {
 		in.ToolResponse = response(in, a)
 	}
@@ -193,9 +194,20 @@ func absolute(dir, path string) string {
 	return filepath.Join(dir, path)
 }
 
+func within(dir, path string) bool {
+	rel, err := filepath.Rel(dir, path)
+	return err == nil && filepath.IsLocal(rel)
+}
+
 func permCall(in *hook.Input, project string) perm.Call {
 	home, _ := os.UserHomeDir()
 	c := perm.Call{Tool: in.ToolName, Dir: filepath.ToSlash(in.Cwd), Project: filepath.ToSlash(project), Home: filepath.ToSlash(home)}
 	_ = json.Unmarshal(in.ToolInput, &c.Input) // input that is no object has no arguments to match
+	// The project's folder has its links resolved, and the model may have been told of it through one.
+	if file, _ := c.Input["file_path"].(string); filepath.IsAbs(file) && !within(project, file) {
+		if resolved := filename.Real(file); within(project, resolved) {
+			c.Input["file_path"] = resolved
+		}
+	}
 	return c
 }

@@ -18,18 +18,27 @@ func response(in hook.Input, a args) json.RawMessage {
 	}
 	switch in.ToolName {
 	case "Bash":
-		return jsontext.Line(object{"stdout": output, "stderr": "", "interrupted": false, "isImage": false})
+		stdout := withoutLastBreak(TextOf(output))
+		return jsontext.Line(object{"stdout": stdout, "stderr": "", "interrupted": false, "isImage": false})
 	case "Write":
-		return jsontext.Line(object{"filePath": a["file_path"], "content": a["content"]})
+		return jsontext.Line(object{"filePath": a["file_path"], "content": a["content"], "userModified": false})
 	case "Edit":
-		return jsontext.Line(object{"filePath": a["file_path"], "oldString": a["old_string"], "newString": a["new_string"]})
+		return jsontext.Line(object{
+			"filePath": a["file_path"], "oldString": a["old_string"], "newString": a["new_string"], "replaceAll": a["replace_all"], "userModified": false,
+		})
 	case "Read":
 		return jsontext.Line(object{"type": "text", "file": object{"filePath": a["file_path"], "content": output}})
 	case "Agent":
-		return jsontext.Line(object{"content": []object{{"type": "text", "text": output}}})
+		return jsontext.Line(object{
+			"content": []object{{"type": "text", "text": output}}, "status": "completed", "agentType": a["subagent_type"], "prompt": a["prompt"],
+		})
 	}
 	return output
 }
+
+// withoutLastBreak trims a command's output as Claude Code does, so that a script
+// can compare it with a word.
+func withoutLastBreak(output string) string { return strings.TrimRight(output, "\r\n") }
 
 // newOutput returns the text that a handler wants the model to get in place of a
 // tool's output. Like Claude Code, it ignores a value of the wrong shape.
