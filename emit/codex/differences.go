@@ -9,7 +9,7 @@ import (
 // differences lists what Codex cannot do as Claude Code does.
 func differences() []emit.Difference {
 	return convert.Differences("Codex", hookAnswers, hookFailures, hookSpawn, hookOutput, hookAsync, hookMCPName, hookNotices,
-		hookCompact, hookEnvFile, hookQuiet, hookSessionID, hookOutsideGit, limitWeb, limitReads)
+		hookCompact, hookEnvFile, hookQuiet, hookSessionID, hookOutsideGit, hookWorktree, limitWeb, limitReads)
 }
 
 var (
@@ -64,6 +64,10 @@ var (
 		Claude: "An installed plugin works in whichever folder the session starts.",
 		Why:    "Outside git, Codex loads a project's hooks, agents and skills only if it starts at the project's top.",
 		Fix:    "Start Codex there, run git init, or install the plugin for all projects with ceconv install."}
+	hookWorktree = emit.Difference{Rule: "hook-worktree", Part: "Hooks",
+		Claude: "An installed plugin works in every linked git worktree.",
+		Why:    "In a linked worktree Codex runs the hooks of the main checkout, and none at all if the worktree has no .codex folder.",
+		Fix:    "Commit the converted files and have them in both checkouts, or use ceconv install."}
 	limitWeb = emit.Difference{Rule: "agent-web-search", Severity: model.Warning, Part: "Agents",
 		Claude: "An agent without WebSearch cannot search the web.",
 		Why:    "The model's provider runs web searches, so no hook can refuse one. The agent's other limits hold.",

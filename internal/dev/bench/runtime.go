@@ -44,7 +44,7 @@ func (b *bench) sessionRow(host, program, dir string, calls int) (*row, error) {
 	}
 
 	event := map[string]any{"hook_event_name": "PreToolUse", "session_id": "s", "cwd": r.dir, "tool_input": map[string]string{"command": "ls"}}
-	var grow func(calls int) error
+	var grow func(calls int)
 	var config struct {
 		Hooks map[string][]struct{ Hooks []struct{ Command string } }
 	}
@@ -52,7 +52,7 @@ func (b *bench) sessionRow(host, program, dir string, calls int) (*row, error) {
 		// The host has a line for each hook, and keeps the session in a file.
 		r.argv = []string{"sh", "-c", config.Hooks["PreToolUse"][0].Hooks[0].Command}
 		event["tool_name"], event["transcript_path"] = "Bash", rollout
-		grow = func(calls int) error { return appendTo(rollout, strings.Repeat(rolloutCall(), calls)) }
+		grow = func(calls int) { err = errors.Join(err, appendTo(rollout, strings.Repeat(rolloutCall(), calls))) }
 	} else { // a shim starts the runtime, and tells it what is new
 		var data struct{ Version int }
 		own := filepath.Join(r.dir, "."+host, "ceconv", "idle")
@@ -60,13 +60,12 @@ func (b *bench) sessionRow(host, program, dir string, calls int) (*row, error) {
 		err = errors.Join(err, json.Unmarshal(text, &data))
 		r.argv = []string{r.home + "/.local/share/ceconv/bin/ceconv", "hook", "run", host, fmt.Sprint(data.Version)}
 		event["tool_name"], event["plugins"] = "bash", []string{own}
-		grow = func(calls int) error {
+		grow = func(calls int) {
 			event["news"] = json.RawMessage(`{"": [` + strings.Repeat(","+shimCall(), calls)[1:] + `]}`)
-			return nil
 		}
 	}
 	r.prepare = func() error { // the round that warms the caches takes in the earlier calls
-		err := grow(calls + 1)
+		grow(calls + 1)
 		stdin, _ := json.Marshal(event)
 		r.stdin, calls = string(stdin), 0
 		return err

@@ -29,16 +29,16 @@ type installation struct {
 	windows   []string
 }
 
-func install(t testing.TB, target emit.Target, userScope bool, p *model.Plugin) *installation {
+func install(t testing.TB, userScope bool, p *model.Plugin) *installation {
 	in := &installation{TB: t, home: testenv.NewHome(t), dir: filepath.Join(testenv.TempDir(t), "it's here")}
-	in.root, in.runtime = filepath.Join(in.dir, "."+target.Name()), in.home.Path(".local/share/ceconv/bin/ceconv")
+	in.root, in.runtime = filepath.Join(in.dir, ".codex"), in.home.Path(".local/share/ceconv/bin/ceconv")
 	var options emit.Options
 	if userScope {
 		in.root = in.home.Path("my root")
 		options.UserRoot = in.root
 	}
 	p.Name, p.FS = "p", fstest.MapFS{}
-	bundle := target.Emit(p, options)
+	bundle := codex.Target{}.Emit(p, options)
 	for _, f := range bundle.Files {
 		testenv.WriteFiles(t, in.root, map[string]string{f.Path: f.Content})
 	}
@@ -110,7 +110,7 @@ func playGlue(t *testing.T, userScopes []bool, argv func(in *installation, line 
 		{check, `{"hook_event_name":"SessionStart"}`, quiet, `0 {"`, ""},
 	}
 	for _, userScope := range userScopes {
-		in := install(t, codex.Target{}, userScope, &model.Plugin{
+		in := install(t, userScope, &model.Plugin{
 			Agents: []*model.Agent{{Component: model.Component{Kind: model.KindAgent, Name: "reader"}, Short: "reader", Tools: []string{"Read"}}},
 			Hooks: []*model.Hook{
 				{Event: "PreToolUse", Type: "command", Command: "echo 'it'\\''s ‘né’ \"so\"' >&2\nexit 2"},
@@ -159,7 +159,7 @@ func TestTheMissingRuntimeIsReportedOnce(t *testing.T) {
 	plugin := func() *model.Plugin {
 		return &model.Plugin{Hooks: []*model.Hook{{Event: "Stop", Type: "command", Command: "true"}}}
 	}
-	project, user := install(t, codex.Target{}, false, plugin()), install(t, codex.Target{}, true, plugin())
+	project, user := install(t, false, plugin()), install(t, true, plugin())
 	project.must(os.Remove(project.runtime))
 	const start = `{"session_id":"s","hook_event_name":"SessionStart"}`
 	first, second := project.run(start, "sh", "-c", project.lines[1]), project.run(start, "sh", "-c", user.lines[1])
@@ -170,7 +170,7 @@ func TestTheMissingRuntimeIsReportedOnce(t *testing.T) {
 
 // A line that changes voids every user's review of it.
 func TestACodexLineNeverChanges(t *testing.T) {
-	in := install(t, codex.Target{}, false, &model.Plugin{Hooks: []*model.Hook{
+	in := install(t, false, &model.Plugin{Hooks: []*model.Hook{
 		{Event: "PreToolUse", Matcher: "Bash", Type: "command", Command: `"${CLAUDE_PLUGIN_ROOT}/guard.sh"`, Timeout: 5}}})
 	const want = `command='"${CLAUDE_PLUGIN_ROOT}/guard.sh"' sh -c 'd=.;until [ -e $d/$0 -o $d -ef / ];do d=$d/..;done;` +
 		`[ -e $d/$0 ]||d=$(git rev-parse --git-common-dir)/..;. "$d/$0"' .codex/ceconv/p/run.sh event=PreToolUse matcher=Bash timeout=5`
