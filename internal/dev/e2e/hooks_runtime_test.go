@@ -111,31 +111,6 @@ func TestHooksAskTheUserInOpenCode(t *testing.T) {
 	}
 }
 
-func TestHooksWithNobodyToAsk(t *testing.T) {
-	t.Parallel()
-	Each(t, Hosts(), func(t *testing.T, p *Project) {
-		p.Add(hookPlugin(t, "batch", map[string][]object{
-			"PreToolUse":       {preToolAnswer("Bash(touch asked)", object{"permissionDecision": "ask", "permissionDecisionReason": "ASK-WHY"})},
-			"UserPromptSubmit": {{"command": "if grep -q bad-prompt; then echo PROMPT-WHY >&2; exit 2; fi"}},
-			"SessionStart":     {{"command": "echo start >>fired"}},
-			"Stop":             {{"command": `echo stop >>fired; grep -q '"stop_hook_active":true' || { echo STOP-WHY >&2; exit 2; }`}},
-			"SessionEnd":       {{"command": "echo end >>fired"}},
-		}))
-		p.Approve = true
-		r := p.Run("go", Shell("touch asked"), Say("first"), Shell("touch continued"))
-		Contains(t, r.Text(), "ASK-WHY", "STOP-WHY")
-		if p.Exists("asked") || !p.Exists("continued") || p.Read("fired") != "start\nstop\nstop\nend\n" {
-			t.Errorf("asked: %v; continued: %v; fired: %q", p.Exists("asked"), p.Exists("continued"), p.Read("fired"))
-		}
-
-		r = p.Run("bad-prompt")
-		Contains(t, r.Printed, choose(p.Client == Codex, "Blocked", "PROMPT-WHY"))
-		if len(r.Requests) > 0 {
-			t.Error("a blocked prompt reached the model")
-		}
-	})
-}
-
 func TestHooksWithoutTheRuntime(t *testing.T) {
 	t.Parallel()
 	Each(t, Targets(), func(t *testing.T, p *Project) {

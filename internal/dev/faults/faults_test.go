@@ -5,7 +5,6 @@ package faults
 import (
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 
@@ -15,9 +14,6 @@ import (
 )
 
 func TestMain(m *testing.M) { e2e.Main(m, drivers.All()) }
-
-// open lists the faults that ceconv still has.
-var open = []string{}
 
 func TestFaultsAreGone(t *testing.T) {
 	scripts, _ := filepath.Glob(filepath.Join(testenv.Shared(t, "faults"), "*.sh"))
@@ -31,9 +27,6 @@ func TestFaultsAreGone(t *testing.T) {
 		name := strings.TrimSuffix(filepath.Base(script), ".sh")
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			if slices.Contains(open, name) {
-				t.Skip("this fault is still open")
-			}
 			requireProbed(t, testenv.ReadFile(t, script))
 			// A script looks for what reaches the model, but a probe's inventory also
 			// has the text of the commands that only the user can run.
