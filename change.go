@@ -55,6 +55,9 @@ type PluginChange struct {
 
 	Items []emit.Item
 
+	// Instructions and Rules count a set-up's files of instructions, and its deny and ask rules.
+	Instructions, Rules int
+
 	// Effects are what it can run or is allowed, and NewEffects those of them that
 	// the installed version lacks.
 	Effects, NewEffects []emit.Effect
@@ -134,6 +137,9 @@ func (c *Change) addPlugins(converted []Converted) {
 		plugin := &PluginChange{
 			Name: p.Name, Version: p.Version, Commit: p.Commit, Changed: plan.Changed,
 			Items: b.Items, Effects: b.Effects, NewEffects: plan.NewEffects, Diagnostics: b.Diagnostics,
+		}
+		if s := p.Setup; s != nil && b.NeedsRuntime {
+			plugin.Instructions, plugin.Rules = len(s.Instructions), len(s.Deny)+len(s.Ask)
 		}
 		if plan.Previous != nil {
 			plugin.OldVersion = plan.Previous.Version

@@ -17,6 +17,9 @@ type job struct {
 	plugin  *Plugin
 	choices Choices
 	secrets secrets // set once it has a place
+
+	env     jobEnv
+	anchors bool // it is a set-up that needs a record, for what comes with it
 }
 
 // A part is a component and the names by which a user may ask for it.

@@ -38,7 +38,7 @@ func (c *Converter) Convert(ctx context.Context, src *Source, host string, choic
 	}
 	place := Place{Host: chosen[0], Project: c.env.Dir}
 	for i, j := range jobs {
-		jobs[i] = j.withoutLitter().withoutSecrets(c.env, place.Host, nil)
+		jobs[i] = j.withoutLitter().withoutSecrets(c.env, place.Host, nil).withEnv(nil)
 	}
 	converted, err := c.emitAll(ctx, place, jobs, new(emit.Names), func(*emit.Bundle) {})
 	return converted, p.Diagnostics, err

@@ -19,16 +19,23 @@ func addGains(place Place, dest *install.Destination, plan *install.Plan, jobs [
 		if p.Previous == nil || !p.Changed || at < 0 {
 			continue
 		}
-		c := converted[at]
-		servers := c.Bundle
-		if len(jobs[at].secrets.names) > 0 && p.Previous.Schema == 1 {
-			servers = place.withSecretsWritten(jobs[at], c.Bundle)
-		}
-		p.NewEffects = append(p.NewEffects, dest.ServerChanges(p.Previous, servers)...)
-		if place.Host.Gains != nil {
-			p.NewEffects = append(p.NewEffects, place.Host.Gains(os.DirFS(place.Root), c.Plugin.Plugin, c.Bundle)...)
-		}
+		p.NewEffects = append(p.NewEffects, gainsOf(place, dest, p.Previous, jobs[at], converted[at])...)
 	}
+}
+
+func gainsOf(place Place, dest *install.Destination, previous *install.Record, j job, c Converted) []emit.Effect {
+	if previous == nil {
+		return nil
+	}
+	servers := c.Bundle
+	if len(j.secrets.names) > 0 && previous.Schema == 1 {
+		servers = place.withSecretsWritten(j, c.Bundle)
+	}
+	gains := dest.ServerChanges(previous, servers)
+	if place.Host.Gains != nil {
+		gains = append(gains, place.Host.Gains(os.DirFS(place.Root), c.Plugin.Plugin, c.Bundle)...)
+	}
+	return gains
 }
 
 // withSecretsWritten converts a job again with its secrets where a record of

@@ -25,6 +25,11 @@ type PlanOptions struct {
 	// Settings gives an update values for userConfig keys, on top of the recorded
 	// ones. An install takes them from its [Choices].
 	Settings map[string]string
+
+	// Accept holds what the user has accepted of an earlier plan's [Plan.Waiting].
+	// AcceptAll accepts whatever would wait.
+	Accept    []emit.Effect
+	AcceptAll bool
 }
 
 // A Plan is what an install, an update or an uninstall would change. Making one
@@ -38,6 +43,15 @@ type Plan struct {
 	// Pending lists what an update would newly run or allow, or a repository that
 	// was named as owner/repo. Apply refuses until [Plan.Accept] is called.
 	Pending []emit.Effect
+
+	// Waiting lists what a Claude Code set-up would newly run, allow or fetch. The
+	// plan leaves that out and can be applied; see [PlanOptions.Accept].
+	Waiting []emit.Effect
+
+	// Behind names the parts of a set-up that no host gets. Their files are absolute paths.
+	Behind []model.Extra
+
+	setups
 
 	c       *Converter
 	options PlanOptions
@@ -74,7 +88,10 @@ func (c *Converter) PlanInstall(ctx context.Context, src *Source, places []Place
 		if err != nil {
 			return err
 		}
-		return p.refreshScanned(ctx, places, jobs)
+		if err := p.refreshScanned(ctx, places, jobs); err != nil {
+			return err
+		}
+		return p.planPersonal(ctx)
 	})
 }
 
@@ -141,11 +158,13 @@ func (p Place) checkApart(jobs []job) error {
 
 // convert converts the jobs for one place and adds the change.
 func (p *Plan) convert(ctx context.Context, place Place, dest *install.Destination, jobs []job) error {
-	var plugins []string
+	jobs, gone := p.expandSetups(ctx, place, dest, jobs)
+	plugins := slices.Clone(gone)
 	loaded := p.c.loadedSkills(place)
 	for i, j := range jobs {
 		j, notes := j.withoutLitter().withoutLoaded(place, loaded)
-		jobs[i] = j.withoutSecrets(p.c.env, place.Host, dest.Record(j.plugin.Name))
+		record := dest.Record(j.plugin.Name)
+		jobs[i] = j.withoutSecrets(p.c.env, place.Host, record).withEnv(record).throughRuntime(p.c, place)
 		plugins, p.Diagnostics = append(plugins, j.plugin.Name), append(p.Diagnostics, notes...)
 	}
 	inSource, shared := place.foldersInSource(jobs), p.sharedItems(ctx, place, plugins)
@@ -161,14 +180,16 @@ func (p *Plan) convert(ctx context.Context, place Place, dest *install.Destinati
 	if err != nil {
 		return err
 	}
+	jobs, converted = p.holdEnabled(place, dest, jobs, converted)
 	p.hideScanned(place, converted)
 	request := install.Request{
+		Remove:  gone,
 		Runtime: install.Program{Path: p.c.config.Runtime, Version: p.c.config.RuntimeVersion},
 		Private: place.Project == "" && slices.ContainsFunc(jobs, func(j job) bool { return j.plugin.isOwn() }),
 	}
 	for i, j := range jobs {
 		bundle := converted[i].Bundle
-		if len(bundle.Files)+len(bundle.Entries) > 0 || dest.Record(j.plugin.Name) != nil { // or else the target has said that there is nothing to carry
+		if len(bundle.Files)+len(bundle.Entries) > 0 || j.anchors || dest.Record(j.plugin.Name) != nil { // or else the target has said that there is nothing to carry
 			request.Install = append(request.Install, p.c.installation(ctx, place, dest.Record(j.plugin.Name), j, bundle))
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/ceconv/ceconv/internal/base/nearest"
 	"github.com/ceconv/ceconv/internal/deploy/install"
 	"github.com/ceconv/ceconv/internal/deploy/source"
+	"github.com/ceconv/ceconv/internal/hookdata"
 	"github.com/ceconv/ceconv/model"
 )
 
@@ -58,18 +59,26 @@ func (c *Converter) PlanUninstall(ctx context.Context, places []Place, names []s
 		return nil, usagef("name a plugin to uninstall")
 	}
 	return c.plan(options, func(p *Plan) error {
-		return p.eachPlace(ctx, places, names, nil, func(place Place, dest *install.Destination, records []*install.Record) error {
-			var request install.Request
-			for _, record := range records {
-				request.Remove = append(request.Remove, record.Plugin)
-			}
-			plan, err := dest.Plan(request)
-			if err == nil {
-				p.Changes = append(p.Changes, c.newChange(place, plan, nil))
-			}
-			return err
+		err := p.eachPlace(ctx, places, names, nil, func(place Place, dest *install.Destination, records []*install.Record) error {
+			return p.remove(place, dest, p.withDependents(place, dest, records))
 		})
+		if err != nil {
+			return err
+		}
+		return p.planPersonal(ctx)
 	})
+}
+
+func (p *Plan) remove(place Place, dest *install.Destination, records []*install.Record) error {
+	var request install.Request
+	for _, record := range records {
+		request.Remove = append(request.Remove, record.Plugin)
+	}
+	plan, err := dest.Plan(request)
+	if err == nil {
+		p.Changes = append(p.Changes, p.c.newChange(place, plan, nil))
+	}
+	return err
 }
 
 // PlanUpdate reads the recorded sources of the named plugins again, or of all if
@@ -97,13 +106,20 @@ func (c *Converter) PlanUpdate(ctx context.Context, places []Place, names []stri
 			}
 			return nil
 		})
+		if err == nil {
+			err = p.planPersonal(ctx)
+		}
 		if err == nil && !slices.ContainsFunc(u.loaded.Diagnostics, isError) {
 			err = checkSettings(options.Settings, keys)
 		}
 		p.Diagnostics = append(p.Diagnostics, masked(u.loaded.Diagnostics)...)
 		for _, change := range p.Changes {
 			for _, plugin := range change.Plugins {
-				p.Pending = append(p.Pending, plugin.NewEffects...)
+				for _, e := range plugin.NewEffects {
+					if !slices.Contains(p.accepted, e) && !slices.Contains(p.vetted, plugin.Name) {
+						p.Pending = append(p.Pending, e)
+					}
+				}
 			}
 		}
 		return err
@@ -124,7 +140,7 @@ func (u *update) load(ctx context.Context, place Place, records []*install.Recor
 	wanted := map[source.Origin][]string{}
 	for _, record := range records {
 		rec, err := place.recipe(record)
-		if _, tried := u.plugins[rec.From]; err != nil || tried {
+		if _, tried := u.plugins[rec.From]; err != nil || tried || rec.From.Within != "" { // a personal part comes with its set-up
 			continue
 		}
 		u.plugins[rec.From] = nil
@@ -177,6 +193,13 @@ func (u *update) jobs(place Place, records []*install.Record) []job {
 		switch p := u.plugins[rec.From]; {
 		case err != nil:
 			u.loaded.Fail(err)
+		case rec.From.Within != "" && !slices.ContainsFunc(records, func(r *install.Record) bool { return r.Plugin == hookdata.ProjectSetup }):
+			u.loaded.Diagnostics = appendNew(u.loaded.Diagnostics, model.Diagnostic{
+				Rule: "personal-part", Severity: model.Note, Subject: record.Plugin,
+				What: fmt.Sprintf("%s is updated with its project, by ceconv update -o %s", record.Plugin, rec.From.Within),
+				Why:  "It is the personal part of that project's set-up.",
+				Fix:  "If the project has gone, uninstall it.",
+			})
 		case p == nil: // it failed, or another run has installed it since the fetch
 		case p.Name != record.Plugin:
 			u.loaded.Fail(model.Diagnostic{

@@ -164,6 +164,10 @@ type Table struct {
 	// Owned lets a plugin own entries in it.
 	Owned bool
 
+	// Depth is how many keys lead to such an entry, the table's own included, if
+	// that is not two.
+	Depth int
+
 	// Declares is the kind of item that its keys name, if any.
 	Declares model.Kind
 

@@ -50,6 +50,9 @@ type Plugin struct {
 	Workflows  []Workflow   `json:"workflows,omitempty"`
 	Extras     []Extra      `json:"extras,omitempty"`
 
+	// Setup is set for a .claude folder.
+	Setup *Setup `json:"setup,omitempty"`
+
 	Manifest Fields `json:"-"`
 	Entry    *Entry `json:"-"` // its marketplace entry, or nil
 	Files    []File `json:"-"` // every file under Dir, components included, sorted by Path

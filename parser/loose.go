@@ -43,7 +43,7 @@ func (l *loader) planLoose() []*reader {
 	settings := l.loadSettings(dir)
 	loose.diagnostics, l.diagnostics = l.diagnostics, nil // they stay when plugins are chosen by name
 	for _, j := range jobs {
-		j.scope, j.home, j.settings = l.opts.Scope, dir, settings
+		j.scope, j.home, j.settings, j.opts = l.opts.Scope, dir, settings, &l.opts
 	}
 	return jobs
 }
@@ -53,12 +53,6 @@ func (r *reader) readLooseSettings() {
 	p, s := r.plugin, r.settings
 	if events := s.own.get("hooks"); events.value != nil {
 		p.Hooks = append(p.Hooks, r.hooks(events)...)
-	}
-	if n := s.own.get("permissions"); len(n.members()) > 0 {
-		r.extra("setting", n.key, n.at)
-	}
-	if n := s.personal.get("hooks"); len(n.members()) > 0 && !s.hooksOff().isOff() {
-		r.extra("personal setting", n.key, n.at)
 	}
 	shared := s.userServers
 	if r.scope != UserScope {

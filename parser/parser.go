@@ -53,6 +53,10 @@ type Options struct {
 	// Machine adds the settings from outside the source, when Scope is set.
 	Machine Machine
 
+	// Ignored, if not nil, reports whether git ignores a file or a folder of the
+	// source. What a project keeps in such a file is personal.
+	Ignored func(name string) bool
+
 	// Skip names the folders, at any depth, in which hosts keep converted
 	// output. They are no part of a plugin unless its manifest names a path in
 	// one. Nil means ".opencode" and ".codex".

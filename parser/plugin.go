@@ -38,6 +38,7 @@ type reader struct {
 	scope    Scope
 	home     string // that folder
 	settings *settings
+	opts     *Options
 
 	manifest node
 	hidden   []string // the hidden folders that the walk met
@@ -108,8 +109,10 @@ func (r *reader) readParts(dir string) error {
 	}
 	r.links, r.found, r.claimed = nil, nil, map[string]bool{}
 	r.values.Store(0)
-	if err := r.walk(dir); err != nil {
-		return err
+	if dir != "" {
+		if err := r.walk(dir); err != nil {
+			return err
+		}
 	}
 	if err := r.readManifest(); err != nil {
 		return err
@@ -125,6 +128,7 @@ func (r *reader) readParts(dir string) error {
 	}
 	if r.plugin.Loose {
 		r.readLooseSettings()
+		r.readSetup()
 	} else {
 		r.readHooks()
 		r.readServers()
@@ -170,7 +174,9 @@ func (r *reader) tooManyComponents() error {
 // plugin first, so that a wrong folder, however large, is not walked.
 func (r *reader) locate() (string, error) {
 	dir, info, err := r.resolve(".", r.plugin.Dir)
-	if err == nil && !info.IsDir() {
+	if errors.Is(err, fs.ErrNotExist) && r.plugin.Loose && r.scope == ProjectScope {
+		return "", nil // a project may have a CLAUDE.md or servers, and no such folder
+	} else if err == nil && !info.IsDir() {
 		err = errors.New("it is not a folder")
 	} else if errors.Is(err, fs.ErrNotExist) {
 		err = errors.New("it does not exist")

@@ -13,12 +13,16 @@ import (
 )
 
 // A Machine says where Claude Code keeps the settings that apply to every project.
+// Instructions from outside a project are read from its FS too.
 type Machine struct {
 	FS fs.FS
 
 	// User is the user's own .claude folder in FS, and Managed is the file of
 	// an administrator's settings. Either may be empty, or name nothing.
 	User, Managed string
+
+	// Home is the user's home folder in FS, from which "@~/file" is imported.
+	Home string
 }
 
 // A layerKind says whose settings a file holds. A later kind overrides an earlier one.

@@ -58,7 +58,7 @@ func (r *reader) switchOff() {
 	}
 	p.Hooks = r.hooksLeft(p.Hooks)
 	p.MCPServers = slices.DeleteFunc(p.MCPServers, func(server *model.MCPServer) bool {
-		return r.leavesOut(r.serverOff(server), server.At, "server", server.Name)
+		return r.leavesOut(r.serverOff(server, r.plugin.Loose && r.scope == ProjectScope), server.At, "server", server.Name)
 	})
 	p.Workflows = slices.DeleteFunc(p.Workflows, func(w model.Workflow) bool {
 		dropped[w.Path] = r.leavesOut(s.flag("disableWorkflows"), w.At, "workflow", w.Name)
@@ -161,7 +161,8 @@ func (s *settings) urlOff(h *model.Hook) cause {
 	return cause{}
 }
 
-func (r *reader) serverOff(server *model.MCPServer) cause {
+// serverOff finds what switches off a server, which may be one of a project's .mcp.json.
+func (r *reader) serverOff(server *model.MCPServer, shared bool) cause {
 	s, name := r.settings, server.Name
 	if !r.plugin.Loose {
 		name = "plugin:" + r.plugin.Name + ":" + name
@@ -171,7 +172,7 @@ func (r *reader) serverOff(server *model.MCPServer) cause {
 		items []node
 	}
 	lists := []list{{"disabledMcpServers", s.project.get("disabledMcpServers").items()}}
-	if key := "disabledMcpjsonServers"; r.plugin.Loose && r.scope == ProjectScope {
+	if key := "disabledMcpjsonServers"; shared {
 		lists = append(lists, list{key, append(s.all(key), s.project.get(key).items()...)})
 	}
 	for _, l := range lists {

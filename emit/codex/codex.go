@@ -30,6 +30,7 @@ func (Target) Emit(p *model.Plugin, o emit.Options) *emit.Bundle {
 	for _, s := range j.Servers() {
 		j.server(s)
 	}
+	j.setup()
 	j.hooks()
 	if len(j.Prompts()) > 0 {
 		j.Bundle.Next = append(j.Bundle.Next, "In Codex, start a command or skill with $name. Its model sees only their names, "+

@@ -9,7 +9,8 @@ import (
 // differences lists what Codex cannot do as Claude Code does.
 func differences() []emit.Difference {
 	return convert.Differences("Codex", hookAnswers, hookFailures, hookSpawn, hookOutput, hookAsync, hookMCPName, hookNotices,
-		hookCompact, hookEnvFile, hookQuiet, hookSessionID, hookOutsideGit, hookWorktree, limitWeb, limitReads)
+		hookCompact, hookEnvFile, hookQuiet, hookSessionID, hookOutsideGit, hookWorktree, limitWeb, limitReads,
+		setupAsk, setupAllow, setupSize, setupWeb)
 }
 
 var (

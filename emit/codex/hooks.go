@@ -48,7 +48,9 @@ func (j *job) hooks() {
 	var carried []convert.Hook
 	for _, h := range j.Hooks(new(adapter.Adapter).Dialect()) {
 		if matcher, ok := toolMatcher(h); ok {
-			j.reportHook(h)
+			if h.Builtin == "" {
+				j.reportHook(h)
+			}
 			j.addHook(carrier(h.Event), matcher, j.handlerEntry(h))
 			carried = append(carried, h)
 		}

@@ -15,13 +15,17 @@ func Host() emit.Host {
 			Project:  ".codex",
 			User:     emit.UserRoot{Variable: "CODEX_HOME", Default: ".codex"},
 			Variable: "CODEX_HOME", Flag: "codex-home",
-			Owned:          []string{"agents", "skills"},
+			Owned:          []string{"agents", "skills", "rules"},
 			Components:     []emit.Folder{{Kind: model.KindAgent, Path: "agents", Ext: ".toml"}, {Kind: model.KindSkill, Path: "skills"}},
 			OtherSkills:    []string{".agents/skills"},
 			PrefixesSkills: true,
 			Configs: []emit.Config{{
-				Name:   configFile,
-				Tables: []emit.Table{{Name: "mcp_servers", Owned: true, Declares: model.KindServer, HostKeys: []string{"tools"}}},
+				Name: configFile,
+				Tables: []emit.Table{
+					{Name: "mcp_servers", Owned: true, Declares: model.KindServer, HostKeys: []string{"tools"}},
+					{Name: "shell_environment_policy", Owned: true, Depth: 3},
+					{Name: "web_search", Owned: true, Depth: 1},
+				},
 			}, {
 				// Codex keeps the user's review of a hook under its position. The
 				// filler's matcher tells it from an empty group of the user's.

@@ -8,7 +8,7 @@ import (
 
 // differences lists what OpenCode cannot do as Claude Code does.
 func differences() []emit.Difference {
-	return convert.Differences("OpenCode", hookGrant, hookAllow, hookAuto, hookCompact)
+	return convert.Differences("OpenCode", hookGrant, hookAllow, hookAuto, hookCompact, setupAllow)
 }
 
 var (

@@ -29,6 +29,9 @@ func (j *job) hooks() {
 		}
 		switch h.Event {
 		case hook.PreToolUse:
+			if h.Builtin != "" && len(j.Setup().Ask) == 0 {
+				break
+			}
 			j.Differs(hookAllow, h.Source.At, h.Event, `%s hooks: in opencode run, "ask" refuses and "allow" skips no prompt`, h.Event)
 		case hook.PermissionRequest:
 			j.Differs(hookGrant, h.Source.At, h.Event, "%s hooks: they cannot answer for opencode run", h.Event)

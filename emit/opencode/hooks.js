@@ -11,7 +11,7 @@ import { isMainThread } from "node:worker_threads"
 
 /**
  * @typedef {Record<string, any>} Json OpenCode's own objects
- * @typedef {{event: string, tools?: string, onFailure?: string, async?: boolean, advisory?: boolean}} Handler
+ * @typedef {{event: string, builtin?: string, tools?: string, onFailure?: string, async?: boolean, advisory?: boolean}} Handler
  * @typedef {{dir: string, plugin: string, project?: boolean, handlers: Handler[]}} Plugin
  * @typedef {{decision?: string, reason?: string, refusal?: string, args?: Json, output?: string, context?: string,
  *   message?: string, halt?: string, env?: Record<string, string>}} Reply
@@ -157,6 +157,14 @@ class Bridge {
     this.tell(reply.message)
     if (reply.halt && s.message && !event.endsWith("Stop")) s.refusals.set(s.message.id, reply.halt)
     return reply
+  }
+
+  /** For values.js: whether the deny and ask rules of set-ups let an inline command run.
+   * @type {(sessionID: string, command: string) => Promise<boolean>} */
+  permits = async (sessionID, command) => {
+    if (!this.plugins.some((p) => p.handlers.some((h) => h.builtin === "permissions"))) return true
+    const fields = { tool_name: "bash", tool_input: { command }, rules_only: true }
+    return (await this.send(await this.session(sessionID), "PreToolUse", fields))?.decision === "pass"
   }
 
   /** @type {(s: Session, event: string, fields: Json) => Promise<Reply | undefined>} */

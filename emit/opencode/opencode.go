@@ -55,6 +55,7 @@ func (t Target) Emit(p *model.Plugin, o emit.Options) *emit.Bundle {
 		j.server(s)
 	}
 	j.projectPermissions()
+	j.allow()
 	j.hooks()
 	j.shim()
 	j.Bundle.Next = append(j.Bundle.Next, "Restart OpenCode: it reads its config only when it starts.")

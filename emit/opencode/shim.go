@@ -25,6 +25,9 @@ type values struct {
 	Limits   []limit  `json:"limits,omitempty"`
 	Inline   []inline `json:"inline,omitempty"`
 
+	// Allow holds the allow rules of the user's Claude Code set-up.
+	Allow []rule `json:"allow,omitempty"`
+
 	// Private lists the servers' variables that come from the user's own store.
 	Private []string `json:"private,omitempty"`
 
@@ -89,7 +92,7 @@ func valuesPath(plugin string) string { return layout.Plugin(plugin) + "/values.
 
 func (j *job) shim() {
 	v := j.values
-	if len(v.Agents)+len(v.Commands)+len(v.Skills)+len(v.Servers)+len(v.Grants)+len(v.Limits) == 0 && !v.Readable {
+	if len(v.Agents)+len(v.Commands)+len(v.Skills)+len(v.Servers)+len(v.Grants)+len(v.Allow)+len(v.Limits) == 0 && !v.Readable {
 		return
 	}
 	if v.Readable {

@@ -16,7 +16,8 @@ import { fileURLToPath } from "node:url"
  * @typedef {Rule & {action: string}} Ruling
  * @typedef {{text?: string, prompt?: string, agent?: string, synthetic?: boolean}} Part
  * @typedef {{version: number, agents?: string[], commands?: string[], skills?: string[],
- *   servers?: string[], grants?: Grant[], limits?: Limit[], inline?: Inline[], private?: string[], readable?: boolean}} Values
+ *   servers?: string[], grants?: Grant[], limits?: Limit[], inline?: Inline[], allow?: Rule[],
+ *   private?: string[], readable?: boolean}} Values
  * @typedef {Record<string, string | Record<string, string>>} Permissions
  * @typedef {{command?: string[], url?: string, environment?: Record<string, string>,
  *   headers?: Record<string, string>, enabled?: boolean}} Server
@@ -103,6 +104,21 @@ const applyGrant = (config, grant, base) => {
     }
   }
   for (const { permission, pattern } of grant.deny ?? []) setLast(permissions, permission, pattern, "deny")
+}
+
+/** Allows a call where OpenCode would ask only for want of a rule. The user's own rules about it come
+ * later, and so still win. @type {(config: Config, rule: Rule) => void} */
+const allow = (config, { permission, pattern }) => {
+  const all = typeof config.permission === "string" ? { "*": config.permission } : (config.permission ?? {})
+  const theirs = userRules(config, permission)
+  const at = theirs.findLastIndex(([p]) => p === "*")
+  const named = Object.keys(all).some((key) => key !== "*" && overlap(key, permission))
+  if (theirs[at]?.[1] !== "ask" || (pattern === "*" && named)) return
+  // A star would also match a redirection, which Claude Code asks about.
+  const redirected = pattern.endsWith(" *") ? [">", "<"].map((sign) => [`${pattern}${sign}*`, "ask"]) : []
+  config.permission = all
+  delete all[permission]
+  for (const [p, action] of [["*", "ask"], [pattern, "allow"], ...redirected, ...theirs.slice(at + 1)]) setLast(all, permission, p, action)
 }
 
 /** Opens the plugin's own folder, ahead of the user's rules so that those win. @type {(config: Config) => void} */
@@ -239,8 +255,10 @@ export default async ({ client, directory, worktree }) => {
       [...(known.data?.find((/** @type {{name: string}} */ a) => a.name === agent)?.permission ?? []), ...(info.data?.permission ?? [])])
     /** @type {Map<string, string | undefined>} */
     const outputs = new Map()
+    const bridge = /** @type {any} */ (globalThis)[Symbol.for("ceconv.hooks.1")]?.instances.get(client)
     for (const inline of found) {
-      if (rulesets.every((rules) => mayRun(inline, rules, settings))) outputs.set(inline.text, await outputOf(inline.command, directory, settings))
+      if (!rulesets.every((rules) => mayRun(inline, rules, settings))) continue
+      if ((await bridge?.permits?.(session, inline.command)) !== false) outputs.set(inline.text, await outputOf(inline.command, directory, settings))
     }
     // In one pass, so that no output is searched in turn.
     const requests = new RegExp(found.map((inline) => inline.text.replace(/[^\w\s]/g, "\\$&")).join("|"), "g")
@@ -274,6 +292,7 @@ export default async ({ client, directory, worktree }) => {
         }
       }
       const base = path.relative(worktree, inProject ? project : directory).replaceAll(path.sep, "/")
+      for (const rule of values.allow ?? []) allow(config, rule)
       for (const grant of values.grants ?? []) applyGrant(config, grant, base)
       for (const limit of values.limits ?? []) delete config.agent?.[limit.agent]?.permission?.["edit*"]
       if (values.readable) openFiles(config)

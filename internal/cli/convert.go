@@ -11,7 +11,7 @@ import (
 	"github.com/ceconv/ceconv/internal/deploy/source"
 )
 
-const sourceHelp = `SOURCE can be a folder (of a plugin, of a marketplace, or .claude), a git URL,
+const sourceHelp = `SOURCE can be a folder (a plugin, a marketplace, a project or .claude), a git URL,
 owner/repo, NAME@MARKETPLACE, or the name of a plugin under ./plugins or in the
 repository $COMPOUND_PLUGIN_GITHUB_SOURCE.`
 
@@ -96,10 +96,13 @@ func (a *app) checkImplicit(root *cobra.Command, args []string) error {
 func (a *app) syncCommand() *cobra.Command {
 	c, home := &conversion{}, ""
 	cmd := &cobra.Command{
-		Use:   "sync --target HOST",
-		Short: "Convert your own Claude Code agents, commands, skills and servers",
-		Example: `  ceconv sync --target opencode
-  ceconv sync --target codex --claude-home ~/dotfiles/claude`,
+		Use:   "sync --to HOSTS",
+		Short: "Move your own Claude Code set-up to other hosts",
+		Long: `Move your own Claude Code set-up to other hosts: instructions, rules, permissions,
+variables, enabled plugins, servers, agents, commands, skills and hooks.
+For a project's set-up, run "ceconv ." in the project.`,
+		Example: `  ceconv sync --to all
+  ceconv sync --to codex --claude-home ~/dotfiles/claude`,
 		Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
 			if len(c.where.to) == 0 {
@@ -149,7 +152,9 @@ func (a *app) convert(c *conversion, open func() (*ceconv.Source, error)) error 
 	if err != nil {
 		return err
 	}
-	plan, err := a.lib.PlanInstall(a.ctx, src, places, choices, c.how.options())
+	plan, err := a.planAsking(&c.how, func(options ceconv.PlanOptions) (*ceconv.Plan, error) {
+		return a.lib.PlanInstall(a.ctx, src, places, choices, options)
+	})
 	if err != nil {
 		return err
 	}

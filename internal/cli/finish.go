@@ -50,7 +50,7 @@ func dropOldFindings(run *ceconv.Plan) {
 			}
 		}
 	}
-	if !run.Drift() {
+	if !run.Drift() && len(run.Changes) > 0 {
 		run.Diagnostics = withSeverity(run.Diagnostics, model.Error)
 	}
 }
@@ -186,5 +186,8 @@ func runJSON(run *ceconv.Plan, applied bool, diagnostics []model.Diagnostic, not
 		Drift      bool     `json:"drift"`
 		Targets    []target `json:"targets"`
 		NotFetched []string `json:"notFetched"`
-	}{newEnvelope(diagnostics), applied, run.Drift(), targets, orEmpty(notFetched)}
+
+		Waiting []emit.Effect `json:"waiting,omitempty"`
+		Behind  []model.Extra `json:"stayedBehind,omitempty"`
+	}{newEnvelope(diagnostics), applied, run.Drift(), targets, orEmpty(notFetched), run.Waiting, run.Behind}
 }

@@ -71,6 +71,7 @@ func (s *summary) run(run *ceconv.Plan, diagnostics []model.Diagnostic, notFetch
 			s.wrap("  - ", "    ", strings.Split(step, " "), " ")
 		}
 	}
+	s.setup(run)
 	if s.cut {
 		s.paragraph()
 		s.printf("%s\n", dim("Add --verbose to see all of each list, with files and lines."))
@@ -93,7 +94,7 @@ func (s *summary) change(c *ceconv.Change) {
 		if p.Removed {
 			s.printf("  %s: %s\n", bold(p.Name), s.tense("removed", "to be removed"))
 		} else if len(c.Plugins) <= someItems || s.verbose {
-			s.printf("  %s: %s\n", bold(versioned(p)), cmp.Or(inventory(p.Items, p.Effects), "no components"))
+			s.printf("  %s: %s\n", bold(versioned(p)), cmp.Or(inventory(p.Items, p.Effects, setupParts(p)...), "no components"))
 		}
 	}
 	if len(c.Plugins) > someItems && !s.verbose && !c.Plugins[0].Removed {
@@ -178,7 +179,7 @@ func (s *summary) fileCounts(c *ceconv.Change) string {
 		return strings.Join(parts, ", ")
 	case c.Drift:
 		return s.tense("only the install record changed", "only the install record would change")
-	case !slices.ContainsFunc(c.Plugins, func(p *ceconv.PluginChange) bool { return len(p.Items)+len(p.Effects) > 0 }):
+	case !slices.ContainsFunc(c.Plugins, func(p *ceconv.PluginChange) bool { return len(p.Items)+len(p.Effects)+len(setupParts(p)) > 0 }):
 		return "nothing to write"
 	}
 	return "up to date"
@@ -199,7 +200,7 @@ func (s *summary) plan(c *ceconv.Change) {
 
 // inventory counts components as the plugin's author would: a command that
 // becomes a skill too is one command.
-func inventory(items []emit.Item, effects []emit.Effect) string {
+func inventory(items []emit.Item, effects []emit.Effect, more ...string) string {
 	type component struct {
 		plugin string
 		ref    model.Ref
@@ -220,7 +221,7 @@ func inventory(items []emit.Item, effects []emit.Effect) string {
 	if n := countHooks(effects); n > 0 {
 		parts = append(parts, count(n, "hook"))
 	}
-	return strings.Join(parts, ", ")
+	return strings.Join(append(parts, more...), ", ")
 }
 
 // countHooks counts the plugin's own hooks.

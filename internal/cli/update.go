@@ -60,11 +60,14 @@ func (a *app) change(where *placeFlags, how *runFlags, names []string,
 	if err != nil {
 		return err
 	}
-	options := how.options()
-	if options.Settings, err = parseSettings(how.settings); err != nil {
+	settings, err := parseSettings(how.settings)
+	if err != nil {
 		return err
 	}
-	p, err := plan(a.ctx, places, names, options)
+	p, err := a.planAsking(how, func(options ceconv.PlanOptions) (*ceconv.Plan, error) {
+		options.Settings = settings
+		return plan(a.ctx, places, names, options)
+	})
 	if err != nil {
 		return err
 	}

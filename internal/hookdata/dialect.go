@@ -21,6 +21,23 @@ type Dialect struct {
 	// The host reads only the first of them that exists.
 	Instructions []string
 
+	// Loads returns the files of instructions that the host gives the model by itself:
+	// in a session that started in the first of the folders, which go up to the
+	// repository's top, and after the model has read a file, if read is not empty.
+	// Where this is nil, they are one of Instructions from each folder and from the
+	// host's root in the user's config.
+	Loads func(folders []string, read string) []string
+
+	// UserRoot returns that root. A shim need not say: it names every plugin.
+	UserRoot func() string
+
+	// Commands returns the words of each command in a line on which the host tries
+	// the rules of [Setup.Prompted].
+	Commands func(line string) [][]string
+
+	// NoEnvFile is set if a hook cannot set variables for the model's shell.
+	NoEnvFile bool
+
 	// ShellVar is a variable that the host sets in the model's shell, and
 	// SessionVar the one that holds the session's id there, if any does.
 	ShellVar, SessionVar string

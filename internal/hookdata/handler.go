@@ -29,6 +29,9 @@ type Handler struct {
 	// Advisory marks a PreToolUse handler of ceconv's own that guards nothing.
 	Advisory bool `json:"advisory,omitempty"`
 
+	// Builtin names a handler that is part of the runtime, in place of a command.
+	Builtin string `json:"builtin,omitempty"`
+
 	Shell   string   `json:"shell,omitempty"`
 	Command string   `json:"command,omitempty"`
 	Args    []string `json:"args,omitempty"`
@@ -66,6 +69,7 @@ func (h Handler) Words() []string {
 		add("advisory", "true")
 	}
 	add("onFailure", h.OnFailure)
+	add("builtin", h.Builtin)
 	add("shell", h.Shell)
 	add("command", h.Command)
 	add("arg", h.Args...)
@@ -81,7 +85,7 @@ func (h Handler) Words() []string {
 // be read, so that its onFailure still applies.
 func ParseWords(words []string) (h Handler, err error) {
 	texts := map[string]*string{"event": &h.Event, "matcher": &h.Matcher, "if": &h.If,
-		"onFailure": &h.OnFailure, "shell": &h.Shell, "command": &h.Command, "url": &h.URL}
+		"onFailure": &h.OnFailure, "builtin": &h.Builtin, "shell": &h.Shell, "command": &h.Command, "url": &h.URL}
 	h.Headers = map[string]string{}
 	for _, word := range words {
 		switch key, value, _ := strings.Cut(word, "="); key {
@@ -119,7 +123,7 @@ func IsAdvisory(command string) bool { return command == "ceconv hook spawn-chec
 
 // String returns what the handler runs or calls.
 func (h Handler) String() string {
-	return strings.Join(append([]string{h.URL + h.Command}, h.Args...), " ")
+	return strings.Join(append([]string{h.Builtin + h.URL + h.Command}, h.Args...), " ")
 }
 
 // Mentions reports whether the handler has ${variable} in it.

@@ -31,6 +31,9 @@ type Data struct {
 	Project bool   `json:"project"`         // it is installed in a project, not in the user's config
 	Loose   bool   `json:"loose,omitempty"` // it was made from a .claude folder
 
+	// Within is the only folder in which the plugin applies, if it is not empty.
+	Within string `json:"within,omitempty"`
+
 	Handlers []Handler         `json:"handlers,omitempty"` // unless each is on its hook's line
 	Limits   []Limit           `json:"limits,omitempty"`
 	Env      map[string]string `json:"env,omitempty"` // the plugin's settings; "${NAME}" expands

@@ -18,6 +18,7 @@ func (Adapter) Dialect() *hookdata.Dialect { return &dialect }
 
 var dialect = hookdata.Dialect{
 	Host: "codex", Sigil: "$", ReadsByShell: true, Governs: governs,
+	UserRoot: userRoot, Commands: Commands, NoEnvFile: true,
 	Instructions: []string{"AGENTS.md"}, ShellVar: "CODEX_THREAD_ID", SessionVar: "CODEX_THREAD_ID",
 	Events: []string{hook.PreToolUse, hook.PostToolUse, hook.PostToolUseFailure, hook.PermissionRequest, hook.UserPromptSubmit,
 		hook.SessionStart, hook.SessionEnd, hook.Stop, hook.SubagentStart, hook.SubagentStop, hook.PreCompact, hook.Notification},

@@ -51,7 +51,7 @@ func (j *Job) Hooks(d *hookdata.Dialect) []Hook {
 			}
 		}
 	}
-	var hooks []Hook
+	hooks := j.setupHooks(d)
 	seen := map[string]bool{}
 	for _, source := range j.Plugin.Hooks {
 		matcher, ok := j.carries(source, d)
@@ -203,8 +203,11 @@ func (j *Job) ScriptMentions(h Hook, word string) bool {
 // HookData lists the handlers as effects, and returns what the runtime needs
 // to run them.
 func (j *Job) HookData(hooks []Hook) hookdata.Data {
-	data := hookdata.Data{Version: hookdata.Version, Plugin: j.Plugin.Name, Project: j.Options.UserRoot == "", Loose: j.Plugin.Loose}
+	data := hookdata.Data{Version: hookdata.Version, Plugin: j.Plugin.Name, Project: j.Options.UserRoot == "", Loose: j.Plugin.Loose, Within: j.Setup().Within}
 	for _, h := range hooks {
+		if h.Builtin != "" { // it only instructs or restricts
+			continue
+		}
 		j.Bundle.Effects = append(j.Bundle.Effects, emit.Effect{Kind: "hook", Name: h.Event, Detail: h.String()})
 		// Any script may use the root. A .claude folder has none, and can be huge.
 		if h.Command != "" && (!j.Plugin.Loose || strings.Contains(h.String(), hook.EnvPluginRoot)) {

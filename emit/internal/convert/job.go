@@ -20,6 +20,10 @@ type Job struct {
 	Options emit.Options
 	Bundle  *emit.Bundle
 
+	Native Native
+
+	setupCarried bool
+
 	items    map[slot]emit.Item
 	files    bundled
 	reported map[[3]string]bool
@@ -44,8 +48,9 @@ func Start(d *emit.Dialect, p *model.Plugin, o emit.Options) *Job {
 // Finish adds the bundled files that the output needs, and returns the bundle.
 func (j *Job) Finish() *emit.Bundle {
 	j.copyBundled()
+	j.reportSetup()
 	b := j.Bundle
-	if len(b.Items) == 0 && len(b.Effects) == 0 {
+	if len(b.Items) == 0 && len(b.Effects) == 0 && !b.NeedsRuntime {
 		if !j.Plugin.Off { // the parser has said why
 			j.Report(nothingCarried, j.Plugin.At, j.Plugin.Name, "plugin %q has nothing that %s can use", j.Plugin.Name, j.Dialect.Title)
 		}

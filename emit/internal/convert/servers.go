@@ -45,7 +45,7 @@ func (j *Job) Servers() []Server {
 		known, detail := []string{"type", "url", "headers"}, s.URL
 		if s.Type == "stdio" {
 			known = []string{"type", "command", "args", "env"}
-			detail = strings.Join(append([]string{s.Command}, s.Args...), " ")
+			detail = strings.Join(j.startedAs(s), " ")
 		}
 		for _, f := range s.Fields {
 			loss := fieldUnknown

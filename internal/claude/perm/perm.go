@@ -61,6 +61,9 @@ type Call struct {
 
 	Dir, Project, Home string // for rules about paths
 
+	// Started is where a relative pattern starts for [Restricting], if not at Dir.
+	Started string
+
 	// For [Granted]: further variables that a command may set, and whether no
 	// variable or wrapper at all is to be set aside.
 	Harmless []string

@@ -15,7 +15,7 @@ import (
 )
 
 // tomlFile is a TOML file as a row of statements, beside what they mean. It
-// sets tables two levels down, such as [mcp_servers.docs].
+// sets tables two levels down, such as [mcp_servers.docs], and strings anywhere.
 type tomlFile struct {
 	style
 	statements []statement
@@ -169,6 +169,9 @@ func (d *tomlFile) endLine(i int) *string {
 }
 
 func (d *tomlFile) Set(key []string, value json.RawMessage) error {
+	if text := ""; bytes.HasPrefix(value, []byte(`"`)) && json.Unmarshal(value, &text) == nil {
+		return d.setText(key, text)
+	}
 	var fields map[string]any
 	decoder := json.NewDecoder(bytes.NewReader(value))
 	decoder.UseNumber()
@@ -276,6 +279,10 @@ func (d *tomlFile) removeStatements(key []string, from int) {
 }
 
 func (d *tomlFile) Delete(key []string) {
+	if value, ok := d.lookup(key); ok && len(key) != 2 && !isTable(value) {
+		d.deleteText(key)
+		return
+	}
 	parent, _ := d.data[key[0]].(map[string]any)
 	if len(key) != 2 || parent[key[1]] == nil {
 		return
@@ -290,9 +297,6 @@ func (d *tomlFile) Delete(key []string) {
 		delete(d.data, key[0])
 	}
 }
-
-// Prune has nothing to do: Set writes no header for a parent.
-func (d *tomlFile) Prune([]string) {}
 
 func (d *tomlFile) Bytes() ([]byte, error) {
 	var text strings.Builder

@@ -1,6 +1,7 @@
 package install
 
 import (
+	"cmp"
 	"io/fs"
 	"path"
 	"path/filepath"
@@ -39,7 +40,7 @@ func (d *Destination) mayOwnEntry(e OwnedEntry) bool {
 		return len(e.Key) == 1
 	}
 	table := tableOf(kind, e.Key)
-	return table.Owned && (len(e.Key) == 2 || len(e.Key) == 3 && table.Rules)
+	return table.Owned && (len(e.Key) == cmp.Or(table.Depth, 2) || len(e.Key) == 3 && table.Rules)
 }
 
 // configKind returns what the host says of the named config file, or zero.

@@ -165,7 +165,8 @@ func (p *Plan) foundTables(slots []*slot) map[string][]string {
 		if !p.made[e.File] {
 			ids = append(ids, e.File)
 		}
-		_, prunes := s.config.Document.(*configedit.JSON)
+		_, isJSON := s.config.Document.(*configedit.JSON)
+		prunes := isJSON || len(e.Key) > 2
 		for key := range e.tables() {
 			if id := tableID(e.File, key); prunes && s.config.Has(key) && !p.made[id] {
 				ids = append(ids, id)

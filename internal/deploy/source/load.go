@@ -40,7 +40,7 @@ func (o *Opener) loadBelow(ctx context.Context, from Origin, folder string, name
 		missing = o.complete(ctx, c, o.neededFolders(ctx, c, folder, from, names)...)
 		tree, opts.Name = &Tree{Root: c.dir, URL: from.URL}, repositoryName(from.URL)
 		if from.Scope != "" {
-			opts = parser.Options{Scope: parser.ProjectScope, Dir: path.Base(folder), Plugins: names, Machine: o.machine()}
+			opts = parser.Options{Scope: parser.ProjectScope, Dir: path.Base(folder), Plugins: names}
 			folder = path.Dir(folder)
 		}
 		if folder != "" && folder != "." {
@@ -49,15 +49,15 @@ func (o *Opener) loadBelow(ctx context.Context, from Origin, folder string, name
 				return nil, notFound(fmt.Sprintf("%s has no folder %q", from.URL, folder))
 			}
 		}
-	case !isDir(from.Path):
+	case !isDir(from.Path) && (from.Scope != scopeProject || !o.isProject(filepath.Dir(from.Path))):
 		return nil, notFound(fmt.Sprintf("there is no folder %q", from.Path))
 	case from.Scope == scopeUser:
 		// People link their own skills from anywhere on the disk.
 		tree.Root = filepath.VolumeName(from.Path) + string(filepath.Separator)
-		opts = parser.Options{Scope: parser.UserScope, Dir: subfolder(tree.Root, from.Path), Plugins: names, Machine: o.machine()}
+		opts = parser.Options{Scope: parser.UserScope, Dir: subfolder(tree.Root, from.Path), Plugins: names}
 	case from.Scope != "":
 		tree.Root = filepath.Dir(from.Path)
-		opts = parser.Options{Scope: parser.ProjectScope, Dir: filepath.Base(from.Path), Plugins: names, Machine: o.machine()}
+		opts = parser.Options{Scope: parser.ProjectScope, Dir: filepath.Base(from.Path), Plugins: names, Ignored: o.ignoredIn(ctx, tree.Root)}
 	}
 	loaded, err := o.readTree(tree, opts, c, missing, func(p *model.Plugin) Origin { return originOf(p, from) })
 	if err != nil {

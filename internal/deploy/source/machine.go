@@ -22,5 +22,5 @@ func (o *Opener) machine() parser.Machine {
 	case "windows":
 		managed = "Program Files/ClaudeCode"
 	}
-	return parser.Machine{FS: os.DirFS(root), User: subfolder(root, home), Managed: managed + "/managed-settings.json"}
+	return parser.Machine{FS: os.DirFS(root), Home: subfolder(root, o.Env.Home), User: subfolder(root, home), Managed: managed + "/managed-settings.json"}
 }

@@ -117,7 +117,7 @@ type knownMarketplace struct {
 }
 
 // A marketplaceSource is the "source" object by which Claude Code adds a marketplace.
-type marketplaceSource struct{ Source, Repo, URL, Ref, Path string }
+type marketplaceSource struct{ Source, Repo, URL, Ref string }
 
 func knownMarketplaces(home string) map[string]knownMarketplace {
 	known := map[string]knownMarketplace{}
@@ -133,28 +133,38 @@ func knownMarketplaces(home string) map[string]knownMarketplace {
 	return known
 }
 
-// knownOrigin returns where a marketplace of Claude Code's comes from. Its clone
-// is the user's alone, so the origin is the repository; but that commit is taken
-// from the clone, which needs no network and is what Claude Code runs.
-func (o *Opener) knownOrigin(ctx context.Context, home string, m knownMarketplace, ref string) (Origin, bool) {
-	dir := filename.Real(m.InstallLocation)
-	from := Origin{Ref: cmp.Or(ref, m.Source.Ref)}
+func (o *Opener) repositoryOfMarketplace(m knownMarketplace) string {
 	switch {
-	case m.Source.Source == "github" && m.Source.Repo != "":
-		from.URL = o.repositoryURL(m.Source.Repo)
+	case m.Source.Source == "github" && isShorthand(m.Source.Repo):
+		return o.repositoryURL(m.Source.Repo)
 	case m.Source.Source == "git":
-		from.URL = m.Source.URL
-	case filepath.Dir(dir) == filename.Real(filepath.Join(home, "plugins", "marketplaces")) && isRepository(dir):
-		r := o.RemoteOf(ctx, dir)
-		from.URL, from.Ref = r.URL, cmp.Or(from.Ref, r.Ref)
+		return m.Source.URL
 	}
-	if from.URL == "" {
-		return o.localOrigin(dir, ref), m.InstallLocation != "" && isMarketplace(dir)
+	return ""
+}
+
+// marketplaceOrigin returns where a marketplace of Claude Code's comes from. Its
+// clone is the user's alone, so the origin is the repository.
+func (o *Opener) marketplaceOrigin(ctx context.Context, home string, m knownMarketplace, ref string) (Origin, bool) {
+	from := Origin{URL: o.repositoryOfMarketplace(m), Ref: cmp.Or(ref, m.Source.Ref)}
+	if from.URL != "" || m.InstallLocation == "" {
+		return from, from.URL != ""
 	}
-	if ref == "" && m.InstallLocation != "" && isRepository(dir) {
-		_, _ = o.checkOut(ctx, from, dir, "") // if the clone is partial, the repository is asked
+	dir := filename.Real(m.InstallLocation)
+	if filepath.Dir(dir) == filename.Real(filepath.Join(home, "plugins", "marketplaces")) && isRepository(dir) {
+		if r := o.RemoteOf(ctx, dir); r.URL != "" {
+			return Origin{URL: r.URL, Ref: cmp.Or(from.Ref, r.Ref)}, true
+		}
 	}
-	return from, true
+	return o.localOrigin(dir, ref), isMarketplace(dir)
+}
+
+// useClone takes a marketplace's commit from Claude Code's clone, which needs no
+// network and is what Claude Code runs.
+func (o *Opener) useClone(ctx context.Context, from Origin, m knownMarketplace) {
+	if from.URL != "" && m.InstallLocation != "" && isRepository(m.InstallLocation) {
+		_, _ = o.checkOut(ctx, from, m.InstallLocation, "") // if the clone is partial, the repository is asked
+	}
 }
 
 // Moved returns the repository of an origin that is a clone of Claude Code's, as
@@ -165,9 +175,10 @@ func (o *Opener) Moved(ctx context.Context, from Origin) (Origin, bool) {
 		return from, false
 	}
 	m := knownMarketplaces(home)[filepath.Base(from.Folder())]
-	to, ok := o.knownOrigin(ctx, home, m, from.Ref)
+	to, ok := o.marketplaceOrigin(ctx, home, m, from.Ref)
 	if !ok || to.Folder() == from.Folder() {
 		return from, false
 	}
+	to.EnabledBy = from.EnabledBy
 	return to, true
 }

@@ -38,6 +38,8 @@ func (o *Opener) localFolder(source string) string {
 		return name
 	case IsName(source) && isDir(o.Env.Dir, "plugins", source):
 		return filepath.Join(o.Env.Dir, "plugins", source)
+	case filepath.Base(name) == ".claude" && o.isProject(filename.Real(filepath.Dir(name))):
+		return name // the project's set-up is all outside that folder
 	case exists(name) && filepath.Base(filepath.Dir(filename.Real(name))) == ".claude-plugin":
 		return filepath.Dir(filepath.Dir(filename.Real(name))) // a manifest stands for its plugin
 	}
@@ -91,6 +93,9 @@ func (o *Opener) localOrigin(dir, ref string) Origin {
 		return Origin{Path: filepath.Join(filename.Real(filepath.Dir(dir)), ".claude"), Scope: scopeProject}
 	}
 	root := enclosingMarketplace(resolved)
+	if root == resolved && o.isProject(root) {
+		return o.localOrigin(filepath.Join(root, ".claude"), "")
+	}
 	return Origin{Path: root, Dir: subfolder(root, resolved)}
 }
 
@@ -160,7 +165,11 @@ func (o *Opener) resolveMarketplace(ctx context.Context, market, ref string) (Or
 		return o.localOrigin(o.Env.Dir, ref), nil
 	}
 	if home, err := o.claudeHome(); err == nil {
-		if from, ok := o.knownOrigin(ctx, home, knownMarketplaces(home)[market], ref); ok {
+		m := knownMarketplaces(home)[market]
+		if from, ok := o.marketplaceOrigin(ctx, home, m, ref); ok {
+			if ref == "" {
+				o.useClone(ctx, from, m)
+			}
 			return from, nil
 		}
 	}

@@ -27,6 +27,13 @@ type Origin struct {
 	// Scope is "project" or "user" if Path is a .claude folder.
 	Scope string `json:"scope,omitempty"`
 
+	// EnabledBy is the Scope of the set-up that the plugin came with, if it is
+	// installed for that reason alone.
+	EnabledBy string `json:"enabledBy,omitempty"`
+
+	// Within is set for the personal part of a set-up, to the project that it is for.
+	Within string `json:"within,omitempty"`
+
 	// Remote is set for a folder outside the project that records it.
 	Remote Remote `json:"remote,omitzero"`
 }

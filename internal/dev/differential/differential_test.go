@@ -22,6 +22,7 @@ func scenarios() []Scenario {
 		edgeScenarios(),
 		tableScenarios(),
 		terminalScenarios(),
+		setupScenarios(),
 	)
 }
 
@@ -50,6 +51,9 @@ var unplayed = map[string]string{
 	"hook-type":         "the scripted model does not judge prompts",
 	"hook-frontmatter":  "such a hook is left out whole, which the golden files show",
 	"agent-web-search":  "it needs the provider's own search",
+	"setup-web":         "it needs the provider's own search",
+	"setup-allow":       "the harness allows every command in each client",
+	"instructions-size": "the host warns of its own cut, and a script of the command line shows ours",
 }
 
 func TestEveryDifferenceIsPlayed(t *testing.T) {

@@ -129,6 +129,11 @@ func (r *Runner) fire(ctx context.Context, jobs []Job, in *hook.Input) []hook.Re
 }
 
 func (r *Runner) serve(ctx context.Context, j Job, in hook.Input) (result hook.Result) {
+	if !r.applies(j.Plugin) {
+		return hook.Result{}
+	} else if j.Builtin != "" {
+		return r.builtin(j, in)
+	}
 	sent := in.ToolName
 	in.ToolName = r.respell(sent, j.Matcher+" "+j.If)
 	selected, err := r.selects(j, &in)

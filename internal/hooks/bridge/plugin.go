@@ -56,7 +56,9 @@ func (p *Plugin) files() string {
 // written for sessions that start at its top, so they get that folder, or the
 // top of the linked worktree that the session is in.
 func (r *Runner) project(p *Plugin) string {
-	if !p.Project || !p.Loose && p.Version > 1 {
+	if p.Within != "" {
+		return p.Within
+	} else if !p.Project || !p.Loose && p.Version > 1 {
 		return r.Started
 	}
 	top := filepath.Dir(p.root())

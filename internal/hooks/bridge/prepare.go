@@ -18,6 +18,7 @@ const settingPrefix = "CLAUDE_PLUGIN_OPTION_"
 // prepare fills in all that a job needs to run on an input.
 func (r *Runner) prepare(j Job, in *hook.Input) *task {
 	vars := r.variables(j.Plugin, in)
+	r.addSetupEnv(j, vars)
 	t := &task{Input: string(in.JSON()), Limit: j.Limit(), Dir: vars[hook.EnvProjectDir], notice: j.addSecrets(vars)}
 	fill := func(text string) string {
 		return hookdata.Expand(text, func(name string) (string, bool) { return vars[name], isPlaceholder(name) })

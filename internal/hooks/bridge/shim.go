@@ -27,6 +27,10 @@ type request struct {
 	// the reply, and passes it on when it can.
 	Async bool `json:"async"`
 
+	// RulesOnly asks only for the deny and ask rules of set-ups. It is for a command
+	// that Claude Code would check against those, and show to no hook.
+	RulesOnly bool `json:"rules_only"`
+
 	// News is what has happened since the last request, by agent. The session's
 	// own is under "". Restart says that it goes back to the session's start.
 	News    map[string][]Entry `json:"news"`
@@ -57,6 +61,9 @@ func (r *Runner) ServeShim(ctx context.Context, input []byte, splitMCP func(name
 	r.Begin(&in, in.Cwd)
 	r.Background = req.Async
 	jobs, unloaded := r.gather(req.Plugins, in.Event)
+	if req.RulesOnly {
+		jobs = slices.DeleteFunc(jobs, func(j Job) bool { return j.Builtin != hookdata.BuiltinPermissions })
+	}
 	claudeTool := func(name string) string {
 		if _, own := r.dialect.Tool(name); !own {
 			if server, tool, ok := splitMCP(name, req.Servers); ok {
@@ -83,6 +90,11 @@ func (r *Runner) ServeShim(ctx context.Context, input []byte, splitMCP func(name
 	}
 	if in.Event == hook.SessionStart && !req.Async {
 		out.Env = r.exported(ctx)
+		if i := slices.IndexFunc(jobs, func(j Job) bool { return j.Builtin == hookdata.BuiltinEnv && r.applies(j.Plugin) }); i >= 0 {
+			vars := envOf(r.setups(jobs[i].Plugin, true))
+			maps.Copy(vars, out.Env)
+			out.Env = vars
+		}
 	}
 	return jsontext.Line(out), nil
 }

@@ -27,6 +27,10 @@ import (
 //
 //	start PROGRAM ARGUMENT...
 //	relay URL [NAME:VALUE]...
+//	personal NAME
+//	inherit PROGRAM ARGUMENT...
+//
+// For inherit, the variables are those that the server sets itself.
 //
 // A relative folder is looked for from the working folder upwards.
 func Run(e env.Env, args []string, stdin io.Reader, stdout io.Writer) error {
@@ -47,6 +51,12 @@ func run(e env.Env, args []string, stdin io.Reader, stdout io.Writer) error {
 	if err != nil {
 		return err
 	}
+	switch verb {
+	case hookdata.PersonalVerb:
+		return personal(e, dir, words[0], store, stdin, stdout)
+	case hookdata.InheritVerb:
+		return start(words, append(e.Vars, inherited(store, strings.Split(names, ","))...), stdin, stdout)
+	}
 	for name := range strings.SplitSeq(names, ",") {
 		value, ok := store.Get(name)
 		if !ok {
@@ -58,12 +68,16 @@ func run(e env.Env, args []string, stdin io.Reader, stdout io.Writer) error {
 		return start(words, e.Vars, stdin, stdout)
 	}
 	for i, word := range words {
-		words[i] = hookdata.Expand(word, func(reference string) (string, bool) {
-			name, otherwise, _ := strings.Cut(reference, ":-")
-			return cmp.Or(e.Get(name), otherwise), true
-		})
+		words[i] = expand(e, word)
 	}
 	return relay(words[0], words[1:], stdin, stdout)
+}
+
+func expand(e env.Env, text string) string {
+	return hookdata.Expand(text, func(reference string) (string, bool) {
+		name, otherwise, _ := strings.Cut(reference, ":-")
+		return cmp.Or(e.Get(name), otherwise), true
+	})
 }
 
 func find(e env.Env, dir string) string {
@@ -90,11 +104,11 @@ func start(argv, vars []string, stdin io.Reader, stdout io.Writer) error {
 
 // A message is as much of JSON-RPC as a relay must know.
 type message struct {
-	ID     json.RawMessage `json:"id"`
-	Method string          `json:"method"`
-	Result struct {
+	ID             json.RawMessage `json:"id"`
+	Method         string          `json:"method"`
+	Params, Result struct {
 		ProtocolVersion string `json:"protocolVersion"`
-	} `json:"result"`
+	}
 }
 
 func parse(line []byte) (m message) {

@@ -1,0 +1,77 @@
+package cli
+
+import (
+	"slices"
+
+	"github.com/ceconv/ceconv"
+	"github.com/ceconv/ceconv/model"
+)
+
+// planAsking makes a plan, and makes it again each time that the user accepts what
+// it holds back. A plugin that they let be fetched may bring more to ask about.
+func (a *app) planAsking(how *runFlags, plan func(ceconv.PlanOptions) (*ceconv.Plan, error)) (*ceconv.Plan, error) {
+	options := how.options()
+	options.AcceptAll = how.yes
+	for {
+		p, err := plan(options)
+		if err != nil || len(p.Waiting) == 0 || options.ReadOnly || a.json || !isTerminal(a.stdin) || p.Blocked() || !a.consent(p.Waiting) {
+			return p, err
+		}
+		options.Accept = append(options.Accept, p.Waiting...)
+		p.Close()
+	}
+}
+
+// setup ends a report with what a set-up did not bring.
+func (s *summary) setup(run *ceconv.Plan) {
+	if s.checking {
+		return
+	}
+	if len(run.Waiting) > 0 {
+		full := &summary{printer: s.printer, verbose: true, started: s.started}
+		full.effects("Waiting for your yes (run again with --yes, or on a terminal):", run.Waiting)
+		s.started = true
+	}
+	if len(run.Behind) == 0 {
+		return
+	}
+	s.paragraph()
+	s.printf("%s\n", bold("Stayed behind in Claude Code:"))
+	var files []string
+	names := map[string][]string{}
+	for _, e := range run.Behind {
+		file := displayPath(e.At.File)
+		if e.Kind == "file" {
+			file = "Files"
+		}
+		if !slices.Contains(files, file) {
+			files = append(files, file)
+		}
+		names[file] = append(names[file], behindName(e))
+	}
+	for _, file := range files {
+		s.wrap("  "+file+": ", "    ", names[file], ", ")
+	}
+}
+
+func behindName(e model.Extra) string {
+	switch e.Kind {
+	case "variable":
+		return "env." + e.Name
+	case "plugin":
+		return "the plugin " + e.Name + " (use ceconv install for it)"
+	}
+	return e.Name
+}
+
+// setupParts counts what a set-up has beside components.
+func setupParts(p *ceconv.PluginChange) []string {
+	var parts []string
+	if p.Instructions > 0 {
+		parts = append(parts, count(p.Instructions, "instruction file"))
+	}
+	if p.Rules > 0 {
+		parts = append(parts, count(p.Rules, "deny or ask rule"))
+	}
+	return parts
+}

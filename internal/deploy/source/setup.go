@@ -1,0 +1,140 @@
+package source
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/ceconv/ceconv/internal/base/bom"
+	"github.com/ceconv/ceconv/internal/base/filename"
+	"github.com/ceconv/ceconv/model"
+	"github.com/ceconv/ceconv/parser"
+)
+
+// isProject reports whether a folder is no plugin, but has a set-up for Claude Code.
+func (o *Opener) isProject(dir string) bool {
+	if exists(dir, ".claude-plugin") || exists(dir, "plugin.json") || exists(dir, "SKILL.md") || exists(dir, "hooks", "hooks.json") {
+		return false
+	}
+	// A program's own source may have folders of these names too.
+	for _, pattern := range []string{"agents/*.md", "commands/*.md", "commands/*/*.md", "skills/*/SKILL.md"} {
+		found, _ := fs.Glob(os.DirFS(dir), pattern)
+		if slices.ContainsFunc(found, func(name string) bool {
+			return !slices.Contains([]string{"README.md", "CLAUDE.md", "AGENTS.md"}, path.Base(name))
+		}) {
+			return false
+		}
+	}
+	return isDir(dir, ".claude") || exists(dir, "CLAUDE.md") || exists(dir, "CLAUDE.local.md") ||
+		exists(dir, ".mcp.json") && dir == filename.Real(o.Env.Dir)
+}
+
+// ignoredIn returns what tells whether git ignores a path from a project. It asks
+// git, since the user's global rules count too, and a tracked file is never ignored.
+func (o *Opener) ignoredIn(ctx context.Context, project string) func(name string) bool {
+	ignored := sync.OnceValue(func() map[string]bool {
+		names := map[string]bool{}
+		if repositoryOf(project) != "" {
+			out, _ := o.git(ctx, project, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory") // with no git, nothing is committed
+			for name := range strings.SplitSeq(out, "\x00") {
+				names[strings.TrimSuffix(name, "/")] = true
+			}
+		}
+		return names
+	})
+	return func(name string) bool {
+		for ; name != "." && name != "/"; name = path.Dir(name) {
+			if ignored()[name] {
+				return true
+			}
+		}
+		return false
+	}
+}
+
+// An installation is one of Claude Code's own records of a plugin.
+type installation struct{ Scope, InstallPath, ProjectPath, GitCommitSha string }
+
+// homeOf returns the folder in which Claude Code keeps the plugins of a set-up.
+func (o *Opener) homeOf(setup Origin) string {
+	if setup.Scope == scopeUser && exists(setup.Path, "plugins") {
+		return setup.Path
+	}
+	home, _ := o.claudeHome() // with no home, nothing is installed
+	return home
+}
+
+func (o *Opener) installationOf(setup Origin, p model.EnabledPlugin) (installation, bool) {
+	var file struct{ Plugins map[string][]installation }
+	if data, err := os.ReadFile(filepath.Join(o.homeOf(setup), "plugins", "installed_plugins.json")); err == nil {
+		_ = json.Unmarshal(bom.Trim(data), &file) // Claude Code's own file; the marketplace is tried next
+	}
+	all := file.Plugins[p.Name+"@"+p.Marketplace]
+	i := slices.IndexFunc(all, func(in installation) bool {
+		return setup.Scope == scopeProject && in.ProjectPath != "" && filename.Real(in.ProjectPath) == filepath.Dir(setup.Path)
+	})
+	if i < 0 {
+		i = slices.IndexFunc(all, func(in installation) bool { return in.ProjectPath == "" })
+	}
+	if i < 0 {
+		return installation{}, false
+	}
+	return all[i], true
+}
+
+// Whence says where an enabled plugin would come from, and whether the user has
+// installed it in Claude Code.
+func (o *Opener) Whence(setup Origin, p model.EnabledPlugin) (from string, installed bool) {
+	_, installed = o.installationOf(setup, p)
+	m := o.marketplaceOf(setup, p)
+	return Redact(cmp.Or(o.repositoryOfMarketplace(m), m.InstallLocation, m.Source.URL, "an unknown marketplace")), installed
+}
+
+func (o *Opener) marketplaceOf(setup Origin, p model.EnabledPlugin) knownMarketplace {
+	m, known := knownMarketplaces(o.homeOf(setup))[p.Marketplace]
+	if !known {
+		text := func(key string) string { s, _ := p.Source[key].(string); return s }
+		m.Source = marketplaceSource{Source: text("source"), Repo: text("repo"), URL: text("url"), Ref: text("ref")}
+		if m.InstallLocation = text("path"); m.Source.Source != "directory" {
+			m.InstallLocation = ""
+		} else if !filepath.IsAbs(m.InstallLocation) {
+			m.InstallLocation = filepath.Join(filepath.Dir(setup.Path), m.InstallLocation)
+		}
+	}
+	return m
+}
+
+// OpenEnabled reads a plugin that a set-up enables. Its origin is its marketplace,
+// but its files are those that Claude Code runs, if it has them.
+func (o *Opener) OpenEnabled(ctx context.Context, setup Origin, p model.EnabledPlugin) (*Loaded, error) {
+	home, m := o.homeOf(setup), o.marketplaceOf(setup, p)
+	from, ok := o.marketplaceOrigin(ctx, home, m, "")
+	if !ok {
+		return nil, model.Diagnostic{
+			Rule: "marketplace-unknown", Severity: model.Error, Subject: p.Name,
+			What: fmt.Sprintf("the plugin %s@%s is enabled, but its marketplace is not known", p.Name, p.Marketplace),
+			Why:  "Claude Code has not added that marketplace, and no repository or folder is given for it in extraKnownMarketplaces.",
+			Fix:  "Add it with claude plugin marketplace add, or take the plugin out of enabledPlugins.",
+		}
+	}
+	from.Name, from.EnabledBy = p.Name, setup.Scope
+	in, _ := o.installationOf(setup, p)
+	entries := readCatalogue(m.InstallLocation).Entries
+	i := slices.IndexFunc(entries, func(e model.Entry) bool { return e.Name == p.Name })
+	// Claude Code loads a folder's plugins from that folder, and lets its copies go stale.
+	if i < 0 || in.InstallPath == "" || !isDir(in.InstallPath) || from.URL == "" && entries[i].Remote == nil {
+		o.useClone(ctx, from, m)
+		return o.load(ctx, from, []string{p.Name})
+	}
+	entry := locateEntry(entries[i], &Tree{Root: m.InstallLocation})
+	return o.readTree(&Tree{Root: in.InstallPath}, parser.Options{Name: p.Name, Entry: &entry}, &checkout{commit: in.GitCommitSha}, nil,
+		func(*model.Plugin) Origin { return from })
+}

@@ -1,0 +1,202 @@
+package bridge
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/ceconv/ceconv/internal/base/jsontext"
+	"github.com/ceconv/ceconv/internal/base/layout"
+	"github.com/ceconv/ceconv/internal/claude/hook"
+	"github.com/ceconv/ceconv/internal/hookdata"
+	"github.com/ceconv/ceconv/internal/hooks/setup"
+	"github.com/ceconv/ceconv/internal/shell"
+)
+
+// builtin runs one of the handlers that carry a set-up.
+func (r *Runner) builtin(j Job, in hook.Input) hook.Result {
+	if j.Event != in.Event {
+		return hook.Result{}
+	}
+	s, err := setup.Load(j.Plugin.Dir, r.projectOf(j.Plugin))
+	if err != nil {
+		return j.Unable(err)
+	}
+	session := setup.Session{Dialect: r.dialect, Started: r.Started, First: func(key string) bool { return r.first(j, in.AgentID, key) }}
+	var result hook.Result
+	switch j.Builtin {
+	case hookdata.BuiltinPermissions:
+		in.ToolName = r.respell(in.ToolName, strings.Join(slices.Concat(s.Deny, s.Ask), " "))
+		result = s.Judge(session, permCall(&in, s.Project), func() []*setup.Setup { return r.setups(j.Plugin, true) })
+	case hookdata.BuiltinEnv:
+		result, err = r.export(j.Plugin, in)
+	case hookdata.BuiltinInstructions:
+		if in.Event == hook.PostToolUse {
+			result.Context, err = s.AfterCall(session, permCall(&in, s.Project))
+		} else if r.lacksInstructions(j, in) {
+			result.Context, err = s.AtStart(session)
+		}
+	default:
+		err = fmt.Errorf("this ceconv has no handler %q; install a newer one", j.Builtin)
+	}
+	if err != nil {
+		return j.Unable(err)
+	}
+	return result
+}
+
+// projectOf returns the folder that a set-up belongs to, or "" for the user's own.
+func (r *Runner) projectOf(p *Plugin) string {
+	if p.Project || p.Within != "" {
+		return r.project(p)
+	}
+	return ""
+}
+
+// applies reports whether the session is one that the plugin is for.
+func (r *Runner) applies(p *Plugin) bool { return p.Within == "" || setup.Inside(p.Within, r.Started) }
+
+// lacksInstructions reports whether the agent that starts may be without some.
+func (r *Runner) lacksInstructions(j Job, in hook.Input) bool {
+	notes := r.State.Path("given", in.AgentID)
+	given, err := os.ReadDir(notes)
+	switch {
+	case in.Event == hook.SubagentStart:
+		// Claude Code gives these two none, and a copy of the conversation has them all.
+		copied, _ := os.ReadFile(in.TranscriptPath)
+		return in.AgentType != "Explore" && in.AgentType != "Plan" && !bytes.Contains(copied, []byte(setup.Heading))
+	case in.Source == "resume": // with no notes, what the conversation holds cannot be told
+		return err == nil
+	}
+	for _, note := range given { // other set-ups are doing the same
+		if owner, _ := os.ReadFile(filepath.Join(notes, note.Name())); string(owner) == j.Plugin.Dir {
+			os.Remove(filepath.Join(notes, note.Name()))
+		}
+	}
+	return true
+}
+
+// first notes that an agent is given a text, and reports whether that is news.
+// Handlers can run side by side, so each note is a file of its own.
+func (r *Runner) first(j Job, agent, key string) bool {
+	notes := State(r.State.Path("given", agent))
+	if notes == "" {
+		return true
+	}
+	r.State.Make()
+	_ = os.Mkdir(string(notes), 0o700) // it may be there
+	note, err := os.OpenFile(notes.Path("text", key), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err == nil {
+		_, _ = note.WriteString(j.Plugin.Dir) // it counts even if it is empty
+		note.Close()
+	}
+	return !errors.Is(err, fs.ErrExist)
+}
+
+// setups returns the set-ups that apply in the session, in the order in which their
+// variables override each other. Those of a project count only if ofProject is set.
+func (r *Runner) setups(p *Plugin, ofProject bool) []*setup.Setup {
+	user, project := p.root(), ""
+	if p.Project {
+		user, project = "", p.root()
+		if r.dialect.UserRoot != nil {
+			user = r.dialect.UserRoot()
+		}
+	}
+	for _, other := range r.Names.plugins {
+		if !other.Project && user == "" {
+			user = other.root()
+		} else if other.Project && project == "" {
+			project = other.root()
+		}
+	}
+	var found []*setup.Setup
+	add := func(root, name, project string) {
+		if root == "" {
+			return
+		}
+		if s, err := setup.Load(filepath.Join(root, layout.Plugin(name)), project); err == nil { // its own handlers say what is wrong
+			found = append(found, s)
+		}
+	}
+	add(user, hookdata.UserSetup, "")
+	if !ofProject {
+		return found
+	}
+	within := p.Within
+	if project != "" {
+		add(project, hookdata.ProjectSetup, filepath.Dir(project))
+		within = cmp.Or(within, realPath(filepath.Dir(project)))
+	}
+	for _, other := range r.Names.plugins {
+		if other.Within != "" && r.applies(other) {
+			within = other.Within
+		}
+	}
+	if within != "" {
+		add(user, hookdata.PersonalName(hookdata.UserSetup, within), within)
+		add(user, hookdata.PersonalName(hookdata.ProjectSetup, within), within)
+	}
+	return found
+}
+
+func envOf(setups []*setup.Setup) map[string]string {
+	vars := map[string]string{}
+	for _, s := range setups {
+		maps.Copy(vars, s.Variables())
+	}
+	return vars
+}
+
+// setupEnv returns the variables that set-ups give a handler. A project may be a
+// stranger's, so its own reach neither the user's hooks nor ceconv itself.
+func (r *Runner) setupEnv(j Job) map[string]string {
+	ofProject := j.Plugin.Project || j.Plugin.Within != ""
+	return envOf(r.setups(j.Plugin, ofProject && !strings.Contains(j.String(), "ceconv hook ")))
+}
+
+// addSetupEnv adds those variables to a handler's, which keep the last word.
+func (r *Runner) addSetupEnv(j Job, vars map[string]string) {
+	for name, value := range r.setupEnv(j) {
+		if _, ours := vars[name]; !ours {
+			vars[name] = value
+		} else if name == "PATH" {
+			vars[name] = runtimeDir() + string(os.PathListSeparator) + value
+		}
+	}
+}
+
+// export has a command load the variables first, in a host where that is the only
+// way. A shim gets them with its answer when the session starts.
+func (r *Runner) export(p *Plugin, in hook.Input) (hook.Result, error) {
+	if in.ToolName != "Bash" || r.PowerShell {
+		return hook.Result{}, nil
+	}
+	vars := envOf(r.setups(p, true))
+	var script bytes.Buffer
+	for _, name := range slices.Sorted(maps.Keys(vars)) {
+		if syntax.ValidName(name) {
+			script.WriteString("export " + name + "=" + shell.Quote(vars[name]) + "\n")
+		}
+	}
+	file := r.State.Path("variables")
+	if old, _ := os.ReadFile(file); !bytes.Equal(old, script.Bytes()) && !r.State.Write(file, script.Bytes()) {
+		return hook.Result{}, errors.New("its variables cannot be written to ceconv's state folder")
+	}
+	load := ". " + shell.Quote(filepath.ToSlash(file))
+	a := parseArgs(in.ToolInput)
+	if strings.HasPrefix(a.text("command"), load) {
+		return hook.Result{}, nil
+	}
+	a.set("command", load+"; "+a.text("command"))
+	return hook.Result{UpdatedInput: jsontext.Line(a)}, nil
+}

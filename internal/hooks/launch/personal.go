@@ -1,0 +1,98 @@
+package launch
+
+import (
+	"bufio"
+	"encoding/json"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/ceconv/ceconv/internal/base/env"
+	"github.com/ceconv/ceconv/internal/base/filename"
+	"github.com/ceconv/ceconv/internal/base/jsontext"
+	"github.com/ceconv/ceconv/internal/hookdata"
+	"github.com/ceconv/ceconv/internal/hooks/setup"
+	"github.com/ceconv/ceconv/internal/private"
+)
+
+// personal serves one of the servers of a personal set-up. The host starts it in
+// every project, so in any other it is a server with no tools.
+func personal(e env.Env, dir, name string, store *private.Store, stdin io.Reader, stdout io.Writer) error {
+	s, err := setup.Load(dir, "")
+	if err != nil {
+		return err
+	}
+	server, ok := s.Servers[name]
+	if !ok || !setup.Inside(s.Within, filename.Real(e.Dir)) {
+		serveNothing(stdin, stdout)
+		return nil
+	}
+	vars := map[string]string{}
+	if user, err := setup.Load(filepath.Join(filepath.Dir(dir), hookdata.UserSetup), ""); err == nil { // most have none
+		vars = user.Variables()
+	}
+	maps.Copy(vars, s.Variables())
+	for name, value := range vars {
+		e.Vars = append(e.Vars, name+"="+value)
+	}
+	known := e
+	for name, value := range store.Values {
+		known.Vars = append(known.Vars, name+"="+value)
+	}
+	var words []string
+	for key, value := range server.Headers {
+		words = append(words, key+":"+expand(known, value))
+	}
+	if len(server.Command) == 0 {
+		return relay(expand(known, server.URL), words, stdin, stdout)
+	}
+	for _, word := range server.Command {
+		words = append(words, expand(known, word))
+	}
+	own := e.Vars[:len(e.Vars):len(e.Vars)]
+	for key, value := range server.Env {
+		own = append(own, key+"="+expand(known, value))
+	}
+	if err := os.Chdir(s.Within); err != nil {
+		return err
+	}
+	return start(words, own, stdin, stdout)
+}
+
+// inherited returns the variables that the user adds to a project's server, but for its own.
+func inherited(store *private.Store, own []string) (vars []string) {
+	var values map[string]string
+	_ = json.Unmarshal([]byte(store.Values[hookdata.Inherited]), &values) // a teammate may have none
+	for name, value := range values {
+		if !slices.Contains(own, name) {
+			vars = append(vars, name+"="+value)
+		}
+	}
+	return vars
+}
+
+func serveNothing(stdin io.Reader, stdout io.Writer) {
+	type object = map[string]any
+	for in := bufio.NewReader(stdin); ; {
+		line, err := in.ReadBytes('\n')
+		m, result := parse(line), object{}
+		switch m.Method {
+		case "initialize":
+			result = object{
+				"protocolVersion": m.Params.ProtocolVersion, "capabilities": object{"tools": object{}},
+				"serverInfo": object{"name": "ceconv", "version": private.LaunchVersion},
+			}
+		case "tools/list", "prompts/list", "resources/list", "resources/templates/list":
+			result = object{"tools": []any{}, "prompts": []any{}, "resources": []any{}, "resourceTemplates": []any{}}
+		}
+		if m.ID != nil && m.Method != "" {
+			fmt.Fprintf(stdout, "%s\n", jsontext.Line(object{"jsonrpc": "2.0", "id": m.ID, "result": result}))
+		}
+		if err != nil {
+			return
+		}
+	}
+}
