@@ -23,7 +23,7 @@ func TestThePluginIsCopiedWholeOnlyWhenItsScriptsMayNeedIt(t *testing.T) {
 	files := []string{"skills/a/SKILL.md", "Run ${CLAUDE_PLUGIN_ROOT}/skills/a/run.sh.", "skills/a/run.sh", "", "README.md", "", "LICENSE", ""}
 	b := codex.Target{}.Emit(load(t, "kit", files...), emit.Options{})
 	wantIn(t, b, "skills/a/SKILL.md", "Run .codex/skills/a/run.sh.")
-	if got := paths(b); got != "ceconv/kit/root/kit/LICENSE skills/a/SKILL.md skills/a/run.sh" {
+	if got := paths(b); got != "ceconv/kit/root/kit/LICENSE skills/a/SKILL.md skills/a/agents/openai.yaml skills/a/run.sh" {
 		t.Errorf("files %s", got)
 	}
 

@@ -126,7 +126,7 @@ func TestReferencesToAnotherPluginResolve(t *testing.T) {
 func TestOnlyKeepsTheNamesOfTheWhole(t *testing.T) {
 	p := load(t, "kit", "commands/x.md", "Use the x skill.", "skills/x/SKILL.md", "Text.")
 	b := codex.Target{}.Emit(p, emit.Options{Only: []model.Ref{{Kind: model.KindCommand, Name: "x"}}})
-	if got := names(b.Items); got != "skill/x-command" || len(b.Files) != 1 || !slices.Contains(rules(b), "unknown-reference") {
+	if got := names(b.Items); got != "skill/x-command" || len(b.Files) != 2 || !slices.Contains(rules(b), "unknown-reference") {
 		t.Errorf("got %s in %d files, with %q", got, len(b.Files), rules(b))
 	}
 }

@@ -25,6 +25,12 @@ const (
 	SpanTool SpanKind = "tool"
 	// SpanFile is a relative link or path. Name is the [File.Path] that it leads to.
 	SpanFile SpanKind = "file"
+	// SpanInstalled is one of the plugin's files or folders, named by where Claude Code
+	// keeps it, as in "~/.claude/skills/pdf/fill.py". Name is its path in the plugin.
+	SpanInstalled SpanKind = "installed"
+	// SpanDelegation is the word "agents" or its like, in the first sentence of
+	// a text that has the model start some. Name is empty.
+	SpanDelegation SpanKind = "delegation"
 	// SpanAttachment is "@path", which attaches a file. Name is the path.
 	SpanAttachment SpanKind = "attachment"
 	// SpanVariable is "${NAME}". Name is "CLAUDE_PLUGIN_ROOT", "user_config.KEY" or their like.
@@ -57,6 +63,10 @@ type Span struct {
 	// meant for the user, or it is an example.
 	Aside bool
 
-	// Inner holds the variables and arguments within an inline command.
+	// OfClaude marks a name that the text gives as Claude Code's, as in
+	// "AskUserQuestion in Claude Code". It is right as written in any host.
+	OfClaude bool
+
+	// Inner holds the variables, arguments and installed paths within an inline command.
 	Inner []Span
 }

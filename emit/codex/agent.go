@@ -30,7 +30,7 @@ func (j *job) agent(a *model.Agent) {
 	}
 	file := agentFile{Name: item.Name, Model: j.Model(&a.Component), Instructions: j.AgentBody(a, convert.View{})}
 	var examples string
-	if file.Description, examples = splitExamples(convert.Description(&a.Component)); examples != "" {
+	if file.Description, examples = splitExamples(j.Description(&a.Component)); examples != "" {
 		file.Instructions = strings.TrimRight(file.Instructions, "\n") + "\n\n# When you are called\n\n" + examples + "\n"
 		j.Report(examplesMoved, convert.At(&a.Component, "description"), a.Short, "agent %q: the examples are moved out of its description", a.Short)
 	}

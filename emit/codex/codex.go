@@ -6,8 +6,10 @@ package codex
 
 import (
 	"github.com/ceconv/ceconv/emit"
+	"github.com/ceconv/ceconv/emit/codex/adapter"
 	"github.com/ceconv/ceconv/emit/internal/convert"
 	"github.com/ceconv/ceconv/emit/rewrite"
+	"github.com/ceconv/ceconv/internal/hookdata"
 	"github.com/ceconv/ceconv/model"
 )
 
@@ -22,11 +24,13 @@ func (Target) Items(p *model.Plugin, o emit.Options) []emit.Item { return rewrit
 
 // Emit implements [emit.Target].
 func (Target) Emit(p *model.Plugin, o emit.Options) *emit.Bundle {
-	j := &job{convert.Start(&codex, p, o)}
+	j := &job{Job: convert.Start(&codex, p, o)}
 	if o.UserRoot == "" {
 		j.Bundle.Next = append(j.Bundle.Next, "Start Codex in the project and trust it when asked: until then only skills load, and no agent, hook or server.")
 	}
-	convert.EachComponent(j.Job, func(part *convert.Job) *job { return &job{part} }, (*job).agent, (*job).skill)
+	for _, part := range convert.EachComponent(j.Job, func(part *convert.Job) *job { return &job{Job: part} }, (*job).agent, (*job).skill) {
+		j.inline = append(j.inline, part.inline...)
+	}
 	for _, s := range j.Servers() {
 		j.server(s)
 	}
@@ -39,7 +43,10 @@ func (Target) Emit(p *model.Plugin, o emit.Options) *emit.Bundle {
 	return j.Finish()
 }
 
-type job struct{ *convert.Job }
+type job struct {
+	*convert.Job
+	inline []hookdata.Inline
+}
 
 const configFile = "config.toml"
 
@@ -47,13 +54,13 @@ var codex = emit.Dialect{
 	Title: "Codex", Dir: ".codex", Sigil: "$",
 	Kinds: func(*model.Prompt) []model.Kind { return []model.Kind{model.KindSkill} },
 	Legal: legal, Reserves: reserves, Path: itemPath,
-	Agent: agentFor, Tool: toolFor, MCPTool: mcpTool,
+	Agent: agentFor, Tool: adapter.ToolFor, MCPTool: adapter.MCPTool,
 	HookStatus: true,
 	AgentKey:   "agent_type",
 	Call:       "Spawn the ",
 	// Codex tells its model not to delegate, or to pick an agent, unless asked outright.
-	AgentNote: "Where this text hands work to an agent, spawn it: call `spawn_agent` with that name as `agent_type`, " +
-		"`fork_turns` \"none\" and the whole task as `message`, then `wait_agent`. Only three run at a time, so work in batches.",
+	AgentNote: "Where this text hands work to an agent, spawn it: call `spawn_agent` with the agent's name, if it has one, as `agent_type`, " +
+		"`fork_turns` \"none\" and the whole task as `message`, then `wait_agent`. Only three run at a time and a fourth fails, so work in batches.",
 	SessionID: "${CODEX_THREAD_ID}",
 }
 

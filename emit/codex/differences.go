@@ -9,7 +9,7 @@ import (
 // differences lists what Codex cannot do as Claude Code does.
 func differences() []emit.Difference {
 	return convert.Differences("Codex", hookAnswers, hookFailures, hookSpawn, hookOutput, hookAsync, hookMCPName, hookNotices,
-		hookCompact, hookEnvFile, hookQuiet, hookSessionID, hookOutsideGit, hookWorktree, limitWeb, limitReads,
+		hookCompact, hookEnvFile, hookQuiet, hookSessionID, hookOutsideGit, hookWorktree, textInline, textArguments, limitWeb, limitReads,
 		setupAsk, setupAllow, setupSize, setupWeb)
 }
 
@@ -69,6 +69,15 @@ var (
 		Claude: "An installed plugin works in every linked git worktree.",
 		Why:    "In a linked worktree Codex runs the hooks of the main checkout, and none at all if the worktree has no .codex folder.",
 		Fix:    "Commit the converted files and have them in both checkouts, or use ceconv install."}
+	textInline = emit.Difference{Rule: "inline-hook", Severity: model.Note, Part: "Commands",
+		Claude: "The output of each inline command is put into the text.",
+		Why: "Codex changes nothing in a skill's text. A hook sends the output beside it, but since hooks run outside the sandbox, " +
+			"only for commands that just read the project. The model is told to run the others, and all of them until you have reviewed the hook.",
+		Fix: "Review the hook with /hooks, which saves the model a step."}
+	textArguments = emit.Difference{Rule: "text-placeholders", Part: "Commands",
+		Claude: "Arguments replace their placeholders, and a file named with @ is attached.",
+		Why:    "Codex changes nothing in a skill's text, so a line at its top tells the model what each placeholder stands for, and to read such files.",
+		Fix:    "Nothing."}
 	limitWeb = emit.Difference{Rule: "agent-web-search", Severity: model.Warning, Part: "Agents",
 		Claude: "An agent without WebSearch cannot search the web.",
 		Why:    "The model's provider runs web searches, so no hook can refuse one. The agent's other limits hold.",

@@ -56,22 +56,27 @@ func (j *job) hooks() {
 		}
 	}
 	limits := j.limits()
-	if len(carried)+len(limits) == 0 {
+	if len(carried)+len(limits)+len(j.inline) == 0 {
 		return
 	}
+	j.inlineHook()
 	if len(limits) > 0 {
 		limit := j.entry(j.Plugin.Name+": keep agents to their tools", line{glue: j.glue(), words: []string{hookdata.LimitsWord}, guards: true})
 		j.addHook(hook.PreToolUse, "", limit)
 		j.Bundle.Effects = append(j.Bundle.Effects, emit.Effect{Kind: "hook", Name: hook.PreToolUse, Detail: hookdata.LimitsPurpose})
 	}
-	// Every plugin asks for this same entry, so the file has it once.
-	j.addHook(hook.SessionStart, "", j.entry("ceconv: check that hooks can run", line{words: []string{hookdata.CheckWord}}))
+	until := "the model runs the inline commands itself"
+	if len(carried)+len(limits) > 0 {
+		// Every plugin asks for this same entry, so the file has it once.
+		j.addHook(hook.SessionStart, "", j.entry("ceconv: check that hooks can run", line{words: []string{hookdata.CheckWord}}))
+		until = "no guard or limit on an agent holds"
+	}
 	data := j.HookData(carried)
-	data.Limits = limits
+	data.Limits, data.Inline = limits, j.inline
 	j.WriteHookData(data)
 	j.Write(j.glue()+".sh", glue)
 	j.Write(j.glue()+".ps1", windowsGlue)
-	j.Bundle.Next = append(j.Bundle.Next, "Review the hooks with /hooks in Codex: until then it skips them without a word, and no guard or limit on an agent holds.")
+	j.Bundle.Next = append(j.Bundle.Next, "Review the hooks with /hooks in Codex: until then it skips them without a word, and "+until+".")
 }
 
 // carrier returns the event of Codex's that carries one of Claude Code's.

@@ -14,30 +14,6 @@ func agentFor(claude string) string {
 	return name
 }
 
-// toolFor returns the tool that does the work of one of Claude Code's, or "".
-func toolFor(claude string) string {
-	switch claude {
-	case "Read", "Glob", "Grep", "Bash", "NotebookRead", "LS":
-		return "exec_command"
-	case "Edit", "Write", "NotebookEdit", "MultiEdit":
-		return "apply_patch"
-	case "Agent", "Task":
-		return "spawn_agent"
-	case "AskUserQuestion":
-		return "request_user_input_async"
-	case "SendMessage":
-		return "send_message"
-	case "ListAgents":
-		return "list_agents"
-	}
-	return ""
-}
-
-// mcpTool returns the name of a server's tool.
-func mcpTool(server, tool string) string {
-	return strings.ReplaceAll("mcp__"+server+"__"+tool, "-", "_")
-}
-
 // reserves reports whether Codex has, or cannot invoke, that name.
 func reserves(kind model.Kind, name string) bool {
 	var own []string

@@ -3,7 +3,10 @@ package codex
 import (
 	"testing"
 
+	"github.com/ceconv/ceconv/emit/codex/adapter"
 	"github.com/ceconv/ceconv/emit/internal/manual"
 )
 
-func TestTheManualShowsTheNames(t *testing.T) { manual.CheckNames(t, "codex.md", agentFor, toolFor) }
+func TestTheManualShowsTheNames(t *testing.T) {
+	manual.CheckNames(t, "codex.md", agentFor, adapter.ToolFor)
+}

@@ -1,10 +1,12 @@
 package codex
 
 import (
+	"errors"
 	"io/fs"
 	"path"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
 
@@ -12,7 +14,7 @@ import (
 	"github.com/ceconv/ceconv/model"
 )
 
-const policyFile = "agents/openai.yaml"
+const settingsPath = "agents/openai.yaml"
 
 var (
 	skillModelLost = convert.Loss{Rule: "model", Severity: model.Warning,
@@ -22,7 +24,7 @@ var (
 		Why: "Codex lets you start any skill, even one meant for the model alone.",
 		Fix: "Nothing."}
 	policyReplaced = convert.Loss{Rule: "skill-policy", Severity: model.Warning,
-		Why: "A user-only skill needs a setting in this file, and the plugin's own copy is not a YAML mapping.",
+		Why: "The skill needs a setting in this file, for Codex's menu or to be user-only, and the plugin's own copy is not a YAML mapping.",
 		Fix: "Correct the file in the plugin."}
 )
 
@@ -40,42 +42,69 @@ func (j *job) skill(p *model.Prompt) {
 		j.Report(modelOnlyLost, convert.At(&p.Component, "user-invocable"), p.Name, "%s %q is not hidden from the user", p.Kind, p.Name)
 	}
 
-	v := convert.View{Text: &p.Body, Prompt: p, Header: j.SkillHeader(p, item.Name)}
+	v := convert.View{Text: &p.Body, Prompt: p, Header: j.SkillHeader(p, item.Name), Inline: j.inlines(p, item.Name)}
 	if p.Kind == model.KindSkill {
 		v.Dir = path.Dir(item.Path)
 	}
 	j.Write(item.Path, j.Render(v))
 
 	files := j.SideFiles(p)
-	if p.UserOnly {
+	if settings := j.skillSettings(p, item.Name); len(settings) > 0 {
 		var own *model.File
-		if i := slices.IndexFunc(files, func(f model.File) bool { return strings.EqualFold(f.Path, path.Join(p.Dir, policyFile)) }); i >= 0 {
+		if i := slices.IndexFunc(files, func(f model.File) bool { return strings.EqualFold(f.Path, path.Join(p.Dir, settingsPath)) }); i >= 0 {
 			own = new(files[i])
 			files = slices.Delete(files, i, i+1)
 		}
-		j.Write(path.Join(path.Dir(item.Path), policyFile), j.userOnlyPolicy(own))
+		j.Write(path.Join(path.Dir(item.Path), settingsPath), j.settingsFile(settings, own))
 	}
 	j.CopySideFiles(p, files)
 }
 
-// userOnlyPolicy returns the file that takes a skill off the model's list, with
-// the other settings of the plugin's own, if it ships one.
-func (j *job) userOnlyPolicy(own *model.File) string {
-	if own == nil {
-		return "policy:\n  allow_implicit_invocation: false\n"
+// A setting is one value in a skill's agents/openai.yaml.
+type setting struct {
+	table, key string
+	value      any
+	forced     bool // it replaces the plugin's own value
+}
+
+// skillSettings keeps a user-only skill off the model's list, and puts the
+// plugin's name where the menu looks. It searches no description.
+func (j *job) skillSettings(p *model.Prompt, name string) (settings []setting) {
+	if owner := j.Owner(name); owner != "" && !p.ModelOnly {
+		// Codex ignores a longer name. It shows a qualified one in this same form.
+		if shown := name + " (" + owner + ")"; utf8.RuneCountInString(shown) <= 64 {
+			settings = append(settings, setting{"interface", "display_name", shown, false})
+		}
 	}
-	var settings map[string]any
-	content, err := fs.ReadFile(j.Plugin.FS, own.Source)
-	if err != nil || yaml.Unmarshal(content, &settings) != nil || settings == nil {
-		j.Report(policyReplaced, model.Pos{File: own.Source}, own.Path, "%s is replaced", own.Path)
-		return j.userOnlyPolicy(nil)
+	if p.UserOnly {
+		settings = append(settings, setting{"policy", "allow_implicit_invocation", false, true})
 	}
-	policy, ok := settings["policy"].(map[string]any)
-	if !ok {
-		policy = map[string]any{}
+	return settings
+}
+
+// settingsFile returns agents/openai.yaml, with the other settings of the
+// plugin's own, if it ships one.
+func (j *job) settingsFile(settings []setting, own *model.File) string {
+	tables := map[string]any{}
+	if own != nil {
+		content, err := fs.ReadFile(j.Plugin.FS, own.Source)
+		if err != nil || yaml.Unmarshal(content, &tables) != nil || len(tables) == 0 {
+			j.Report(policyReplaced, model.Pos{File: own.Source}, own.Path, "%s is replaced", own.Path)
+			tables = map[string]any{}
+		}
 	}
-	policy["allow_implicit_invocation"], settings["policy"] = false, policy
-	content, err = yaml.Marshal(settings)
-	convert.Must(err)
-	return string(content)
+	for _, s := range settings {
+		table, ok := tables[s.table].(map[string]any)
+		if !ok {
+			table = map[string]any{}
+		}
+		if tables[s.table] = table; s.forced || table[s.key] == nil {
+			table[s.key] = s.value
+		}
+	}
+	var text strings.Builder
+	encoder := yaml.NewEncoder(&text)
+	encoder.SetIndent(2)
+	convert.Must(errors.Join(encoder.Encode(tables), encoder.Close()))
+	return text.String()
 }

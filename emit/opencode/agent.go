@@ -16,7 +16,7 @@ func (j *job) agent(a *model.Agent) {
 	if !ok {
 		return
 	}
-	header := new(convert.Map).Text("name", item.Name).Text("description", convert.Description(&a.Component))
+	header := new(convert.Map).Text("name", item.Name).Text("description", j.Description(&a.Component))
 	if j.target.Primary {
 		header.Word("mode", "primary")
 	} else {

@@ -8,10 +8,19 @@ import (
 
 // differences lists what OpenCode cannot do as Claude Code does.
 func differences() []emit.Difference {
-	return convert.Differences("OpenCode", hookGrant, hookAllow, hookAuto, hookCompact, setupAllow)
+	return convert.Differences("OpenCode", hookGrant, hookAllow, hookAuto, hookCompact, textArguments, textSkill, setupAllow)
 }
 
 var (
+	textArguments = emit.Difference{Rule: "text-arguments", Part: "Commands",
+		Claude: "A command's arguments reach the model as you typed them.",
+		Why: "OpenCode reads $& and $$ in them as replacement patterns, and runs what stands in backticks after an exclamation mark. " +
+			"The shim prevents both, but a plugin that needs no shim for anything else gets none, because it slows every start.",
+		Fix: "In such a plugin's commands, write $$ for each dollar sign, or send the text as a second message."}
+	textSkill = emit.Difference{Rule: "skill-arguments", Part: "Commands",
+		Claude: "The model can pass arguments to a skill that it loads.",
+		Why:    "OpenCode's skill tool takes none, so a line tells the model what the placeholders stand for. It runs the inline commands that use them itself.",
+		Fix:    "Nothing."}
 	hookGrant = emit.Difference{Rule: "hook-permission", Severity: model.Warning, Part: "Hooks",
 		Claude: "A PermissionRequest hook answers before any prompt is shown.",
 		Why:    "opencode run answers a prompt itself before a hook can. Elsewhere the prompt shows until the hook has answered.",

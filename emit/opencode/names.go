@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/ceconv/ceconv/emit/opencode/adapter"
+	"github.com/ceconv/ceconv/internal/claude/toolset"
 	"github.com/ceconv/ceconv/model"
 )
 
@@ -14,36 +15,15 @@ func agentFor(claude string) string {
 	return name
 }
 
-// toolFor returns the tool that does the work of one of Claude Code's, or "".
-func toolFor(claude string) string {
-	switch claude {
-	case "NotebookEdit", "MultiEdit":
-		return "edit"
-	case "NotebookRead", "LS":
-		return "read"
-	case "Write":
-		return "write"
-	}
-	return permissionFor(claude)
-}
-
 // permissionFor returns the permission that stands for one of Claude Code's tools, or "".
 func permissionFor(claude string) string {
-	switch claude {
-	case "Read", "Glob", "Grep", "Edit", "Bash", "Skill", "WebFetch", "WebSearch", "LSP", "TodoWrite":
-		return strings.ToLower(claude)
-	case "Write":
+	if tool, _ := toolset.Lookup(claude); tool.Retired || claude == "NotebookEdit" {
+		return ""
+	} else if claude == "Write" {
 		return "edit"
-	case "Agent", "Task":
-		return "task"
-	case "AskUserQuestion":
-		return "question"
 	}
-	return ""
+	return adapter.ToolFor(claude)
 }
-
-// mcpTool returns the name of a server's tool.
-func mcpTool(server, tool string) string { return server + "_" + tool }
 
 // reserves reports whether an item of that name would replace, or hide behind,
 // something of OpenCode's own.

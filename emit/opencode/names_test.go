@@ -4,6 +4,9 @@ import (
 	"testing"
 
 	"github.com/ceconv/ceconv/emit/internal/manual"
+	"github.com/ceconv/ceconv/emit/opencode/adapter"
 )
 
-func TestTheManualShowsTheNames(t *testing.T) { manual.CheckNames(t, "opencode.md", agentFor, toolFor) }
+func TestTheManualShowsTheNames(t *testing.T) {
+	manual.CheckNames(t, "opencode.md", agentFor, adapter.ToolFor)
+}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/ceconv/ceconv/emit"
 	"github.com/ceconv/ceconv/emit/internal/convert"
+	"github.com/ceconv/ceconv/emit/opencode/adapter"
 	"github.com/ceconv/ceconv/emit/rewrite"
 	"github.com/ceconv/ceconv/model"
 )
@@ -73,7 +74,7 @@ const configFile = "opencode.json"
 var openCode = emit.Dialect{
 	Title: "OpenCode", Dir: ".opencode", Sigil: "/",
 	Kinds: kinds, Legal: legal, Reserves: reserves, Path: itemPath,
-	Agent: agentFor, Tool: toolFor, MCPTool: mcpTool,
+	Agent: agentFor, Tool: adapter.ToolFor, MCPTool: adapter.MCPTool,
 	AgentKey:   "subagent_type",
 	Call:       "Use the task tool to start the ",
 	SkillsLoad: true,

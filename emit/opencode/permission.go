@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/ceconv/ceconv/emit/internal/convert"
+	"github.com/ceconv/ceconv/emit/opencode/adapter"
 	"github.com/ceconv/ceconv/internal/claude/perm"
 	"github.com/ceconv/ceconv/internal/claude/toolset"
 	"github.com/ceconv/ceconv/model"
@@ -139,7 +140,7 @@ func (j *job) denials(a *model.Agent) []rule {
 			for i, c := range rest {
 				if c == '_' {
 					for _, name := range []string{rest[i+1:], rest[:i] + "-" + rest[i+1:]} {
-						denied = append(denied, rule{convert.Valid(mcpTool(name, cmp.Or(tool, "*"))), "*"})
+						denied = append(denied, rule{convert.Valid(adapter.MCPTool(name, cmp.Or(tool, "*"))), "*"})
 					}
 				}
 			}

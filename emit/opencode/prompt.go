@@ -55,7 +55,7 @@ func (j *job) prompt(p *model.Prompt) {
 }
 
 func (j *job) command(p *model.Prompt, item emit.Item, dir string) {
-	header := new(convert.Map).Text("name", item.Name).Text("description", convert.Description(&p.Component))
+	header := new(convert.Map).Text("name", item.Name).Text("description", j.MenuDescription(p, item.Name))
 	header.Text("model", j.model(&p.Component))
 	if p.Fork {
 		header.Text("agent", j.ForkAgent(p)).Word("subtask", "true")
@@ -68,7 +68,10 @@ func (j *job) command(p *model.Prompt, item emit.Item, dir string) {
 	content := j.Render(v)
 	if t.numbered {
 		// The highest number takes all the remaining words; this one expands to nothing.
-		content = strings.TrimRight(content, "\n") + "\n$99\n"
+		content = strings.TrimRight(content, "\n") + "\n$9999\n"
+	}
+	if slices.ContainsFunc(t.unfilled, func(text string) bool { return text != "" }) {
+		j.values.Unfilled = map[string][]string{item.Name: t.unfilled}
 	}
 	j.Write(item.Path, content)
 }
@@ -79,6 +82,7 @@ type template struct {
 	filled   func()
 	counted  bool
 	numbered bool
+	unfilled []string // what Claude Code leaves of each placeholder if its argument is missing
 }
 
 // countsFromZero reports whether a prompt plainly takes its arguments by position.
@@ -105,6 +109,10 @@ func (t *template) live(s model.Span, text string) (string, bool) {
 		return "$" + position + text[1:], true
 	}
 	t.numbered = true
+	if s.Name == "" {
+		t.unfilled = append(t.unfilled, make([]string, max(0, s.Index+1-len(t.unfilled)))...)
+		t.unfilled[s.Index] = text
+	}
 	text = "$" + strconv.Itoa(s.Index+1)
 	if rest := t.prompt.Body.Content[s.End:]; rest != "" && isDigit(rest[0]) {
 		t.filled()

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/ceconv/ceconv/emit/internal/convert"
+	"github.com/ceconv/ceconv/emit/opencode/adapter"
 	"github.com/ceconv/ceconv/internal/claude/perm"
 	"github.com/ceconv/ceconv/internal/claude/toolset"
 )
@@ -40,12 +41,12 @@ func (j *job) translate(r perm.Rule) (rules []rule, exact bool) {
 		if !ok {
 			return nil, false
 		}
-		return []rule{{mcpTool(t.Server, t.Tool), "*"}}, true
+		return []rule{{adapter.MCPTool(t.Server, t.Tool), "*"}}, true
 	}
 	permission := permissionFor(r.Tool)
 	if permission == "" {
 		tool, _ := toolset.Lookup(r.Tool)
-		return nil, toolFor(r.Tool) == "" || tool.Retired
+		return nil, adapter.ToolFor(r.Tool) == "" || tool.Retired
 	}
 	patterns, exact := j.patterns(r, permission)
 	if !exact {

@@ -2,12 +2,14 @@ package opencode
 
 import (
 	_ "embed" // for the shim
+	"maps"
 	"slices"
 
 	"github.com/ceconv/ceconv/emit/internal/convert"
 	"github.com/ceconv/ceconv/internal/base/filename"
 	"github.com/ceconv/ceconv/internal/base/jsontext"
 	"github.com/ceconv/ceconv/internal/base/layout"
+	"github.com/ceconv/ceconv/internal/hookdata"
 	"github.com/ceconv/ceconv/model"
 )
 
@@ -24,6 +26,12 @@ type values struct {
 	Grants   []grant  `json:"grants,omitempty"`
 	Limits   []limit  `json:"limits,omitempty"`
 	Inline   []inline `json:"inline,omitempty"`
+
+	// Names lets the model use Claude Code's names, and lists the commands whose
+	// arguments the shim fills in. Unfilled has, for some of those, what stays of each
+	// placeholder whose argument is missing. Neither is a reason to load the shim.
+	Names    []hookdata.Name     `json:"names,omitempty"`
+	Unfilled map[string][]string `json:"unfilled,omitempty"`
 
 	// Allow holds the allow rules of the user's Claude Code set-up.
 	Allow []rule `json:"allow,omitempty"`
@@ -42,6 +50,10 @@ func (v *values) add(other values) {
 	v.Grants = append(v.Grants, other.Grants...)
 	v.Limits = append(v.Limits, other.Limits...)
 	v.Inline = append(v.Inline, other.Inline...)
+	if v.Unfilled == nil {
+		v.Unfilled = map[string][]string{}
+	}
+	maps.Copy(v.Unfilled, other.Unfilled)
 	v.Readable = v.Readable || other.Readable
 }
 
@@ -92,7 +104,15 @@ func valuesPath(plugin string) string { return layout.Plugin(plugin) + "/values.
 
 func (j *job) shim() {
 	v := j.values
-	if len(v.Agents)+len(v.Commands)+len(v.Skills)+len(v.Servers)+len(v.Grants)+len(v.Allow)+len(v.Limits) == 0 && !v.Readable {
+	seen := map[hookdata.Name]bool{}
+	for _, item := range j.Bundle.Items {
+		name := hookdata.NameOf(hookdata.Item{Kind: item.Kind, Name: item.Name, Plugin: item.Plugin, Source: item.Source}, j.Plugin.Loose)
+		if item.Kind != model.KindServer && !seen[name] {
+			seen[name], v.Names = true, append(v.Names, name)
+		}
+	}
+	free := j.Bundle.NeedsRuntime && len(v.Names) > 0 // the hooks' shim has slowed the start already
+	if len(v.Agents)+len(v.Commands)+len(v.Skills)+len(v.Servers)+len(v.Grants)+len(v.Allow)+len(v.Limits) == 0 && !v.Readable && !free {
 		return
 	}
 	if v.Readable {

@@ -3,21 +3,23 @@
 // inline commands within the user's rules, and holds agents to their tools.
 import { execFile } from "node:child_process"
 import { createHash } from "node:crypto"
-import { mkdirSync, readFileSync, realpathSync } from "node:fs"
+import { existsSync, mkdirSync, readFileSync, realpathSync, statSync } from "node:fs"
 import { homedir } from "node:os"
 import path from "node:path"
-import { fileURLToPath } from "node:url"
+import { fileURLToPath, pathToFileURL } from "node:url"
 
 /**
  * @typedef {{permission: string, pattern: string}} Rule
  * @typedef {{agent: string, allow: Rule[], deny?: Rule[]}} Grant
  * @typedef {{agent: string, without?: string, others?: {server?: string, tool: string}[]}} Limit
- * @typedef {{in: string, text: string, command: string, parts: string[], unasked?: boolean, outside?: boolean}} Inline
+ * @typedef {{in: string, text: string, command: string, parts: string[], unasked?: boolean, outside?: boolean,
+ *   anyWords?: boolean}} Inline
  * @typedef {Rule & {action: string}} Ruling
- * @typedef {{text?: string, prompt?: string, agent?: string, synthetic?: boolean}} Part
+ * @typedef {{text?: string, prompt?: string, agent?: string, synthetic?: boolean, [key: string]: unknown}} Part
  * @typedef {{version: number, agents?: string[], commands?: string[], skills?: string[],
  *   servers?: string[], grants?: Grant[], limits?: Limit[], inline?: Inline[], allow?: Rule[],
- *   private?: string[], readable?: boolean}} Values
+ *   private?: string[], readable?: boolean, names?: {kind: string, host: string, claude: string}[],
+ *   unfilled?: Record<string, string[]>}} Values
  * @typedef {Record<string, string | Record<string, string>>} Permissions
  * @typedef {{command?: string[], url?: string, environment?: Record<string, string>,
  *   headers?: Record<string, string>, enabled?: boolean}} Server
@@ -174,12 +176,36 @@ const outputOf = (command, cwd, config) =>
   new Promise((resolve) => {
     const shell = [config.shell, process.env.SHELL].find((name) => /\b(ba|z)sh(\.exe)?$/.test(name ?? "")) ?? "bash"
     const child = execFile(shell, ["-c", command], { cwd, timeout: 120_000, maxBuffer: 1 << 26 }, (error, stdout, stderr) => {
-      const output = (stdout + stderr).trimEnd()
+      const output = (stdout + stderr).trimEnd().replace(/^\s*\n/, "") || "(Bash completed with no output)"
       const shown = output.length > MAX_OUTPUT ? `${output.slice(0, MAX_OUTPUT)}\n(The rest of the output is left out.)` : output
       resolve(error?.code === "ENOENT" ? undefined : error ? `(\`${command}\` failed: ${error.signal ?? error.code})\n${shown}` : shown)
     })
     child.stdin?.end()
   })
+
+/** Keeps OpenCode from filling in a template's arguments, which it would damage or run. @type {(text: string) => string} */
+const hide = (text) => text.replace(/\$(?=ARGUMENTS|\d)/g, "$&\u2064")
+
+/** What `hide` makes of a placeholder, which counts from 1; or with U+2063, one that counts from 0. */
+const PLACEHOLDER = /\$(?:\u2064(ARGUMENTS|\d+)|\u2063(\d))/g
+
+/** Splits arguments as a shell would. @type {(args: string) => string[]} */
+const split = (args) => (args.match(/(?:"[^"]*"|'[^']*'|\\.|\S)+/gs) ?? []).map((word) =>
+  word.replace(/"([^"]*)"|'([^']*)'|\\(.)/gs, (_, double, single, escaped) => double ?? single ?? escaped))
+
+/** Returns the paths and agents that a text mentions, as OpenCode finds them. @type {(text: string) => string[]} */
+const mentions = (text) => [...text.matchAll(/(?<![\w`])@(\.?[^\s`,.]*(?:\.[^\s`,.]+)*)/g)].map((match) => match[1]).filter(Boolean)
+
+/** Whether arguments can go into an inline command as words, and not as more shell code. Unless any words
+ * are granted, they may not be options or paths outside the project. @type {(args: string, inline: Inline) => boolean} */
+const fitsInto = (args, inline) => {
+  if (!/\$(\u2063?\d|ARGUMENTS)/.test(inline.command)) return true
+  const text = inline.anyWords ? args.replace(/"([^"']*)"|'([^"']*)'/g, "$1$2") : args
+  return /^[\p{L}\p{M}\p{N}_ ./:@=,+%!?-]*$/u.test(text) && (inline.anyWords || !/(^| )-|\?/.test(args) && !leavesProject(args))
+}
+
+/** @type {(args: string) => boolean} */
+const leavesProject = (args) => split(args).some((word) => /(^|^-\w|=)\/|(^|[/=])\.\.(\/|$)/.test(word))
 
 /** @param {{client: any, directory: string, worktree: string}} context */
 export default async ({ client, directory, worktree }) => {
@@ -216,15 +242,45 @@ export default async ({ client, directory, worktree }) => {
     setTimeout(() => client.tui?.showToast({ body: { message, variant: "warning", duration: 15_000 } }).catch(() => {}), 3000).unref()
   }
 
-  /** The last step, after OpenCode has acted on the text: U+2060 kept it from doing so, and U+2063
-   * marks an argument counted from 0. @type {(text: string, session: string, args?: string) => string} */
-  const finish = (text, session, args = "") => {
-    const words = (args.match(/"[^"]*"|'[^']*'|\S+/g) ?? []).map((word) => word.replace(/^(["'])(.*)\1$/s, "$2"))
+  /** The commands whose arguments are hidden from OpenCode, with their `unfilled`. @type {Map<string, string[]>} */
+  const hidden = new Map()
+
+  /** The last step, after OpenCode has acted on the text, which U+2060 kept it from doing.
+   * @type {(text: string, session: string, args?: string, name?: string) => string} */
+  const finish = (text, session, args = "", name = "") => {
+    const words = split(args)
     return paths(text)
       .replaceAll("${CLAUDE_SESSION_ID}", session)
-      .replace(/\$\u2063(\d)/g, (_, n) => words[Number(n)] ?? `$${n}`)
+      .replace(PLACEHOLDER, (_, n, position) =>
+        n === "ARGUMENTS" ? args : n ? (words[n - 1] ?? hidden.get(name)?.[n - 1] ?? "") : (words[position] ?? `$${position}`))
       .replace(/(?<=[$!])\u2060|\u2060(?=\d)/g, "")
   }
+
+  /** Finishes a command's text. Where its arguments were hidden, it adds them if no placeholder takes any.
+   * @type {(text: string, input: {command: string, sessionID: string, arguments: string}) => string} */
+  const finishCommand = (text, { command, sessionID, arguments: args }) => {
+    const count = split(args).length
+    const taken = [...text.matchAll(PLACEHOLDER)].some(([, n, position]) => n === "ARGUMENTS" || Number(position ?? Number(n) - 1) < count)
+    return finish(text, sessionID, args, command) + (hidden.has(command) && count > 0 && !taken ? `\n\nARGUMENTS: ${args}` : "")
+  }
+
+  /** The part that OpenCode would have added for a mention among the arguments. @type {(name: string) => Part[]} */
+  const attachment = (name) => {
+    for (const file of name.startsWith("~/") ? [path.join(homedir(), name.slice(2))] : [directory, project].map((dir) => path.resolve(dir, name))) {
+      try {
+        return [{ type: "file", url: pathToFileURL(file).href, filename: name, mime: statSync(file).isDirectory() ? "application/x-directory" : "text/plain" }]
+      } catch {
+        // It is no file, or not in this folder.
+      }
+    }
+    return Object.hasOwn({ general: {}, explore: {}, ...settings.agent }, name) ? [{ type: "agent", name }] : []
+  }
+
+  /** @type {(name: string) => string} */
+  const commandFile = (name) => path.join(root, "commands", `${name.replaceAll(":", "--")}.md`)
+
+  /** Whether a command is ours, and not one of the user's that has taken its place. @type {(name: string, template: string) => boolean} */
+  const isOurs = (name, template) => existsSync(commandFile(name)) && readFileSync(commandFile(name), "utf8").includes(template)
 
   /** @type {Config} */
   let settings = {}
@@ -238,14 +294,11 @@ export default async ({ client, directory, worktree }) => {
    * request to the model, whose call OpenCode then asks about or refuses.
    * @type {(text: string, name: string, session: string, args?: string, subagent?: string) => Promise<string>} */
   const expand = async (text, name, session, args = "", subagent = undefined) => {
-    const words = args.split(/\s+/).filter(Boolean)
-    // Any other argument could be an option, a path outside the project, or more shell code.
-    const plain = /^[\w ./:@=,+-]*$/.test(args) && !words.some((word) => /^-|(^|=)\/|(^|[/=])\.\.(\/|$)/.test(word))
-    /** @type {(text: string) => string} */
-    const fill = (text) => finish(text.replace(/\$(\d+|ARGUMENTS)/g, (_, n) => (n === "ARGUMENTS" ? args : (words[n - 1] ?? ""))), session, args)
+    const fill = (/** @type {string} */ text) => finish(hide(text), session, args, name)
     const found = (values.inline ?? [])
-      .filter((inline) => inline.in === name && (plain || !/\$(\u2063?\d|ARGUMENTS)/.test(inline.command)))
-      .map((inline) => ({ ...inline, text: fill(inline.text), command: fill(inline.command), parts: inline.parts.map(fill) }))
+      .filter((inline) => inline.in === name && fitsInto(args, inline))
+      .map((inline) => ({ ...inline, text: fill(inline.text), command: fill(inline.command), parts: inline.parts.map(fill),
+        outside: inline.outside || (inline.anyWords && leavesProject(args)) }))
       .filter((inline) => text.includes(inline.text))
     if (found.length === 0) return text
 
@@ -262,12 +315,13 @@ export default async ({ client, directory, worktree }) => {
     }
     // In one pass, so that no output is searched in turn.
     const requests = new RegExp(found.map((inline) => inline.text.replace(/[^\w\s]/g, "\\$&")).join("|"), "g")
-    return text.replace(requests, (request) => outputs.get(request) ?? request)
+    const left = /\(run `|Run this and use its output here/.test(text.replace(requests, (request) => (outputs.get(request) ? "" : request)))
+    const noted = left ? text : text.replace(/^> First run each command .*\r?\n/m, "").trimStart()
+    return noted.replace(requests, (request) => outputs.get(request) ?? request)
   }
 
   const prompts = [...(values.commands ?? []), ...(values.skills ?? [])]
-  const files = prompts.map((name) => name.replaceAll(":", "--")).flatMap((name) =>
-    [path.join(root, "commands", `${name}.md`), path.join(root, "skills", name, "SKILL.md")])
+  const files = prompts.flatMap((name) => [commandFile(name), path.join(root, "skills", name.replaceAll(":", "--"), "SKILL.md")])
 
   return {
     /** @param {Config} config */
@@ -276,6 +330,13 @@ export default async ({ client, directory, worktree }) => {
       for (const name of values.agents ?? []) {
         const agent = config.agent?.[name]
         if (agent?.prompt) agent.prompt = paths(agent.prompt)
+      }
+      for (const { kind, host } of values.names ?? []) {
+        const command = kind === "skill" ? config.command?.[host] : undefined
+        if (!command?.template || !isOurs(host, command.template)) continue
+        // With no placeholder of its own to fill, OpenCode would append the arguments.
+        command.template = `${hide(command.template.replace(/\s\$9999\s*$/, ""))}\n$999999`
+        hidden.set(host, values.unfilled?.[host] ?? [])
       }
       // Files are attached before any other hook sees the text.
       for (const name of values.commands ?? []) {
@@ -301,11 +362,15 @@ export default async ({ client, directory, worktree }) => {
     /** @type {(input: {command: string, sessionID: string, arguments: string},
      *   output: {parts: Part[]}) => Promise<void>} */
     "command.execute.before": async (input, output) => {
-      if (!prompts.includes(input.command)) return
+      if (!prompts.includes(input.command) && !hidden.has(input.command)) return
       invoked.set(input.sessionID, input)
-      for (const part of output.parts) {
-        if (part.text) part.text = finish(part.text, input.sessionID, input.arguments)
-        if (part.prompt) part.prompt = finish(part.prompt, input.sessionID, input.arguments)
+      const part = output.parts.find((part) => part.prompt ?? part.text)
+      if (part?.prompt) part.prompt = finishCommand(part.prompt, input)
+      if (!part?.text) return
+      const known = mentions(part.text)
+      part.text = finishCommand(part.text, input)
+      for (const added of hidden.has(input.command) ? mentions(part.text).filter((name) => !known.includes(name)).flatMap(attachment) : []) {
+        if (!output.parts.some((other) => (added.url ? other.url === added.url : other.name === added.name))) output.parts.push(added)
       }
     },
 
@@ -324,8 +389,12 @@ export default async ({ client, directory, worktree }) => {
       }
     },
 
-    /** @type {(input: {tool: string, sessionID: string}, output: {args?: {patchText?: string}}) => Promise<void>} */
+    /** @type {(input: {tool: string, sessionID: string}, output: {args?: Record<string, string>}) => Promise<void>} */
     "tool.execute.before": async ({ tool, sessionID }, { args }) => {
+      // A hook's output, or a file of the plugin, may have told the model Claude Code's name.
+      const [kind, key] = tool === "skill" ? ["skill", "name"] : tool === "task" ? ["agent", "subagent_type"] : []
+      const name = key && values.names?.find((name) => name.kind === kind && name.claude === args?.[key])
+      if (name && args && name.claude.includes(":") && !settings.agent?.[name.claude]) args[key] = name.host
       const limit = limitOf(sessionID)
       const what = limit && oversteps(limit, tool, args?.patchText ?? "", Object.keys(settings.mcp ?? {}))
       if (what) throw new Error(`The agent ${limit.agent} has a rule which prevents it from ${what}. Do what you can without it, and report the rest.`)

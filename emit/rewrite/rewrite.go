@@ -46,7 +46,7 @@ func Emit(d *emit.Dialect, p *model.Plugin, o emit.Options, format func(Text) st
 			j.ReportAgent(a, carried...)
 			j.ReportKeys(&a.Component, carried, "tools", "disallowedTools", "model")
 			j.Write(item.Path, format(Text{Item: item, Agent: a,
-				Description: convert.Description(&a.Component), Body: j.AgentBody(a, convert.View{})}))
+				Description: j.Description(&a.Component), Body: j.AgentBody(a, convert.View{})}))
 		}
 	}
 	for _, prompt := range j.Prompts() {
@@ -69,7 +69,7 @@ func emitPrompt(j *convert.Job, p *model.Prompt, format func(Text) string, carri
 		if kind == model.KindSkill && p.Kind == model.KindSkill {
 			v.Dir = path.Dir(item.Path)
 		}
-		j.Write(item.Path, format(Text{Item: item, Prompt: p, Description: convert.Description(&p.Component), Body: j.Render(v)}))
+		j.Write(item.Path, format(Text{Item: item, Prompt: p, Description: j.Description(&p.Component), Body: j.Render(v)}))
 	}
 }
 

@@ -17,6 +17,11 @@ type Dialect struct {
 	// Agents pairs each of Claude Code's own agents with the nearest in the host.
 	Agents [][2]string
 
+	// ToolFor and MCPTool give the names by which the model knows a tool of Claude
+	// Code's, or "" if it has none like it, and a tool of a server.
+	ToolFor func(claude string) string
+	MCPTool func(server, tool string) string
+
 	// Instructions are the files in a project's root that hold its instructions.
 	// The host reads only the first of them that exists.
 	Instructions []string

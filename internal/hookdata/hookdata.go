@@ -36,6 +36,7 @@ type Data struct {
 
 	Handlers []Handler         `json:"handlers,omitempty"` // unless each is on its hook's line
 	Limits   []Limit           `json:"limits,omitempty"`
+	Inline   []Inline          `json:"inline,omitempty"`
 	Env      map[string]string `json:"env,omitempty"` // the plugin's settings; "${NAME}" expands
 	Names    []Name            `json:"names,omitempty"`
 

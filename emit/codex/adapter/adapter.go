@@ -17,7 +17,7 @@ type Adapter struct{}
 func (Adapter) Dialect() *hookdata.Dialect { return &dialect }
 
 var dialect = hookdata.Dialect{
-	Host: "codex", Sigil: "$", ReadsByShell: true, Governs: governs,
+	Host: "codex", Sigil: "$", ReadsByShell: true, Governs: governs, ToolFor: ToolFor, MCPTool: MCPTool,
 	UserRoot: userRoot, Commands: Commands, NoEnvFile: true,
 	Instructions: []string{"AGENTS.md"}, ShellVar: "CODEX_THREAD_ID", SessionVar: "CODEX_THREAD_ID",
 	Events: []string{hook.PreToolUse, hook.PostToolUse, hook.PostToolUseFailure, hook.PermissionRequest, hook.UserPromptSubmit,

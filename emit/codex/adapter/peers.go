@@ -92,8 +92,8 @@ func (r session) claim(j bridge.Job, input []byte) bool {
 	return err != nil || owner == p.Dir || os.Remove(mark) != nil
 }
 
-// twin returns the plugin's folder in another root that Codex reads, or "".
-func (r session) twin(p *bridge.Plugin) string {
+// roots returns the folders from which Codex may read config for this session.
+func (r session) roots() []string {
 	home, _ := os.UserHomeDir()
 	roots := []string{cmp.Or(os.Getenv("CODEX_HOME"), filepath.Join(home, ".codex"))}
 	for dir := r.Started; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
@@ -102,8 +102,13 @@ func (r session) twin(p *bridge.Plugin) string {
 			roots = append(roots, filepath.Join(main, ".codex"))
 		}
 	}
+	return roots
+}
+
+// twin returns the plugin's folder in another root that Codex reads, or "".
+func (r session) twin(p *bridge.Plugin) string {
 	own, _ := os.Stat(p.Dir)
-	for _, root := range roots {
+	for _, root := range r.roots() {
 		dir := filepath.Join(root, layout.Plugin(p.Plugin))
 		if info, err := os.Stat(dir); err == nil && !os.SameFile(info, own) {
 			return dir

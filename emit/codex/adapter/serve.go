@@ -45,6 +45,8 @@ func (Adapter) Serve(ctx context.Context, runner *bridge.Runner, args []string, 
 	switch words[0] {
 	case hookdata.CheckWord: // in version 1, each plugin has its own check
 		return nil, err
+	case hookdata.InlineWord: // a plugin that cannot be read has none
+		return r.inline(ctx, p, in).JSON(in.Event), nil
 	case hookdata.LimitsWord:
 		return forCodex(bridge.Verdict{Result: r.limit(p, err, *in)}, hook.PreToolUse).JSON(in.Event), nil
 	}

@@ -86,9 +86,26 @@ func Description(c *model.Component) string {
 	return Valid("The " + c.Name + " " + string(c.Kind))
 }
 
+// Owner returns the plugin's name if a menu must show it beside an item, so that
+// users find the item by that name as they do in Claude Code. Otherwise it is "".
+func (j *Job) Owner(item string) string {
+	if j.Plugin.Loose || strings.Contains(item, j.Plugin.Name) {
+		return ""
+	}
+	return Valid(j.Plugin.Name)
+}
+
+// MenuDescription returns a command's description for a menu that searches those.
+func (j *Job) MenuDescription(p *model.Prompt, item string) string {
+	if owner := j.Owner(item); owner != "" {
+		return "(" + owner + ") " + Description(&p.Component)
+	}
+	return Description(&p.Component)
+}
+
 // SkillHeader returns the header of the SKILL.md for a command or skill.
 func (j *Job) SkillHeader(p *model.Prompt, name string) *Map {
-	full := Description(&p.Component)
+	full := j.Description(&p.Component)
 	if p.WhenToUse != "" {
 		full += " - " + Valid(p.WhenToUse)
 	}

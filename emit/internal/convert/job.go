@@ -25,6 +25,7 @@ type Job struct {
 	setupCarried bool
 
 	items    map[slot]emit.Item
+	renamed  []renaming
 	files    bundled
 	reported map[[3]string]bool
 }
@@ -40,6 +41,7 @@ func Start(d *emit.Dialect, p *model.Plugin, o emit.Options) *Job {
 	for _, item := range j.Bundle.Items {
 		j.items[slot{item.Source, item.Kind}] = item
 	}
+	j.renamed = j.listRenamed()
 	j.reportNames(n)
 	j.reportExtras()
 	return j

@@ -8,6 +8,7 @@ import (
 
 	"github.com/ceconv/ceconv/emit"
 	"github.com/ceconv/ceconv/internal/base/filename"
+	"github.com/ceconv/ceconv/internal/claude/toolset"
 	"github.com/ceconv/ceconv/model"
 )
 
@@ -237,6 +238,4 @@ func Plain(name string, limit int, keep func(rune) bool) string {
 }
 
 // IsWord reports whether r may stand in a name in every host.
-func IsWord(r rune) bool {
-	return r == '-' || r == '_' || '0' <= r && r <= '9' || 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z'
-}
+func IsWord(r rune) bool { return toolset.IsWord(r) }

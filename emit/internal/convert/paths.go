@@ -78,6 +78,14 @@ func (r *rendering) under(dir string, s model.Span) (string, int) {
 	return r.full(r.locate(name)), s.End + len(known)
 }
 
+// installed rewrites a path that leads to where Claude Code keeps the plugin.
+func (r *rendering) installed(s model.Span) string {
+	if s.Name == "." {
+		return r.full(r.UseRoot())
+	}
+	return r.full(r.locate(s.Name))
+}
+
 // link rewrites a relative path, if it would no longer lead to its file.
 func (r *rendering) link(s model.Span) string {
 	written := r.written(s)

@@ -59,22 +59,27 @@ func (r *rendering) argument(s model.Span) {
 	r.note(fmt.Sprintf("%s stands for argument number %d, counted from 1, if there is one.", Code(r.written(s)), s.Index+1))
 }
 
-// command returns the range of an inline command without its marks.
-func (r *rendering) command(s model.Span) (from, to int) {
+// commandIn returns the range of an inline command without its marks.
+func commandIn(t *model.Text, s model.Span) (from, to int) {
 	marks := len("!`")
-	if r.Text.Content[s.Start] == '`' {
+	if t.Content[s.Start] == '`' {
 		marks = len("```!")
 	}
-	from = s.Start + marks + strings.Index(r.written(s)[marks:], s.Name)
+	from = s.Start + marks + strings.Index(t.Content[s.Start+marks:s.End], s.Name)
 	return from, from + len(s.Name)
 }
+
+// runFirst is needed because authors count on the output being there, and go on
+// to say "use no other tools". Glue that supplies every output removes the line.
+const runFirst = "First run each command whose output this text asks for, unless you have been given that output. Do so even if the text rules out other tools."
 
 func (r *rendering) inline(s model.Span) {
 	before, after := "(run `", "` and use its output here)"
 	if r.Text.Content[s.Start] == '`' {
 		before, after = "Run this and use its output here:\n\n```sh\n", "\n```"
 	}
-	from, to := r.command(s)
+	from, to := commandIn(r.Text, s)
+	r.note(runFirst)
 	r.put(before)
 	r.done = append(r.done, r.flush()...)
 	first := len(r.done)

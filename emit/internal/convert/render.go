@@ -74,7 +74,7 @@ func (j *Job) Render(v View) string {
 		r.note(line)
 	}
 	r.openingNotes()
-	r.splice(0, len(v.Text.Content), v.Text.Spans)
+	r.splice(0, len(v.Text.Content), r.spans())
 	r.done = append(r.done, r.flush()...)
 	if r.fromRoot {
 		r.note("Paths that start with `" + j.Dialect.Dir + "/` are relative to the project's root, the folder that holds `" + j.Dialect.Dir + "`.")
@@ -147,7 +147,16 @@ func (r *rendering) live(s model.Span) (string, bool) {
 // rewrite returns what stands for a span, and where the author's text goes on.
 func (r *rendering) rewrite(s model.Span) (string, int) {
 	text := r.written(s)
+	if s.OfClaude {
+		return text, s.End
+	}
 	switch s.Kind {
+	case model.SpanInstalled:
+		text = r.installed(s)
+	case model.SpanDelegation:
+		if r.Dialect.AgentNote != "" {
+			r.note(r.Dialect.AgentNote)
+		}
 	case model.SpanVariable:
 		return r.variable(s)
 	case model.SpanFile:

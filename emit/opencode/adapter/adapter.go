@@ -24,7 +24,7 @@ func (Adapter) Serve(ctx context.Context, r *bridge.Runner, _ []string, input []
 }
 
 var dialect = hookdata.Dialect{
-	Host: "opencode", Sigil: "/",
+	Host: "opencode", Sigil: "/", ToolFor: ToolFor, MCPTool: MCPTool,
 	Instructions: instructions, Loads: loads, ShellVar: "OPENCODE",
 	Events: []string{hook.PreToolUse, hook.PostToolUse, hook.PostToolUseFailure, hook.PermissionRequest, hook.UserPromptSubmit,
 		hook.SessionStart, hook.SessionEnd, hook.Stop, hook.SubagentStart, hook.SubagentStop, hook.PreCompact, hook.Notification},

@@ -84,3 +84,44 @@ func (s *scanner) agentTypes() {
 func (s *scanner) isStep(i int) bool {
 	return strings.Trim(s.before(i), " \t-*0123456789.)") == "" && !s.inBlock(i)
 }
+
+// delegation finds the first words that have the model start agents, and need
+// name none: "Launch 4 agents in parallel".
+func (s *scanner) delegation() {
+	if s.self.Kind == model.KindAgent { // it can start none in Claude Code
+		return
+	}
+	for _, i := range s.signs[signAgentWord] {
+		start, end := s.nameBefore(i), s.skip(i, isWordByte)
+		noun := strings.ToLower(s.text[start:end])
+		if !oneOf(strings.TrimSuffix(noun, "s"), "agent", "subagent", "sub-agent") || s.at(end) == '-' || s.at(end) == '/' {
+			continue
+		}
+		several := strings.HasSuffix(noun, "s")
+		if (several || s.prompt != nil) && s.handsOver(start, end, several) && !s.inProgram(i) {
+			s.add(model.SpanDelegation, start, end, "")
+			return
+		}
+	}
+}
+
+func (s *scanner) handsOver(start, end int, several bool) bool {
+	const nearby = 6 // words
+	// Texts about building agents use the plain verbs too.
+	plain, certain := false, s.at(start)|' ' == 's'
+	for word := range strings.FieldsSeq(strings.ToLower(s.text[s.wordsBack(start, nearby):start])) {
+		switch word = strings.Trim(word, "*_`(),:"); word {
+		case "launch", "spawn", "dispatch", "delegate", "launching", "spawning", "dispatching", "fan", "kick":
+			return true
+		case "use", "run", "start", "have", "send", "ask", "invoke", "call", "execute":
+			plain = true
+		case "haiku", "sonnet", "opus", "parallel", "concurrent", "background":
+			certain = true
+		}
+	}
+	if plain && certain || !several {
+		return plain && certain
+	}
+	rest := strings.ToLower(s.after(end))
+	return strings.Contains(rest, "parallel") || strings.Contains(rest, "concurrently") || strings.Contains(rest, "simultaneously")
+}

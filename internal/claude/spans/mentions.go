@@ -11,7 +11,9 @@ import (
 // when one is renamed. A name may be a common word, so it needs a sign.
 func (s *scanner) mentions() {
 	for _, i := range s.signs[signAgentWord] {
-		s.aroundNoun(i, "agent", s.mentionAgent)
+		if s.at(i) == 'a' {
+			s.aroundNoun(i, "agent", s.mentionAgent)
+		}
 	}
 	for _, i := range s.signs[signSkillWord] {
 		s.skillCall(i)

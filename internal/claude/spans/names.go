@@ -13,6 +13,7 @@ import (
 type names struct {
 	plugin                   *model.Plugin
 	agents, commands, skills map[string]model.Ref
+	components               map[string]bool // their files, and the folders of skills
 }
 
 func indexNames(p *model.Plugin) *names {
@@ -24,9 +25,11 @@ func indexNames(p *model.Plugin) *names {
 			}
 		}
 	}
+	n.components = map[string]bool{}
 	// Real names go in before any alias can take them.
 	for _, a := range p.Agents {
 		put(n.agents, a.Ref(), a.Name)
+		n.components[a.Path] = true
 	}
 	for _, a := range p.Agents {
 		put(n.agents, a.Ref(), a.Short, strings.TrimSuffix(path.Base(a.Path), ".md"))
@@ -37,6 +40,7 @@ func indexNames(p *model.Plugin) *names {
 	}{{n.commands, p.Commands}, {n.skills, p.Skills}} {
 		for _, prompt := range list.prompts {
 			put(list.table, prompt.Ref(), prompt.Name)
+			n.components[prompt.Path], n.components[prompt.Dir] = true, true
 		}
 		for _, prompt := range list.prompts {
 			put(list.table, prompt.Ref(), prompt.Aliases...)

@@ -52,7 +52,7 @@ func (s *scanner) argument(i int) {
 	default:
 		return
 	}
-	if s.at(i-1) == '\\' {
+	if s.at(i-1) == '\\' && s.at(i-2) != '\\' {
 		s.add(model.SpanEscape, i-1, end, s.text[i:end])
 		return
 	}
@@ -97,7 +97,8 @@ func (s *scanner) inlineCommands() {
 	}{{signInline, "!`", "`"}, {signInlineFence, "```!", "```"}} {
 		done := 0
 		for _, i := range s.signs[form.sign] {
-			if i < done || !isSpace(s.at(i-1)) {
+			i -= len(form.open) - len("`!") // the sign is how it ends
+			if i < done || !isSpace(s.at(i-1)) || !strings.HasPrefix(s.text[i:], form.open) {
 				continue
 			}
 			from := i + len(form.open)
@@ -126,8 +127,10 @@ func (s *scanner) attachments() {
 		end := s.skip(i+1, func(c byte) bool { return isWordByte(c) || strings.IndexByte("./-~", c) >= 0 })
 		name := strings.TrimRight(s.text[i+1:end], ".")
 		dot := strings.LastIndexByte(name, '.')
+		_, isInstalled := slices.BinarySearch(s.installed, i+1)
 		switch {
-		case name == "" && s.at(i+1) == '$' && (isWordByte(s.at(i+2)) || strings.HasPrefix(s.text[i+2:], "{CLAUDE_")):
+		case name == "" && s.at(i+1) == '$' && (isWordByte(s.at(i+2)) || strings.HasPrefix(s.text[i+2:], "{CLAUDE_")),
+			isInstalled:
 			s.add(model.SpanAttachment, i, i+1, "") // the path is a placeholder of its own
 		case dot > strings.LastIndexByte(name, '/') && len(name)-dot <= len(".json")+1 && s.at(end) != '(' && !s.inBlock(i):
 			s.add(model.SpanAttachment, i, i+1+len(name), name)

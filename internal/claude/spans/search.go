@@ -27,6 +27,7 @@ const (
 	signToolWord
 	signLink
 	signParent
+	signDotClaude
 	signBackticks
 	signTildes
 	signCount
@@ -54,21 +55,22 @@ func patterns() [signCount]pattern {
 	return [signCount]pattern{
 		signDollar:      literal("$"),
 		signInline:      literal("!`"),
-		signInlineFence: literal("```!"),
+		signInlineFence: literal("`!"),
 		signAt:          literal("@"),
 		signTask:        literal("Task", " ("),
 		signAgent:       literal("Agent", " ("),
-		signAgentWord:   literal("agent"),
+		signAgentWord:   append(pattern{"aA"}, literal("gent")...),
 		signSkillWord:   append(pattern{"sS"}, literal("kill")...),
 		signSlash:       {class(func(c byte) bool { return !isWordByte(c) }), "/", startsName},
 		signColon:       literal(":", startsName),
 		signCode:        literal("`", lower),
 		signBold:        literal("**", lower),
-		signMCP:         literal("mcp__"),
+		signMCP:         literal("p__"),
 		signHump:        {lower, upper}, // as in WebFetch
 		signToolWord:    literal(" tool"),
 		signLink:        literal("]", "(:"),
 		signParent:      literal("../"),
+		signDotClaude:   literal(".cl"),
 		signBackticks:   literal("```"),
 		signTildes:      literal("~~~"),
 	}

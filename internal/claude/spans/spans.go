@@ -71,6 +71,8 @@ type scanner struct {
 	*lists
 	blocks *[]block // nil until they are needed
 	code   codeState
+
+	installed []int // where each installed path starts
 }
 
 // lists are a scanner's working memory, which the next one reuses.
@@ -84,11 +86,13 @@ func (s *scanner) scan(firstLine int) []model.Span {
 	s.found = s.found[:0]
 	s.placeholders()
 	s.inlineCommands()
+	s.installedPaths()
 	s.attachments()
 	s.calls()
 	s.agentTypes()
 	s.slashes()
 	s.mentions()
+	s.delegation()
 	s.tools()
 	s.links()
 
@@ -106,11 +110,12 @@ func (s *scanner) scan(firstLine int) []model.Span {
 			spans[last].Inner, innerEnd = append(spans[last].Inner, span), span.End
 		}
 	}
+	s.markClaudes(spans)
 	return spans
 }
 
 func isPlaceholder(kind model.SpanKind) bool {
-	return kind == model.SpanVariable || kind == model.SpanArgument || kind == model.SpanEscape
+	return kind == model.SpanVariable || kind == model.SpanArgument || kind == model.SpanEscape || kind == model.SpanInstalled
 }
 
 func (s *scanner) add(kind model.SpanKind, start, end int, name string) *model.Span {

@@ -45,10 +45,13 @@ func describe(text model.Text, spans []model.Span) string {
 			d += "=" + s.Target.String()
 		case s.Kind == model.SpanArgument:
 			d += fmt.Sprint("=", s.Index)
-		case s.Kind == model.SpanFile:
+		case s.Kind == model.SpanFile || s.Kind == model.SpanInstalled:
 			d += "=" + s.Name
 		case len(s.Inner) > 0:
 			d += "{" + describe(text, s.Inner) + "}"
+		}
+		if s.OfClaude {
+			d += "!"
 		}
 		if s.Aside {
 			d += "?"
@@ -65,6 +68,7 @@ var cases = []struct{ body, want string }{
 	{"=$B$3 A$1 $AB$1 US$2, but v$1 ABCD$1", "argument<$1>=1 argument<$1>=1"},
 	{"From $from to $to.", "argument<$from>=0 argument<$to>=1"},
 	{`\$1 \$ARGUMENTS \$to \$other`, `escape<\$1> escape<\$ARGUMENTS> escape<\$to>`},
+	{`\\$1`, "argument<$1>=1"},
 	{"awk '{print $1}' f", ""},
 	{"awk '{s+=$1}' f", "argument<$1>=1"},
 	{"```sh\necho $1\n```", "argument<$1>=1?"},
@@ -109,6 +113,28 @@ var cases = []struct{ body, want string }{
 
 	{"Use AskUserQuestion, the Task tool and mcp__plugin_kit_db__run-query.", "tool<AskUserQuestion> tool<Task> tool<mcp__plugin_kit_db__run-query>"},
 	{"Read the Task, Write it. MyWebFetch\nallowed-tools: WebFetch", ""},
+
+	{"Ask (`AskUserQuestion` in Claude Code, `ask` in Acme). Then use TodoWrite.", "tool<AskUserQuestion>! tool<TodoWrite>"},
+	{"Use `TaskCreate`, `TaskUpdate` or\n`TaskList` on Claude Code", "tool<TaskCreate>! tool<TaskUpdate>! tool<TaskList>!"},
+	{"Start `kit:critic` with your tool (the `Task` tool in Claude Code).", "agent<kit:critic>=agent/critic tool<Task>!"},
+	{"In Claude Code, run /kit:build; elsewhere run /build.", "slash</kit:build>=command/build! slash</build>=command/build"},
+	{"Type `/kit:build` (Claude Code) or Claude Code's WebFetch.", "slash</kit:build>=command/build! tool<WebFetch>!"},
+	{"Use AskUserQuestion to offer to restart Claude Code.", "tool<AskUserQuestion>"},
+	{"# Claude Code\nWebFetch\n### In Claude Code\n\nWebFetch\n### Acme\nWebFetch", "tool<WebFetch> tool<WebFetch>! tool<WebFetch>"},
+	{"- **Claude Code:**\n  - WebFetch\n- **Acme:**\n  - WebFetch", "tool<WebFetch>! tool<WebFetch>"},
+	{"| Job | Claude Code |\n|---|---|\n| WebSearch | WebFetch |\n\n| a | WebFetch |", "tool<WebSearch> tool<WebFetch>! tool<WebFetch>"},
+
+	{"Launch 4 agents in parallel, then launch 2 agents.", "delegation<agents>"},
+	{"Use a Haiku agent to check.", "delegation<agent>"},
+	{"## Review Agents (Parallel)", "delegation<Agents>"},
+	{"Use agents wisely, and run the user agent. Launch agent-x or agents/y.", ""},
+
+	{"python .claude/skills/tour/x.py, `~/.claude/skills/tour/references/new.md`", "installed<.claude/skills/tour>=skills/tour installed<~/.claude/skills/tour/references>=skills/tour/references"},
+	{`${X:-$HOME/.claude/plugins/kit} ~/.claude/plugins/cache/*/kit/1.0/NOTES.md. %USERPROFILE%\.claude\skills\kit\NOTES.md`,
+		`installed<$HOME/.claude/plugins/kit>=. installed<~/.claude/plugins/cache/*/kit/1.0/NOTES.md>=NOTES.md installed<%USERPROFILE%\.claude\skills\kit\NOTES.md>=NOTES.md`},
+	{"See @.claude/agents/critic.md !`ls ${CLAUDE_PROJECT_DIR}/.claude/skills/tour`",
+		"attachment<@> installed<.claude/agents/critic.md>=agents/critic.md inline<!`ls ${CLAUDE_PROJECT_DIR}/.claude/skills/tour`>{installed<${CLAUDE_PROJECT_DIR}/.claude/skills/tour>=skills/tour}"},
+	{".claude/skills/other .claude/skills/tour-2 web/.claude/skills/tour .claude/kit.local.md\ncp -r x ~/.claude/skills/tour/\nCreate .claude/agents/critic.md", ""},
 
 	{"[a](references/a%20b.md#x) and `../../NOTES.md`", "file<references/a%20b.md>=skills/tour/references/a b.md file<../../NOTES.md>=NOTES.md"},
 	{`[a](<references/a b.md#x> "t") [b](x(1).md), [c](x\(1\).md) [d]( ../../NOTES.md )`,
@@ -174,7 +200,7 @@ func FuzzSpans(f *testing.F) {
 
 func TestOnePassFindsEverySign(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	pieces := strings.Split("$|!|`|``|@|Task|Agent|agent|age|nt|s|S|kill|/|:|*|mcp_|_| |tool|]|(|.|..|~~|a|Z|\xc3", "|")
+	pieces := strings.Split("$|!|`|``|@|Task|Agent|agent|age|nt|s|S|kill|/|:|*|p_|.c|l|_| |tool|]|(|.|..|~~|a|Z|\xc3", "|")
 	var got [signCount][]int
 	var seen [signCount]bool
 	for range 3000 {

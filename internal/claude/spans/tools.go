@@ -11,7 +11,8 @@ import (
 // tools finds the names of tools. One of several words, such as WebFetch, stands
 // for itself; a plain word such as Task needs "tool" or a call after it.
 func (s *scanner) tools() {
-	for _, i := range s.signs[signMCP] {
+	for _, end := range s.signs[signMCP] {
+		i := max(end-len("mc"), 0)
 		name := strings.TrimRight(s.text[i:s.skip(i, func(c byte) bool { return isWordByte(c) || c == '-' })], "-")
 		if _, _, ok := toolset.SplitMCP(name); ok && !isWordByte(s.at(i-1)) {
 			s.tool(i, name)

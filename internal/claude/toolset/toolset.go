@@ -73,7 +73,7 @@ func SplitMCP(name string) (server, tool string, ok bool) {
 // Word replaces what is not allowed in a tool's name with underscores.
 func Word(name string) string {
 	return strings.Map(func(r rune) rune {
-		if r == '-' || '0' <= r && r <= '9' || 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' {
+		if IsWord(r) {
 			return r
 		}
 		return '_'

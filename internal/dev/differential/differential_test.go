@@ -22,6 +22,7 @@ func scenarios() []Scenario {
 		edgeScenarios(),
 		tableScenarios(),
 		terminalScenarios(),
+		textScenarios(),
 		setupScenarios(),
 	)
 }
@@ -50,6 +51,7 @@ var unplayed = map[string]string{
 	"hook-output":       "it needs a script of the model's own, or a race with a slow command",
 	"hook-type":         "the scripted model does not judge prompts",
 	"hook-frontmatter":  "such a hook is left out whole, which the golden files show",
+	"skill-arguments":   "the scripted model has no way to pass any there",
 	"agent-web-search":  "it needs the provider's own search",
 	"setup-web":         "it needs the provider's own search",
 	"setup-allow":       "the harness allows every command in each client",

@@ -26,9 +26,10 @@ func (r *Runner) answer(j Job, out hook.Output) (hook.Result, error) {
 		return hook.Result{}, err
 	}
 	if j.Async { // it decides nothing, and all that it says is for the model
-		return hook.Result{Context: r.shorten(Lines(result.Message, result.Context))}, nil
+		result = hook.Result{Context: Lines(result.Message, result.Context)}
+		return r.localize(j, result), nil
 	}
-	result.Context = r.shorten(result.Context)
+	result = r.localize(j, result)
 	if isStop(j.Event) && result.Context != "" { // the model goes on, in order to read it
 		result.Decision, result.Reason = hook.Deny, Lines(result.Reason, j.Event+" hook additional context: "+result.Context)
 		result.Context = ""

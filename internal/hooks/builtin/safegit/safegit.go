@@ -64,17 +64,22 @@ func Names(out string) []string {
 	return strings.FieldsFunc(out, func(r rune) bool { return r == 0 })
 }
 
+// A missing object would be fetched by a transport that the repository names.
+const noLazyFetch, noProtocol = "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=none"
+
+// programsOff returns the settings that take the place of a repository's programs.
+func programsOff() []string {
+	return []string{"core.fsmonitor=", "core.hooksPath=" + os.DevNull, "diff.submodule=short", "status.submoduleSummary=false",
+		"log.showSignature=false", "gpg.program=" + os.DevNull, "gpg.ssh.program=" + os.DevNull, "gpg.x509.program=" + os.DevNull}
+}
+
 func run(ctx context.Context, dir string, settings []string, command string, args []string) (string, error) {
 	words := []string{"--no-pager", "--no-optional-locks"}
-	for _, setting := range append(settings,
-		"core.fsmonitor=", "core.hooksPath="+os.DevNull, "diff.submodule=short", "status.submoduleSummary=false",
-		"log.showSignature=false", "gpg.program="+os.DevNull, "gpg.ssh.program="+os.DevNull, "gpg.x509.program="+os.DevNull,
-	) {
+	for _, setting := range append(settings, programsOff()...) {
 		words = append(words, "-c", setting)
 	}
 	cmd := Command(ctx, dir, "git", append(append(words, command), args...)...)
-	// A missing object would be fetched by a transport that the repository names.
-	cmd.Env = append(cmd.Env, "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=none", "LC_ALL=C")
+	cmd.Env = append(cmd.Env, noLazyFetch, noProtocol, "LC_ALL=C")
 	cmd.WaitDelay = time.Second
 	out, err := cmd.Output()
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {

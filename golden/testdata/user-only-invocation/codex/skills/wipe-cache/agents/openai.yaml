@@ -1,2 +1,4 @@
+interface:
+  display_name: wipe-cache (user-only-invocation)
 policy:
   allow_implicit_invocation: false

@@ -1,0 +1,2 @@
+interface:
+  display_name: flow-ideas (colon-in-names)

@@ -1,0 +1,2 @@
+interface:
+  display_name: counting (plugin-root-files)

@@ -1,0 +1,2 @@
+interface:
+  display_name: report (plugin-root-files)

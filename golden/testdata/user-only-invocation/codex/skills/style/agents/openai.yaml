@@ -1,0 +1,2 @@
+interface:
+  display_name: style (user-only-invocation)
