@@ -109,7 +109,7 @@ func addTree(tree map[string]string, root string, b *emit.Bundle) {
 			fmt.Fprintf(&out, "copy %s from %s, executable\n", f.Path, f.Source)
 		case f.FS != nil:
 			fmt.Fprintf(&out, "copy %s from %s\n", f.Path, f.Source)
-		case strings.HasPrefix(f.Path, "plugins/"): // the same for every plugin
+		case strings.HasPrefix(f.Content, "// Written by ceconv"): // the same for every plugin
 			fmt.Fprintf(&out, "shim %s\n", f.Path)
 		default:
 			tree[root+"/"+f.Path] = f.Content

@@ -6,6 +6,7 @@ import (
 	"github.com/ceconv/ceconv/emit/claude"
 	"github.com/ceconv/ceconv/emit/codex"
 	"github.com/ceconv/ceconv/emit/opencode"
+	"github.com/ceconv/ceconv/emit/pi"
 )
 
 // All returns every host. The first is the default, and a run locks their
@@ -14,6 +15,7 @@ func All() []emit.Host {
 	return []emit.Host{
 		opencode.Host(),
 		codex.Host(),
+		pi.Host(),
 		claude.Host(),
 	}
 }

@@ -2,28 +2,19 @@ package driver
 
 import (
 	"net/http"
-	"strings"
 
 	"github.com/ceconv/ceconv/internal/dev/e2e"
-	"github.com/ceconv/ceconv/internal/dev/loose"
 )
 
 // chatAPI is OpenAI's Chat Completions API with OpenCode's tools.
-type chatAPI struct{ patch bool }
+type chatAPI struct {
+	e2e.ChatCompletions
+	patch bool
+}
 
-func (chatAPI) Read(from *http.Request, r *e2e.Request) bool {
-	r.Tools = loose.Texts(loose.List(r.Body, "tools"), "function.name")
+func (api chatAPI) Read(from *http.Request, r *e2e.Request) bool {
 	r.Child = from.Header.Get("x-parent-session-id") != ""
-	for _, message := range loose.List(r.Body, "messages") {
-		switch text := loose.Flatten(loose.At(message, "content")); loose.Text(message, "role") {
-		case "assistant":
-		case "tool":
-			r.AddOutput(loose.Text(message, "tool_call_id"), text)
-		default:
-			r.AddPrompt(text)
-		}
-	}
-	return strings.HasSuffix(from.URL.Path, "/chat/completions")
+	return api.ChatCompletions.Read(from, r)
 }
 
 func (api chatAPI) Calls(step e2e.Step, _ e2e.Request) []e2e.Reply {
@@ -47,16 +38,4 @@ func (api chatAPI) Calls(step e2e.Step, _ e2e.Request) []e2e.Reply {
 		call = e2e.Reply{Tool: "edit", Input: object{"filePath": step.Target, "oldString": step.Old, "newString": step.Text}}
 	}
 	return []e2e.Reply{call}
-}
-
-func (chatAPI) AwaitChild(string, e2e.Request) (string, *e2e.Reply) { return "", nil }
-
-func (chatAPI) Events(id string, answer e2e.Reply) []object {
-	delta, reason := object{"role": "assistant", "content": answer.Text}, "stop"
-	if answer.Tool != "" {
-		function := object{"name": answer.Tool, "arguments": loose.Encode(answer.Input)}
-		delta["tool_calls"] = []object{{"index": 0, "id": id, "type": "function", "function": function}}
-		reason = "tool_calls"
-	}
-	return []object{{"id": id, "choices": []object{{"index": 0, "delta": delta, "finish_reason": reason}}}}
 }

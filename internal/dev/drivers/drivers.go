@@ -5,6 +5,7 @@ import (
 	claude "github.com/ceconv/ceconv/emit/claude/driver"
 	codex "github.com/ceconv/ceconv/emit/codex/driver"
 	opencode "github.com/ceconv/ceconv/emit/opencode/driver"
+	pi "github.com/ceconv/ceconv/emit/pi/driver"
 	"github.com/ceconv/ceconv/internal/dev/e2e"
 )
 
@@ -15,5 +16,6 @@ func All() []e2e.Driver {
 		opencode.Driver(),
 		opencode.PatchDriver(),
 		codex.Driver(),
+		pi.Driver(),
 	}
 }

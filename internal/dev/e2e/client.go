@@ -12,6 +12,7 @@
 package e2e
 
 import (
+	"fmt"
 	"os/exec"
 	"slices"
 	"strings"
@@ -91,6 +92,6 @@ func (c Client) Require(t testing.TB) {
 	}))
 	pin := strings.TrimSpace(c.Driver().Pin)
 	if got, want := ask.(func() string)(), pin[strings.LastIndex(pin, "@")+1:]; !slices.Contains(strings.Fields(got), want) {
-		testenv.Missing(t, "needs %s %s, found %q", c.Host(), want, got)
+		testenv.Missing(t, "%s", strings.TrimSuffix(fmt.Sprintf("needs %s %s, found %q; %s", c.Host(), want, got, c.Driver().Hint), "; "))
 	}
 }

@@ -14,6 +14,7 @@ type Driver struct {
 	Host   string   // the program, and its name for --to
 	Pin    string   // the npm package, as NAME@VERSION
 	Needs  []string // other programs that the client calls
+	Hint   string   // what else it needs, for the message when it cannot run
 
 	Reference bool // it loads a plugin's source, and the others are compared with it
 	Variant   bool // it is another driver's client, with another kind of model

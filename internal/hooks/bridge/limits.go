@@ -62,3 +62,18 @@ func checkLimit(tools perm.Tools, c perm.Call, r *Runner) error {
 	}
 	return nil
 }
+
+// enforceAll holds a shim's call, as hooks have left it, to the limits of every
+// plugin. agent is the host's name for the one that makes it.
+func (r *Runner) enforceAll(agent string, in hook.Input, v Verdict) (results []hook.Result) {
+	if in.Event != hook.PreToolUse || r.Background {
+		return nil
+	}
+	if in.AgentType = agent; v.UpdatedInput != nil {
+		in.ToolInput = v.UpdatedInput
+	}
+	for _, p := range r.Names.plugins {
+		results = append(results, r.Enforce(p, in))
+	}
+	return results
+}

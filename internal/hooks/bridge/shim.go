@@ -23,6 +23,9 @@ type request struct {
 	Plugins []string `json:"plugins"` // their folders, the project's first
 	Servers []string `json:"servers"` // the MCP servers in the config
 
+	// Limits asks that the call be held to its agent's limits, which the host cannot do.
+	Limits bool `json:"limits"`
+
 	// Async asks for the async handlers, and no others. The shim does not wait for
 	// the reply, and passes it on when it can.
 	Async bool `json:"async"`
@@ -75,6 +78,9 @@ func (r *Runner) ServeShim(ctx context.Context, input []byte, splitMCP func(name
 	r.transcribeNews(&req, claudeTool)
 	in.AgentType, in.Prompt, in.ToolName = r.Names.Claude(model.KindAgent, in.AgentType), r.Names.Prompt(in.Prompt), claudeTool(in.ToolName)
 	v := r.Handle(ctx, jobs, in)
+	if req.Limits {
+		unloaded = append(unloaded, r.enforceAll(req.AgentType, in, v)...)
+	}
 	result := r.CapStops(hook.Combine(append(unloaded, r.Recheck(ctx, v, jobs, in))...), &in)
 
 	out := reply{Decision: result.Decision.String(), Reason: result.Reason,

@@ -5,6 +5,7 @@ package adapters
 import (
 	codex "github.com/ceconv/ceconv/emit/codex/adapter"
 	opencode "github.com/ceconv/ceconv/emit/opencode/adapter"
+	pi "github.com/ceconv/ceconv/emit/pi/adapter"
 	"github.com/ceconv/ceconv/internal/hooks/bridge"
 )
 
@@ -13,5 +14,6 @@ func All() []bridge.Adapter {
 	return []bridge.Adapter{
 		opencode.Adapter{},
 		codex.Adapter{},
+		pi.Adapter{},
 	}
 }

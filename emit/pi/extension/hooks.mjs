@@ -1,0 +1,262 @@
+// Written by ceconv. It forwards Pi's events to `ceconv hook run`, which runs the handlers
+// in each plugin's hooks.json, and applies the answers.
+import { existsSync } from "node:fs"
+import { homedir } from "node:os"
+import path from "node:path"
+import { fileURLToPath } from "node:url"
+import { callRuntime, findRuntimes, IDLE_MS, paragraphs, textOf, withoutRuntime } from "../../internal/glue/shared.mjs"
+
+/**
+ * @import { Entry, Handler, Json, Reply } from "../../internal/glue/shared.mjs"
+ * @import { Session } from "./session.mjs"
+ * @typedef {{tool_name: string, tool_input: Json}} Part a call in a form that Claude Code has
+ */
+
+/** @type {(content: string | Json[]) => string} */
+const contentOf = (content) => (typeof content === "string" ? content : textOf(content))
+
+/** Resolves a path as Pi's tools do, so that a guard sees the file that they will open. @type {(name: string, cwd: string) => string} */
+export const resolved = (name, cwd) =>
+  path.resolve(cwd, name.startsWith("file://") ? fileURLToPath(name) : name.replace(/^~(?=$|[/\\])/, () => homedir()))
+
+export class Hooks {
+  /** Text for the model's next step. @type {string[]} */ mail = []
+  /** @type {Entry[]} */ news = []
+  /** What PreToolUse hooks said, by call. @type {Map<string, string>} */ notes = new Map()
+  /** The variables that hooks have set for the model's shell. @type {string[]} */ exported = []
+  /** @type {NodeJS.Timeout | undefined} */ idle
+  restart = false
+  halted = false
+  stopped = false // a Stop hook has kept this turn going
+  lastText = ""
+
+  /** @param {Session} session */
+  constructor(session) {
+    this.session = session
+    const plugins = session.plugins
+    this.dirs = plugins.filter((p) => p.handlers.length > 0 || existsSync(path.join(p.dir, "hooks.json"))).map((p) => p.dir)
+    /** @type {Handler[]} */ this.handlers = plugins.flatMap((p) => p.handlers)
+    if (session.all((p) => p.agents).get(session.role?.agent ?? "")?.checked) this.handlers.push({ event: "PreToolUse" })
+    this.skills = new Map([...session.all((p) => p.skills).values()].map((skill) => [path.join(skill.plugin.root, skill.path), skill.name]))
+  }
+
+  /** Runs the handlers for an event. @type {(event: string, fields?: Json) => Promise<Reply>} */
+  fire = async (event, fields = {}) => {
+    const handlers = this.handlers.filter((h) => h.event === event && (!h.tools || new RegExp(h.tools).test(fields.tool_name)))
+    /** @type {Reply} */
+    let reply = {}
+    if (handlers.some((h) => !h.async) || (event === "SessionStart" && this.dirs.length > 0)) { // a start also checks the runtime
+      reply = (await this.send(event, fields)) ?? withoutRuntime("Pi", event, fields, handlers)
+    }
+    if (handlers.some((h) => h.async)) this.send(event, { ...fields, async: true }).then(this.deliver).catch(() => {})
+    this.session.tell(reply.message)
+    this.session.tell(reply.halt)
+    this.halted ||= !!reply.halt
+    return reply
+  }
+
+  /** @type {(event: string, fields: Json) => Promise<Reply | undefined>} */
+  send = (event, fields) => {
+    const { id, cwd, role, env, ctx } = this.session
+    const request = {
+      hook_event_name: event, session_id: id, cwd, permission_mode: "default", model: ctx.model?.id,
+      ...(role && { agent_id: role.id, agent_type: role.agent, limits: true }),
+      ...fields,
+      plugins: this.dirs, news: { [role?.id ?? ""]: this.news.splice(0) }, restart: this.restart,
+    }
+    this.restart = false
+    return callRuntime("pi", findRuntimes(cwd, env), request, env)
+  }
+
+  /** Keeps what async handlers said for the model's next step. One that may wake the model starts a turn. @type {(reply?: Reply) => void} */
+  deliver = ({ decision, reason, context, message } = {}) => {
+    this.session.tell(message)
+    if (context) this.mail.push(context)
+    if (decision === "deny" && reason && !this.session.over) {
+      this.session.pi.sendMessage({ customType: "hook", content: reason, display: true }, { triggerTurn: true })
+    }
+  }
+
+  /** Whether the deny and ask rules of set-ups, and the agent's limits, let an inline command run. @type {(command: string) => Promise<boolean>} */
+  permits = async (command) => {
+    if (!this.session.role && !this.handlers.some((h) => h.builtin === "permissions")) return true
+    return this.dirs.length === 0 || (await this.send("PreToolUse", { tool_name: "bash", tool_input: { command }, rules_only: true }))?.decision === "pass"
+  }
+
+  /** Pi's edit makes several changes at once, and its model loads a skill by reading it. @type {(tool: string, input: Json) => Part[]} */
+  partsOf = (tool, input) => {
+    const args = { ...input }
+    if (["read", "write", "edit", "grep", "find", "ls"].includes(tool) && typeof args.path === "string") args.path = resolved(args.path, this.session.cwd)
+    if (tool === "bash" && args.timeout) args.timeout *= 1000
+    if (tool === "read" && this.skills.has(args.path)) return [{ tool_name: "skill", tool_input: { name: this.skills.get(args.path) } }]
+    if (tool === "edit" && Array.isArray(args.edits)) return args.edits.map((edit) => ({ tool_name: tool, tool_input: { ...edit, path: args.path } }))
+    return [{ tool_name: tool, tool_input: args }]
+  }
+
+  /** Undoes partsOf for the part that a hook has changed. @type {(part: Part, index: number, args: Json, input: Json) => void} */
+  rewrite = ({ tool_name }, index, args, input) => {
+    if (tool_name === "skill") {
+      input.path = [...this.skills].find(([, name]) => name === args.name)?.[0] ?? input.path
+    } else if (tool_name === "edit") {
+      if (input.edits.length > 1 && args.path !== resolved(input.path, this.session.cwd)) throw new Error("A hook moved one of these edits to another file. Send one edit at a time.")
+      input.path = args.path
+      input.edits[index] = { oldText: args.oldText, newText: args.newText }
+    } else {
+      for (const key of Object.keys(input)) delete input[key] // Pi keeps hold of this very object
+      Object.assign(input, args, tool_name === "bash" && args.timeout ? { timeout: args.timeout / 1000 } : {})
+    }
+  }
+
+  /** @type {(message: Json) => Entry[]} */
+  stepsOf = ({ role, content, toolCallId, isError, display, timestamp }) => {
+    const time = new Date(timestamp ?? Date.now()).toISOString()
+    if (role === "toolResult") return [{ time, role: "user", call: toolCallId, text: contentOf(content), failed: isError }]
+    if (role === "user" || (role === "custom" && display)) return [{ time, role: "user", text: contentOf(content) }]
+    if (role !== "assistant") return []
+    return content.flatMap((/** @type {Json} */ block) => block.type !== "toolCall" ? [{ time, role, text: block.text }]
+      : this.partsOf(block.name, block.arguments).map((part) => ({ time, role, call: block.id, tool: part.tool_name, input: part.tool_input })))
+  }
+
+  /** SessionStart or SubagentStart. @type {(reason: string) => Promise<void>} */
+  start = async (reason) => {
+    const { role, ctx, id } = this.session
+    this.export({ CLAUDE_CODE_SESSION_ID: id })
+    if (reason === "reload" || this.dirs.length === 0) return
+    const earlier = ctx.sessionManager.getBranch().flatMap((/** @type {Json} */ entry) => (entry.message ? this.stepsOf(entry.message) : []))
+    Object.assign(this, { news: earlier, restart: !role })
+    const source = earlier.length > 0 ? "resume" : reason === "new" ? "clear" : "startup"
+    const reply = role ? await this.fire("SubagentStart") : await this.fire("SessionStart", { source })
+    this.export(reply.env ?? {})
+    if (reply.context) this.mail.push(reply.context)
+  }
+
+  /** Pi's shell gets the environment of Pi's own process. @type {(vars: Record<string, string>) => void} */
+  export = (vars) => {
+    this.exported.push(...Object.keys(vars))
+    Object.assign(process.env, vars)
+  }
+
+  /** UserPromptSubmit. Returns whether the prompt may go on. @type {(prompt: string) => Promise<boolean>} */
+  submit = async (prompt) => {
+    if (this.session.role) return true
+    clearTimeout(this.idle)
+    const reply = await this.fire("UserPromptSubmit", { prompt })
+    this.halted = false
+    if (reply.decision === "deny") this.session.tell(`A hook blocked the prompt: ${reply.reason}`, "error")
+    if (reply.decision === "deny" || reply.halt) return false
+    if (reply.context) this.mail.push(reply.context)
+    return true
+  }
+
+  /** PreToolUse. @type {(event: Json, ctx: Json) => Promise<Json | undefined>} */
+  before = async ({ toolName, toolCallId, input }, ctx) => {
+    let note = ""
+    for (const [index, part] of this.partsOf(toolName, input).entries()) {
+      const reply = await this.fire("PreToolUse", { ...part, tool_use_id: toolCallId })
+      note = paragraphs(note, reply.context)
+      if (reply.args && reply.decision !== "deny") this.rewrite(part, index, reply.args, input)
+      const refusal = reply.decision === "ask" ? await this.ask(toolName, reply.args ?? part.tool_input, reply, ctx.signal) : undefined
+      if (reply.decision === "deny" || refusal) return { block: true, reason: paragraphs(refusal ?? reply.reason, note) }
+    }
+    if (note) this.notes.set(toolCallId, note)
+  }
+
+  /** Puts a hook's question to the user, and returns why the call may not run, unless they agree.
+   * @type {(tool: string, input: Json, reply: Reply, signal?: AbortSignal) => Promise<string | undefined>} */
+  ask = async (tool, input, { reason, refusal }, signal) => {
+    if (!this.session.canAsk) return refusal
+    void this.notify("permission_prompt", `Pi needs your permission to use ${tool}`)
+    const shown = (typeof input.command === "string" ? input.command : JSON.stringify(input, null, 2)).replace(/[^\P{Cc}\n\t]/gu, "\uFFFD")
+    const agreed = await this.session.dialog((ui) => ui.confirm(`Allow this call of ${tool}?`, paragraphs(reason, shown), { signal }))
+    return agreed ? undefined : `The user did not allow this step, which a hook asked about: ${reason}\nDo not retry it or work around it.`
+  }
+
+  /** @type {(type: string, message: string) => Promise<unknown>} */
+  notify = (type, message) => this.fire("Notification", { notification_type: type, message }).catch(() => {})
+
+  /** PostToolUse or PostToolUseFailure. @type {(event: Json) => Promise<Json | undefined>} */
+  after = async ({ toolName, toolCallId, parentToolCallId, input, content, details, structuredContent, isError }) => {
+    const isMCP = toolName.startsWith("mcp__")
+    const exit = structuredContent?.exit_code
+    const text = toolName === "bash" ? textOf(content).replace(/^\(no output\)|\n*Command exited with code \d+$/g, "") : textOf(content)
+    const outcome = isError ? { error: exit ? `Exit code ${exit}\n${text}` : text } : { tool_response: isMCP ? content : text }
+    let [note, output] = [this.notes.get(toolCallId), /** @type {string | undefined} */ (undefined)]
+    this.notes.delete(toolCallId)
+    for (const part of this.partsOf(toolName, input)) {
+      const fields = { ...part, ...outcome, tool_use_id: toolCallId, mcp: isMCP ? details : undefined }
+      const reply = await this.fire(isError ? "PostToolUseFailure" : "PostToolUse", fields)
+      note = paragraphs(note, reply.reason, reply.context)
+      output = reply.output ?? output
+    }
+    // The result of a script's call is a value for that script, so the note waits for the script's own result.
+    if (parentToolCallId && note) this.mail.push(note)
+    note = parentToolCallId ? "" : paragraphs(note, ...this.mail.splice(0))
+    const added = note ? [{ type: "text", text: `\n\n${note}` }] : []
+    if (output !== undefined) return { content: [{ type: "text", text: output }, ...added], details: {} }
+    if (note) return { content: [...content, ...added], structuredContent }
+  }
+
+  /** Stop or SubagentStop. The runtime keeps count of the rounds. @type {(event: Json) => Promise<Json | undefined>} */
+  stop = async ({ outcome, entries }) => {
+    if (outcome !== "completed" || this.halted) return
+    const reply = await this.fire(this.session.role ? "SubagentStop" : "Stop", { stop_hook_active: this.stopped, last_assistant_message: this.lastText })
+    if (reply.decision !== "deny" || reply.halt) return
+    this.stopped = true
+    const content = `Stop hook feedback:\n${reply.reason}`
+    this.news.push({ role: "user", text: content })
+    return { continue: true, entries: [...entries, { type: "custom_message", customType: "hook", content, display: true }] }
+  }
+
+  /** PreCompact. @type {(event: Json) => Promise<Json | undefined>} */
+  compact = async ({ reason, preparation }) => {
+    const reply = await this.fire("PreCompact", { trigger: reason === "manual" ? "manual" : "auto" })
+    if (reply.decision === "deny") {
+      this.session.tell(`A hook blocked the compaction: ${reply.reason}`)
+      return { cancel: true }
+    }
+    if (reply.context) preparation.messagesToSummarize.push({ role: "user", content: `For the summary:\n${reply.context}`, timestamp: Date.now() })
+  }
+
+  /** SessionEnd. @type {(event: Json) => Promise<void>} */
+  end = async ({ reason }) => {
+    const { role, env, ctx } = this.session
+    clearTimeout(this.idle)
+    if (reason !== "reload") {
+      const quit = ctx.mode === "tui" ? "prompt_input_exit" : "other"
+      if (!role) await this.fire("SessionEnd", { reason: reason === "new" ? "clear" : reason === "quit" ? quit : "resume" })
+      for (const name of this.exported) {
+        if (name in env) process.env[name] = env[name]
+        else delete process.env[name]
+      }
+    }
+    this.session.over = true
+  }
+
+  listen = () => {
+    const { pi, role } = this.session
+    pi.on("session_shutdown", this.end)
+    if (this.dirs.length + this.handlers.length === 0) return
+    pi.on("tool_call", this.before)
+    pi.on("tool_result", this.after)
+    pi.on("agent_before_settle", this.stop)
+    pi.on("session_before_compact", this.compact)
+    pi.on("session_compact", async () => {
+      const { context } = role ? {} : await this.fire("SessionStart", { source: "compact" })
+      if (context) pi.sendMessage({ customType: "hook", content: context, display: false }, { triggerTurn: false })
+    })
+    pi.on("before_agent_start", () => {
+      Object.assign(this, { stopped: false, halted: false })
+      const content = paragraphs(...this.mail.splice(0))
+      return content ? { message: { customType: "hook", content, display: false } } : undefined
+    })
+    pi.on("message_end", (/** @type {Json} */ { message }) => {
+      this.news.push(...this.stepsOf(message))
+      if (message.role === "assistant") this.lastText = textOf(message.content)
+    })
+    pi.on("turn_end", (/** @type {Json} */ _, /** @type {Json} */ ctx) => void (this.halted && ctx.abort()))
+    pi.on("agent_settled", () => {
+      clearTimeout(this.idle)
+      if (!role) this.idle = setTimeout(() => this.notify("idle_prompt", "Pi is waiting for your input"), IDLE_MS).unref()
+    })
+  }
+}

@@ -1,0 +1,24 @@
+// Written by ceconv, and the same for every plugin. It gives a session of Pi the agents,
+// commands, servers and hooks of all converted plugins.
+import { Agents } from "./agents.mjs"
+import { Hooks } from "./hooks.mjs"
+import { Prompts } from "./prompts.mjs"
+import { offerQuestions } from "./questions.mjs"
+import { startServers } from "./servers.mjs"
+import { Session } from "./session.mjs"
+
+/** @import { Json } from "../../internal/glue/shared.mjs" */
+
+/** @type {(pi: Json, copies: {loader: string, dir: string}[], event: Json, ctx: Json) => Promise<void>} */
+export const serve = async (pi, copies, event, ctx) => {
+  const session = new Session(pi, ctx, copies)
+  const hooks = new Hooks(session)
+  const agents = new Agents(session)
+  const prompts = new Prompts(session, hooks, agents)
+  prompts.listen() // first, so that hooks see a skill's text as the model will
+  hooks.listen()
+  agents.listen()
+  offerQuestions(session)
+  startServers(session)
+  await hooks.start(event.reason)
+}

@@ -1,0 +1,129 @@
+// Written by ceconv. It expands commands and skills as Claude Code does. Pi's own prompt
+// templates lose quotes, have no escapes, and cannot have a colon in their name on Windows.
+import path from "node:path"
+import { arePlain, outputOf, paragraphs, withOutputs, wordsOf } from "../../internal/glue/shared.mjs"
+import { resolved } from "./hooks.mjs"
+import { readItem } from "./session.mjs"
+
+/**
+ * @import { Json } from "../../internal/glue/shared.mjs"
+ * @import { Agents } from "./agents.mjs"
+ * @import { Hooks } from "./hooks.mjs"
+ * @import { Plugin, Prompt, Session } from "./session.mjs"
+ * @typedef {Prompt & {plugin: Plugin}} Item
+ */
+
+const START_MS = 30_000 // Pi does not say when a message that it was sent fails to start a turn
+
+export class Prompts {
+  /** Called when a turn has started. @type {(value?: unknown) => void} */ started = () => {}
+  /** The model to go back to after a command that has its own. @type {Json | undefined} */ usual
+
+  /** @param {Session} session @param {Hooks} hooks @param {Agents} agents */
+  constructor(session, hooks, agents) {
+    this.session = session
+    this.hooks = hooks
+    this.agents = agents
+    this.commands = session.all((p) => p.commands)
+    this.skills = session.all((p) => p.skills)
+  }
+
+  /** Fills in a text, and replaces its inline commands with their output. One that may not run here stays a
+   * request to the model, whose call the hooks then see. @type {(item: Item, text: string, args?: string) => Promise<string>} */
+  expand = async (item, text, args) => {
+    const { pi, cwd } = this.session
+    const words = wordsOf(args ?? "")
+    let taken = false
+    /** @type {(index: number, otherwise: string) => string} */
+    const argument = (index, otherwise) => {
+      const value = index < 0 ? args : words[index]
+      taken ||= value !== undefined
+      return value ?? otherwise
+    }
+    const fill = (/** @type {string} */ text) => this.session.fill(item.plugin, text, argument)
+    text = fill(text)
+    const unused = args && !taken ? `ARGUMENTS: ${args}` : ""
+    /** @type {Map<string, string | undefined>} */
+    const outputs = new Map()
+    for (const inline of pi.getActiveTools().includes("bash") ? (item.inline ?? []) : []) {
+      if (inline.command.includes("${CECONV_ARGUMENT ") && !arePlain(args ?? "")) continue
+      const [request, command] = [fill(inline.text), fill(inline.command)]
+      if (text.includes(request) && (await this.hooks.permits(command))) outputs.set(request, await outputOf(command, cwd, pi.getSettings().shellPath))
+    }
+    return paragraphs(withOutputs(text, outputs), unused)
+  }
+
+  /** Returns the message for a command that the user has typed, unless a hook blocks it.
+   * @type {(item: Item, args: string) => Promise<string | undefined>} */
+  invoke = async (item, args) => {
+    const { pi, ctx, tell } = this.session
+    const typed = `/${item.name} ${args}`.trimEnd()
+    if (!(await this.hooks.submit(typed))) return
+    const text = await this.expand(item, readItem(item).replace(/^---\n.*?\n---\n+/s, (header) => (item.path.endsWith("/SKILL.md") ? "" : header)), args)
+    if (item.fork) return `I ran ${typed} in the agent ${item.fork}. Pass its report on to me:\n\n${await this.fork(item.fork, text)}`
+    if (item.model) {
+      const [provider, ...id] = item.model.split("/")
+      const model = ctx.modelRegistry.find(provider, id.join("/"))
+      this.usual ??= ctx.model
+      if (!model || !(await pi.setModel(model))) tell(`${typed} uses the session's model, because Pi cannot use ${item.model}.`)
+    }
+    return text
+  }
+
+  /** @type {(agent: string, text: string) => Promise<string>} */
+  fork = async (agent, text) => {
+    const { ui } = this.session.ctx
+    const control = new AbortController()
+    const unlisten = ui.onTerminalInput((/** @type {string} */ key) => void (/^\x1b(\[27(;1)?u)?$/.test(key) && control.abort()))
+    const show = (/** @type {string | undefined} */ status) => ui.setStatus("ceconv", status)
+    show(`${agent} is working; Escape stops it`)
+    return this.agents.run(agent, text, control.signal, show).finally(() => {
+      unlisten()
+      show(undefined)
+    })
+  }
+
+  /** @type {(item: Item, args: string, ctx: Json) => Promise<void>} */
+  command = async (item, args, ctx) => {
+    const text = await this.invoke(item, args.trim())
+    if (text === undefined) return
+    const started = ctx.isIdle() && new Promise((resolve) => {
+      this.started = resolve
+      setTimeout(resolve, START_MS).unref()
+    })
+    this.session.pi.sendUserMessage(text, { deliverAs: "followUp" })
+    if (ctx.mode === "tui") return
+    await started
+    if (!ctx.hasUI) await ctx.waitForIdle() // or else Pi would exit
+  }
+
+  /** A prompt, or Pi's own way to start a skill. @type {(event: Json) => Promise<Json | undefined>} */
+  input = async ({ text, source }) => {
+    if (source === "extension") return
+    const [, name, args] = /^\/skill:(\S+)\s*(.*)$/s.exec(text) ?? []
+    const skill = this.skills.get(name)
+    if (!skill) return (await this.hooks.submit(text)) ? undefined : { action: "handled" }
+    const expanded = await this.invoke(skill.plugin.commands.map((c) => ({ ...c, plugin: skill.plugin })).find((c) => c.name === skill.command) ?? skill, args.trim())
+    return expanded === undefined ? { action: "handled" } : { action: "transform", text: expanded }
+  }
+
+  listen = () => {
+    const { pi, cwd } = this.session
+    for (const item of this.commands.values()) {
+      pi.registerCommand(item.name, { description: item.description, handler: (/** @type {string} */ args, /** @type {Json} */ ctx) => this.command(item, args, ctx) })
+    }
+    pi.on("input", this.input)
+    pi.on("agent_start", () => this.started())
+    pi.on("agent_settled", async () => {
+      if (this.usual) await pi.setModel(this.usual)
+      this.usual = undefined
+    })
+    // A command's file is read only where a text sends the model to one that it is not offered, so nothing runs for it.
+    const items = [...[...this.commands.values()].map((item) => ({ ...item, inline: [] })), ...this.skills.values()]
+    const files = new Map(items.map((item) => [path.join(item.plugin.root, item.path), item]))
+    pi.on("tool_result", async (/** @type {Json} */ { toolName, input, content, isError }) => {
+      const item = toolName === "read" && !isError && files.get(resolved(input.path, cwd))
+      if (item) return { content: [{ type: "text", text: await this.expand(item, content[0].text.replaceAll("\r\n", "\n")) }] }
+    })
+  }
+}

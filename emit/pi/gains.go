@@ -1,0 +1,44 @@
+package pi
+
+import (
+	"encoding/json"
+	"io/fs"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/ceconv/ceconv/emit"
+	"github.com/ceconv/ceconv/emit/internal/convert"
+	"github.com/ceconv/ceconv/model"
+)
+
+// gains compares a plugin's agents and servers with those that are installed. A
+// server's command and address are among the bundle's own effects.
+func gains(installed fs.FS, p *model.Plugin, b *emit.Bundle) []emit.Effect {
+	var old, now data
+	text, _ := fs.ReadFile(installed, dataPath(p.Name))
+	i := slices.IndexFunc(b.Files, func(f emit.File) bool { return f.Path == dataPath(p.Name) })
+	if i < 0 || json.Unmarshal(text, &old) != nil || json.Unmarshal([]byte(b.Files[i].Content), &now) != nil {
+		return nil // nothing is in force
+	}
+	effects := convert.LimitGains(old.Limits, p, b)
+	for _, s := range now.Servers {
+		if i := slices.IndexFunc(old.Servers, func(o server) bool { return o.Name == s.Name }); i >= 0 {
+			if keys := slices.Concat(changed("env.", old.Servers[i].Env, s.Env), changed("headers.", old.Servers[i].Headers, s.Headers)); keys != nil {
+				effects = append(effects, emit.Effect{Kind: "server", Name: s.Name, Detail: "changes " + strings.Join(keys, ", ")})
+			}
+		}
+	}
+	return effects
+}
+
+// changed returns the keys whose values are new. The values may be secrets.
+func changed(prefix string, old, now map[string]value) (keys []string) {
+	for key, v := range now {
+		if !reflect.DeepEqual(old[key], v) {
+			keys = append(keys, prefix+key)
+		}
+	}
+	slices.Sort(keys)
+	return keys
+}

@@ -1,0 +1,43 @@
+package pi
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/ceconv/ceconv/emit/internal/convert"
+	"github.com/ceconv/ceconv/emit/pi/adapter"
+	"github.com/ceconv/ceconv/internal/claude/hook"
+	"github.com/ceconv/ceconv/internal/hookdata"
+)
+
+func (j *job) hooks() {
+	var carried []convert.Hook
+	for _, h := range j.Hooks(new(adapter.Adapter).Dialect()) {
+		tools := slices.Clone(h.HostTools)
+		if h.MCPTools {
+			tools = append(tools, "mcp__.*")
+		}
+		if !h.AllTools {
+			if len(tools) == 0 {
+				continue
+			}
+			h.Tools = "^(?:" + strings.Join(tools, "|") + ")$"
+		}
+		if h.Event == hook.PreToolUse && strings.Contains(h.Matcher, "mcp__") {
+			j.Differs(hookMCPName, h.Source.At, h.Matcher, "the %s hook on line %d may get underscores for the hyphens in a tool's name", h.Event, h.Source.At.Line)
+		}
+		carried = append(carried, h)
+	}
+	limits := slices.DeleteFunc(slices.Clone(j.data.Limits), func(l hookdata.Limit) bool {
+		return !slices.ContainsFunc(j.data.Agents, func(a agent) bool { return a.Name == l.Agent && a.Checked })
+	})
+	if j.data.Hooks = len(carried)+len(limits) > 0; !j.data.Hooks {
+		return
+	}
+	data := j.HookData(carried)
+	for _, h := range carried {
+		data.Handlers = append(data.Handlers, h.Handler)
+	}
+	data.Limits = limits
+	j.WriteHookData(data)
+}

@@ -1,0 +1,87 @@
+package pi
+
+import (
+	"fmt"
+	"path"
+	"strings"
+
+	"github.com/ceconv/ceconv/emit"
+	"github.com/ceconv/ceconv/emit/internal/convert"
+	"github.com/ceconv/ceconv/model"
+)
+
+// A prompt is a command that the extension offers, or a skill whose text it fills in.
+type prompt struct {
+	Name        string   `json:"name"`
+	Path        string   `json:"path"`
+	Description string   `json:"description,omitempty"`
+	Command     string   `json:"command,omitempty"` // of a skill: what /skill:NAME runs
+	Fork        string   `json:"fork,omitempty"`    // the agent that it runs in
+	Model       string   `json:"model,omitempty"`
+	Inline      []inline `json:"inline,omitempty"`
+}
+
+// An inline is a command whose output the extension puts in the place of Text.
+type inline struct {
+	Text    string `json:"text"`
+	Command string `json:"command"`
+}
+
+func (j *job) prompt(p *model.Prompt) {
+	home, ok := j.Home(p)
+	if !ok {
+		return
+	}
+	j.ReportPrompt(p, "argument-hint", "allowed-tools") // Pi asks about no tool
+	files := j.SideFiles(p)
+	j.CopySideFiles(p, files)
+	command, isCommand := j.Item(p.Ref(), model.KindCommand)
+	if isCommand {
+		if len(files) == 0 {
+			home = ""
+		}
+		j.command(p, command, home)
+	} else {
+		j.model(&p.Component)
+		j.Differs(skillMenu, convert.At(&p.Component, "user-invocable"), p.Name, "%s %q is not hidden from the user", p.Kind, p.Name)
+	}
+	if skill, ok := j.Item(p.Ref(), model.KindSkill); ok {
+		out := prompt{Name: skill.Name, Path: skill.Path, Command: command.Name}
+		v := j.view(p, &out)
+		if v.Header = j.SkillHeader(p, skill.Name); p.UserOnly {
+			v.Header.Word("disable-model-invocation", "true")
+		}
+		if p.Kind == model.KindSkill {
+			v.Dir = path.Dir(skill.Path)
+		}
+		j.Write(skill.Path, j.Render(v))
+		j.data.Skills = append(j.data.Skills, out)
+	}
+}
+
+func (j *job) command(p *model.Prompt, item emit.Item, dir string) {
+	out := prompt{Name: item.Name, Path: item.Path, Description: convert.Description(&p.Component), Model: j.model(&p.Component)}
+	if hint := strings.Join(strings.Fields(p.ArgumentHint), " "); hint != "" { // the menu has no place of its own for it
+		out.Description = convert.Valid(hint) + " — " + out.Description
+	}
+	if p.Fork {
+		out.Fork = j.ForkAgent(p)
+	}
+	v := j.view(p, &out)
+	v.Dir, v.Live = dir, placeholder
+	j.Write(item.Path, j.Render(v))
+	j.data.Commands = append(j.data.Commands, out)
+}
+
+// placeholder marks an argument for the extension: its position, or -1 for them
+// all, and the text that stands there if it is not given.
+func placeholder(s model.Span, text string) (string, bool) {
+	if s.Name != "" {
+		text = ""
+	}
+	return fmt.Sprintf("${CECONV_ARGUMENT %d %s}", s.Index, text), s.Kind == model.SpanArgument
+}
+
+func (j *job) view(p *model.Prompt, _ *prompt) convert.View {
+	return convert.View{Text: &p.Body, Prompt: p, Filled: func() {}}
+}
