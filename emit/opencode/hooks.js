@@ -152,7 +152,8 @@ class Bridge {
       reply = (await this.send(s, event, fields)) ?? withoutRuntime(event, fields, handlers)
     }
     if (handlers.some((h) => h.async)) {
-      this.send(s, event, { ...fields, async: true }).then((later) => later && this.deliver(s, later)).catch(console.error)
+      const sent = this.send(s, event, { ...fields, async: true }).then((later) => later && this.deliver(s, later)).catch(console.error)
+      if (event === "SessionEnd") await sent // the runtime then only starts them
     }
     this.tell(reply.message)
     if (reply.halt && s.message && !event.endsWith("Stop")) s.refusals.set(s.message.id, reply.halt)
@@ -313,7 +314,8 @@ class Bridge {
     }
     const key = `${call.tool} ${JSON.stringify(Object.entries(args).sort())}`
     if (s.approved.delete(key)) return
-    s.waiting.set(key, reason)
+    const brief = JSON.stringify(args, (_, value) => (typeof value === "string" && value.length > 200 ? `${value.slice(0, 200)}...` : value))
+    s.waiting.set(key, `${reason} (${call.tool} ${brief})`)
     throw new Error(`${reason}\nThis step needs the user's approval, so it was not done. Call the ${APPROVAL} tool to ask them, ` +
       "and if they agree, repeat this call unchanged. If you lack that tool, tell the user why it was stopped, and leave it to them.")
   }
@@ -331,7 +333,7 @@ class Bridge {
       /** @type {Call} */
       const call = { tool: APPROVAL, args: {}, refusal: "The user could not be asked. Leave the step to them." }
       s.calls.set(context.callID, call)
-      const patterns = waiting.map(([key, reason]) => `${reason} (${key.slice(0, 300)})`)
+      const patterns = waiting.map(([, question]) => question)
       const permission = `${APPROVAL}: ${patterns.join("; ")}`.replace(/\s+/g, " ") // the prompt shows only this
       await context.ask({ permission, patterns, always: [], metadata: {} }).finally(() => s.calls.delete(context.callID))
       if (!userAgreed(call)) throw new Error(call.refusal)

@@ -53,7 +53,7 @@ func (j *Job) Hooks(d *hookdata.Dialect) []Hook {
 	}
 	hooks := j.setupHooks(d)
 	seen := map[string]bool{}
-	for _, source := range j.Plugin.Hooks {
+	for _, source := range j.joinSame(j.Plugin.Hooks) {
 		matcher, ok := j.carries(source, d)
 		if !ok {
 			continue

@@ -56,3 +56,36 @@ func (m Matcher) match(subject string) (bool, error) {
 	}
 	return m.All() || slices.Contains(m.names, subject), nil
 }
+
+// Union returns one matcher for all that two valid ones select. It reports false
+// if they are known to select nothing in common.
+func Union(first, second string) (string, bool) {
+	a, _ := ParseMatcher(first)
+	b, _ := ParseMatcher(second)
+	switch {
+	case first == second:
+		return first, true
+	case a.All() || b.All():
+		return "", true
+	case (a.names != nil || b.names != nil) && !a.selectsAny(b.names) && !b.selectsAny(a.names):
+		return "", false
+	case a.names != nil && b.names != nil:
+		return strings.Join(append(a.names, slices.DeleteFunc(b.names, func(name string) bool { return slices.Contains(a.names, name) })...), "|"), true
+	}
+	return a.source(first) + "|" + b.source(second), true
+}
+
+func (m Matcher) selectsAny(names []string) bool {
+	return slices.ContainsFunc(names, func(name string) bool {
+		ok, _ := m.Match(name) // an expression that runs away selects nothing
+		return ok
+	})
+}
+
+// source returns a matcher's text as an expression.
+func (m Matcher) source(text string) string {
+	if m.names != nil {
+		return "^(?:" + strings.Join(m.names, "|") + ")$"
+	}
+	return "(?:" + text + ")"
+}

@@ -67,6 +67,9 @@ func (r *Runner) ServeShim(ctx context.Context, input []byte, splitMCP func(name
 	if req.RulesOnly {
 		jobs = slices.DeleteFunc(jobs, func(j Job) bool { return j.Builtin != hookdata.BuiltinPermissions })
 	}
+	if in.Event == hook.SessionEnd { // nobody is left to tell, and the handlers must outlive the host
+		r.Background = false
+	}
 	claudeTool := func(name string) string {
 		if _, own := r.dialect.Tool(name); !own {
 			if server, tool, ok := splitMCP(name, req.Servers); ok {
