@@ -50,6 +50,8 @@ func TestOwnFilesAreFoundByClaudeCodesPaths(t *testing.T) {
 	b := codex.Target{}.Emit(load(t, "kit", files...), emit.Options{})
 	wantIn(t, b, "skills/a/SKILL.md", "Run .codex/skills/a/run.py on .codex/skills/a/new.json, with .codex/ceconv/kit/root/kit/NOTES.md and ~/.claude/skills/b/x.")
 	wantIn(t, b, "ceconv/kit/root/kit/NOTES.md")
+	b = codex.Target{}.Emit(load(t, "kit", "agents/a.md", "A.", "skills/b/SKILL.md", "ls ~/.claude/plugins/kit/agents ~/.claude/plugins/kit/skills/"), emit.Options{})
+	wantIn(t, b, "skills/b/SKILL.md", "ls .codex/agents .codex/skills/", "end in `.toml`")
 	wantIn(t, opencode.Target{}.Emit(load(t, "kit", files...), emit.Options{UserRoot: "/u"}), "skills/a/SKILL.md", "Run /u/skills/a/run.py on")
 }
 
@@ -62,7 +64,7 @@ func TestMenusShowThePluginsName(t *testing.T) {
 	wantIn(t, b, "commands/kit-help.md", `description: "Helps."`)
 
 	b = codex.Target{}.Emit(p, emit.Options{})
-	wantIn(t, b, "skills/list/agents/openai.yaml", "interface:\n  display_name: list (kit)\n")
+	wantIn(t, b, "skills/list/agents/openai.yaml", "interface:\n  display_name: \"list (kit)\"\n")
 	wantIn(t, b, "skills/a/agents/openai.yaml", "display_name: a (kit)", "icon_small: a.svg", "allow_implicit_invocation: false")
 	if strings.Contains(paths(b), "kit-help/agents") {
 		t.Errorf("a name that has the plugin's needs no display name: %s", paths(b))

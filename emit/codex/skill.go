@@ -1,7 +1,8 @@
 package codex
 
 import (
-	"errors"
+	"bytes"
+	"fmt"
 	"io/fs"
 	"path"
 	"slices"
@@ -11,6 +12,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/ceconv/ceconv/emit/internal/convert"
+	"github.com/ceconv/ceconv/internal/base/jsontext"
 	"github.com/ceconv/ceconv/model"
 )
 
@@ -85,13 +87,18 @@ func (j *job) skillSettings(p *model.Prompt, name string) (settings []setting) {
 // settingsFile returns agents/openai.yaml, with the other settings of the
 // plugin's own, if it ships one.
 func (j *job) settingsFile(settings []setting, own *model.File) string {
-	tables := map[string]any{}
-	if own != nil {
-		content, err := fs.ReadFile(j.Plugin.FS, own.Source)
-		if err != nil || yaml.Unmarshal(content, &tables) != nil || len(tables) == 0 {
-			j.Report(policyReplaced, model.Pos{File: own.Source}, own.Path, "%s is replaced", own.Path)
-			tables = map[string]any{}
+	if own == nil { // YAML takes JSON's values, and its own encoder is slow to start
+		var text strings.Builder
+		for _, s := range settings {
+			fmt.Fprintf(&text, "%s:\n  %s: %s\n", s.table, s.key, bytes.TrimSpace(jsontext.Line(s.value)))
 		}
+		return text.String()
+	}
+	var tables map[string]any
+	content, err := fs.ReadFile(j.Plugin.FS, own.Source)
+	if err != nil || yaml.Unmarshal(content, &tables) != nil || tables == nil {
+		j.Report(policyReplaced, model.Pos{File: own.Source}, own.Path, "%s is replaced", own.Path)
+		return j.settingsFile(settings, nil)
 	}
 	for _, s := range settings {
 		table, ok := tables[s.table].(map[string]any)
@@ -102,9 +109,7 @@ func (j *job) settingsFile(settings []setting, own *model.File) string {
 			table[s.key] = s.value
 		}
 	}
-	var text strings.Builder
-	encoder := yaml.NewEncoder(&text)
-	encoder.SetIndent(2)
-	convert.Must(errors.Join(encoder.Encode(tables), encoder.Close()))
-	return text.String()
+	content, err = yaml.Marshal(tables)
+	convert.Must(err)
+	return string(content)
 }

@@ -3,6 +3,7 @@ package convert
 import (
 	"cmp"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
@@ -92,7 +93,12 @@ func (j *Job) Owner(item string) string {
 	if j.Plugin.Loose || strings.Contains(item, j.Plugin.Name) {
 		return ""
 	}
-	return Valid(j.Plugin.Name)
+	return strings.Map(func(r rune) rune {
+		if !unicode.IsPrint(r) {
+			return -1
+		}
+		return r
+	}, j.Plugin.Name)
 }
 
 // MenuDescription returns a command's description for a menu that searches those.

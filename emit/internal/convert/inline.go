@@ -44,9 +44,9 @@ func JudgeInline(p *model.Prompt, s model.Span, hasArguments bool) (v Verdict, o
 	v.Outside = err != nil || line.ReachesOutside()
 	// Within single quotes an argument is no unknown word to the shell parser.
 	reads := !v.Outside && shell.ReadOnly(s.Name) == nil && (!takesArguments || !strings.Contains(s.Name, "'"))
-	grants := func(command string) bool { return perm.Granted(perm.ParseAll(p.AllowedTools), perm.Bash(command)) }
-	v.Unasked = reads || grants(s.Name)
-	v.AnyWords = takesArguments && grants(s.Name) && grants(with("--any words"))
+	rules := perm.ParseAll(p.AllowedTools)
+	granted := len(rules) > 0 && perm.Granted(rules, perm.Bash(s.Name))
+	v.Unasked, v.AnyWords = reads || granted, granted && takesArguments && perm.Granted(rules, perm.Bash(with("--any words")))
 	return v, true
 }
 

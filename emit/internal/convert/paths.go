@@ -83,6 +83,18 @@ func (r *rendering) installed(s model.Span) string {
 	if s.Name == "." {
 		return r.full(r.UseRoot())
 	}
+	// A text that looks through all agents or skills is after those that the model can use.
+	for _, item := range r.Bundle.Items {
+		switch {
+		case s.Name == "skills" && item.Kind == model.KindSkill:
+			return r.full(path.Dir(path.Dir(item.Path)))
+		case s.Name == "agents" && item.Kind == model.KindAgent:
+			if ending := path.Ext(item.Path); ending != ".md" {
+				r.note("The files of agents here end in " + Code(ending) + ", not `.md`.")
+			}
+			return r.full(path.Dir(item.Path))
+		}
+	}
 	return r.full(r.locate(s.Name))
 }
 

@@ -49,7 +49,8 @@ func hasWords(name string) bool { return strings.ContainsAny(name, "-_") }
 func (r *rendering) spans() []model.Span {
 	text, spans := r.Text.Content, r.Text.Spans
 	for _, n := range r.renamed {
-		if r.Prompt != nil && n.source == r.Prompt.Ref() {
+		// Files beside skills are most of a plugin's text, and mostly about programs.
+		if n.source.Kind == model.KindSkill && (r.side || r.Prompt != nil && n.source == r.Prompt.Ref()) {
 			continue
 		}
 		fences, counted := 0, 0

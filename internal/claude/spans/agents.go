@@ -98,7 +98,7 @@ func (s *scanner) delegation() {
 			continue
 		}
 		several := strings.HasSuffix(noun, "s")
-		if (several || s.prompt != nil) && s.handsOver(start, end, several) && !s.inProgram(i) {
+		if (several || s.prompt != nil) && s.handsOver(start, end, several) && !s.followsCodeFence(i) {
 			s.add(model.SpanDelegation, start, end, "")
 			return
 		}

@@ -55,9 +55,12 @@ func (s *scanner) inBlock(i int) bool {
 
 // inProgram reports whether offset i is in a block of some programming language,
 // and not one of words for the reader.
-func (s *scanner) inProgram(i int) bool {
+func (s *scanner) inProgram(i int) bool { return s.followsCodeFence(i) && s.inBlock(i) }
+
+// followsCodeFence is a guess at inProgram that needs no parsing.
+func (s *scanner) followsCodeFence(i int) bool {
 	language, _ := s.fenceBefore(i)
-	return !oneOf(language, "", "text", "txt", "plain", "plaintext", "markdown", "md") && s.inBlock(i)
+	return !oneOf(language, "", "text", "txt", "plain", "plaintext", "markdown", "md")
 }
 
 func parseBlocks(content string) []block {

@@ -37,6 +37,7 @@ func (s *scanner) variable(i int) {
 
 func (s *scanner) argument(i int) {
 	end := s.skip(i+1, isWordByte)
+	backslashes := len(s.before(i)) - len(strings.TrimRight(s.before(i), `\`))
 	word, name, index := s.text[i+1:end], "", -1
 	switch declared := slices.Index(s.prompt.Arguments, word); {
 	case declared >= 0 && word != "" && !isDigit(word[0]):
@@ -49,11 +50,13 @@ func (s *scanner) argument(i int) {
 		}
 	case len(word) == 1 && isDigit(word[0]) && !s.isPrice(end) && !s.isCell(i) && !s.inAwkPrint(i):
 		index = int(word[0] - '0')
-	default:
+	case backslashes != 1 || !isDigit(s.at(i+1)): // even a price loses its backslash
 		return
 	}
-	if s.at(i-1) == '\\' && s.at(i-2) != '\\' {
+	if backslashes == 1 {
 		s.add(model.SpanEscape, i-1, end, s.text[i:end])
+	}
+	if backslashes%2 == 1 {
 		return
 	}
 	span := s.add(model.SpanArgument, i, end, name)

@@ -17,23 +17,22 @@ const (
 
 // markClaudes sets [model.Span.OfClaude]. The spans are in order.
 func (s *scanner) markClaudes(spans []model.Span) {
-	if !slices.ContainsFunc(spans, isName) {
-		return
-	}
 	mark := func(from, to int, accepts func(model.Span) bool) {
 		i, _ := slices.BinarySearchFunc(spans, from, func(span model.Span, from int) int { return span.Start - from })
 		for ; i < len(spans) && spans[i].Start < to; i++ {
 			spans[i].OfClaude = spans[i].OfClaude || accepts(spans[i])
 		}
 	}
-	for end := 0; ; {
-		n := strings.Index(s.text[end:], claudeCode)
-		if n < 0 {
-			return
+	for _, sign := range s.signs[signClaudeCode] {
+		i := max(0, sign-len("Claud"))
+		if len(spans) == 0 || !strings.HasPrefix(s.text[i:], claudeCode) {
+			continue
 		}
-		i := end + n
-		end = i + len(claudeCode)
+		end := i + len(claudeCode)
 		first, last := s.sentence(i)
+		if s.followsCodeFence(i) { // code is not wrapped
+			first, last = max(first, i-len(s.before(i))), min(last, end+len(s.after(end)))
+		}
 		clause := first + strings.LastIndexAny(s.text[first:i], ",;(|") + 1
 		opens := onlyLeadsIn(s.text[clause:i])
 		if !opens && !isPreposition(s.lastWord(i)) && !strings.HasPrefix(s.text[end:], "'s") {

@@ -28,6 +28,7 @@ const (
 	signLink
 	signParent
 	signDotClaude
+	signClaudeCode
 	signBackticks
 	signTildes
 	signCount
@@ -71,6 +72,7 @@ func patterns() [signCount]pattern {
 		signLink:        literal("]", "(:"),
 		signParent:      literal("../"),
 		signDotClaude:   literal(".cl"),
+		signClaudeCode:  literal("e C"),
 		signBackticks:   literal("```"),
 		signTildes:      literal("~~~"),
 	}

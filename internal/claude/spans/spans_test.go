@@ -68,7 +68,7 @@ var cases = []struct{ body, want string }{
 	{"=$B$3 A$1 $AB$1 US$2, but v$1 ABCD$1", "argument<$1>=1 argument<$1>=1"},
 	{"From $from to $to.", "argument<$from>=0 argument<$to>=1"},
 	{`\$1 \$ARGUMENTS \$to \$other`, `escape<\$1> escape<\$ARGUMENTS> escape<\$to>`},
-	{`\\$1`, "argument<$1>=1"},
+	{`\\$1 \\\$1 \$1.50 \\$10`, `argument<$1>=1 escape<\$1>`},
 	{"awk '{print $1}' f", ""},
 	{"awk '{s+=$1}' f", "argument<$1>=1"},
 	{"```sh\necho $1\n```", "argument<$1>=1?"},
@@ -119,6 +119,7 @@ var cases = []struct{ body, want string }{
 	{"Start `kit:critic` with your tool (the `Task` tool in Claude Code).", "agent<kit:critic>=agent/critic tool<Task>!"},
 	{"In Claude Code, run /kit:build; elsewhere run /build.", "slash</kit:build>=command/build! slash</build>=command/build"},
 	{"Type `/kit:build` (Claude Code) or Claude Code's WebFetch.", "slash</kit:build>=command/build! tool<WebFetch>!"},
+	{"```js\nuse(WebFetch,\n  about: 'help with Claude Code')\n```", "tool<WebFetch>"},
 	{"Use AskUserQuestion to offer to restart Claude Code.", "tool<AskUserQuestion>"},
 	{"# Claude Code\nWebFetch\n### In Claude Code\n\nWebFetch\n### Acme\nWebFetch", "tool<WebFetch> tool<WebFetch>! tool<WebFetch>"},
 	{"- **Claude Code:**\n  - WebFetch\n- **Acme:**\n  - WebFetch", "tool<WebFetch>! tool<WebFetch>"},
@@ -200,7 +201,7 @@ func FuzzSpans(f *testing.F) {
 
 func TestOnePassFindsEverySign(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	pieces := strings.Split("$|!|`|``|@|Task|Agent|agent|age|nt|s|S|kill|/|:|*|p_|.c|l|_| |tool|]|(|.|..|~~|a|Z|\xc3", "|")
+	pieces := strings.Split("$|!|`|``|@|Task|Agent|agent|age|nt|s|S|kill|/|:|*|p_|.c|l|e C|_| |tool|]|(|.|..|~~|a|Z|\xc3", "|")
 	var got [signCount][]int
 	var seen [signCount]bool
 	for range 3000 {

@@ -12,14 +12,19 @@ func Mentions(text, name string) iter.Seq[int] {
 	isMark := func(i int, marks string) bool {
 		return 0 <= i && i < len(text) && strings.IndexByte(marks, text[i]) >= 0
 	}
+	// A search is quickest from a byte that is rare, as these are beside a letter.
+	rare := max(0, strings.IndexAny(name, "_:-"))
 	return func(yield func(int) bool) {
-		for end := 0; name != ""; {
-			n := strings.Index(text[end:], name)
+		for from := min(rare, len(text)); name != ""; from++ {
+			n := strings.Index(text[from:], name[rare:])
 			if n < 0 {
 				return
 			}
-			start := end + n
-			end = start + len(name)
+			from += n
+			start, end := from-rare, from-rare+len(name)
+			if text[start:end] != name {
+				continue
+			}
 			goesOn := isWord(end) || isMark(end, "/") || isMark(end, ".:") && isWord(end+1)
 			if !isWord(start-1) && !isMark(start-1, "/.:@$#~<") && !goesOn && !yield(start) {
 				return

@@ -16,10 +16,10 @@ func described(header, body string) string {
 var writer = Made("kit", map[string]string{
 	"hooks/hooks.json":        Hooks(Hook{Event: "SessionStart", Command: "echo Load kit:tour with the Skill tool."}),
 	"agents/code-reviewer.md": described("", "TOLD-mine"),
-	"skills/tour/SKILL.md":    described("", "TOLD-tour <<sh .claude/skills/tour/run.sh>>"),
+	"skills/tour/SKILL.md":    described("", "TOLD-tour %%sh .claude/skills/tour/run.sh%%"),
 	"skills/tour/run.sh":      "echo ran >toured\n",
-	"commands/explain.md":     described("argument-hint: a b c\n", `<<[$ARGUMENTS] [$0] [$1] [$2] [\$1] [\\$1] [$5.00]>>`),
-	"commands/bare.md":        described("", "<<It costs $5."),
+	"commands/explain.md":     described("argument-hint: a b c\n", `%%[$ARGUMENTS] [$0] [$1] [$2] [\$1] [\\$1] [$5.00] [\$10]%%`),
+	"commands/bare.md":        described("", "%%It costs $5."),
 	"commands/panel.md":       described("", "Launch 4 agents in parallel. Then code-reviewer checks it. Ask with `AskUserQuestion` in Claude Code."),
 	"commands/look.md":        described("", "!`git log -1 --format=%s` !`git diff HEAD` !`cat $0`"),
 	"commands/make.md":        described("allowed-tools: Bash(sh:*)\n", "!`sh ${CLAUDE_PLUGIN_ROOT}/make.sh $ARGUMENTS`"),
@@ -30,7 +30,7 @@ var writer = Made("kit", map[string]string{
 func textScenarios() []Scenario {
 	return []Scenario{{
 		Name:    "text",
-		Plugins: []Plugin{Made("first", map[string]string{"agents/code-reviewer.md": described("", "TOLD-theirs"), "commands/plain.md": described("", "<<$ARGUMENTS>>")}), writer},
+		Plugins: []Plugin{Made("first", map[string]string{"agents/code-reviewer.md": described("", "TOLD-theirs"), "commands/plain.md": described("", "%%$ARGUMENTS%%")}), writer},
 		Files: map[string]string{
 			"work.txt": "old\n", "named.txt": "TOLD-named\n", "attached.txt": "TOLD-attached\n", "denied.txt": "TOLD-denied\n",
 			// The user's own rule, in each client's form.
@@ -48,7 +48,7 @@ func textScenarios() []Scenario {
 			playNames(r)
 		},
 		Want: map[string]string{
-			"arguments: placed":   `[a$&b$$c "x y"] [a$&b$$c] [x y] [$2] [$1] [\\x y] [$5.00]`,
+			"arguments: placed":   `[a$&b$$c "x y"] [a$&b$$c] [x y] [$2] [$1] [\\x y] [$5.00] [$10]`,
 			"arguments: appended": "true", "bare/model/TOLD-attached": "yes", "bang/file/ran": "",
 			"look/model/TOLD-change": "yes", "look/model/TOLD-named": "yes", "peek/model/TOLD-denied": "",
 			"make/file/made":       "--now|two words|",
@@ -82,10 +82,10 @@ func found(pattern, text string) string {
 }
 
 func playArguments(r *Run) {
-	r.Note("arguments: placed", found(`<<(.*)>>`, r.Command("explain", "explain", `a$&b$$c "x y"`).Text()))
-	r.Note("arguments: with no glue", found(`<<(.*)>>`, r.Command("plain", "plain", "a$$b").Text()))
+	r.Note("arguments: placed", found(`%%(.*)%%`, r.Command("explain", "explain", `a$&b$$c "x y"`).Text()))
+	r.Note("arguments: with no glue", found(`%%(.*)%%`, r.Command("plain", "plain", "a$$b").Text()))
 	text := r.Command("bare", "bare", "see @attached.txt").Text()
-	r.Note("arguments: appended", regexp.MustCompile(`<<It costs \$5\.\s+ARGUMENTS: see @attached.txt`).MatchString(text))
+	r.Note("arguments: appended", regexp.MustCompile(`%%It costs \$5\.\s+ARGUMENTS: see @attached.txt`).MatchString(text))
 	r.Command("bang", "bare", "!`touch ran`")
 }
 
@@ -105,7 +105,7 @@ func playNames(r *Run) {
 			}
 			return e2e.Skill(found("`kit:tour` is the skill `(.*)`", request.Text)), true
 		}),
-		e2e.Decide(func(request e2e.Request) (e2e.Step, bool) { return e2e.Shell(found(`<<(sh .*)>>`, request.Text)), true }))
+		e2e.Decide(func(request e2e.Request) (e2e.Step, bool) { return e2e.Shell(found(`%%(sh .*)%%`, request.Text)), true }))
 
 	first := r.Command("panel", "panel", "", e2e.Decide(func(request e2e.Request) (e2e.Step, bool) {
 		if isJudge { // its model picks the plugin's own from the list

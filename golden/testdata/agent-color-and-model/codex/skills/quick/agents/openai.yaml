@@ -1,2 +1,2 @@
 interface:
-  display_name: quick (agent-color-and-model)
+  display_name: "quick (agent-color-and-model)"

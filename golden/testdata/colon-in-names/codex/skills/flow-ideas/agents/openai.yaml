@@ -1,2 +1,2 @@
 interface:
-  display_name: flow-ideas (colon-in-names)
+  display_name: "flow-ideas (colon-in-names)"

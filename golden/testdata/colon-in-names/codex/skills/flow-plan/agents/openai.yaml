@@ -1,2 +1,2 @@
 interface:
-  display_name: flow-plan (colon-in-names)
+  display_name: "flow-plan (colon-in-names)"

@@ -1,2 +1,2 @@
 interface:
-  display_name: changelog-command (command-and-skill-same-name)
+  display_name: "changelog-command (command-and-skill-same-name)"

@@ -1,2 +1,2 @@
 interface:
-  display_name: changelog (command-and-skill-same-name)
+  display_name: "changelog (command-and-skill-same-name)"

@@ -1,2 +1,2 @@
 interface:
-  display_name: triage (commented-opencode-config)
+  display_name: "triage (commented-opencode-config)"

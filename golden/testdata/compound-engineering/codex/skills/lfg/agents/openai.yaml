@@ -1,4 +1,4 @@
 interface:
-  display_name: lfg (compound-starter)
+  display_name: "lfg (compound-starter)"
 policy:
   allow_implicit_invocation: false

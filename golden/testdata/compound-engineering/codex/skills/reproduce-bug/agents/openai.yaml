@@ -1,4 +1,4 @@
 interface:
-  display_name: reproduce-bug (compound-starter)
+  display_name: "reproduce-bug (compound-starter)"
 policy:
   allow_implicit_invocation: false

@@ -1,4 +1,4 @@
 interface:
-  display_name: update-project (compound-starter)
+  display_name: "update-project (compound-starter)"
 policy:
   allow_implicit_invocation: false

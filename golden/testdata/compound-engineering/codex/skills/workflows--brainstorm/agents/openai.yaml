@@ -1,4 +1,4 @@
 interface:
-  display_name: workflows:brainstorm (compound-starter)
+  display_name: "workflows:brainstorm (compound-starter)"
 policy:
   allow_implicit_invocation: false

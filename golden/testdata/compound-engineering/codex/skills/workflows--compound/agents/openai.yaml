@@ -1,4 +1,4 @@
 interface:
-  display_name: workflows:compound (compound-starter)
+  display_name: "workflows:compound (compound-starter)"
 policy:
   allow_implicit_invocation: false

@@ -1,4 +1,4 @@
 interface:
-  display_name: workflows:review (compound-starter)
+  display_name: "workflows:review (compound-starter)"
 policy:
   allow_implicit_invocation: false

@@ -1,4 +1,4 @@
 interface:
-  display_name: workflows:work (compound-starter)
+  display_name: "workflows:work (compound-starter)"
 policy:
   allow_implicit_invocation: false

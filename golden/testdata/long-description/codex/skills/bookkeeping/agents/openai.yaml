@@ -1,2 +1,2 @@
 interface:
-  display_name: bookkeeping (long-description)
+  display_name: "bookkeeping (long-description)"

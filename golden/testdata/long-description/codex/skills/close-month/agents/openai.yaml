@@ -1,2 +1,2 @@
 interface:
-  display_name: close-month (long-description)
+  display_name: "close-month (long-description)"

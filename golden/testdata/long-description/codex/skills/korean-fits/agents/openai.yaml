@@ -1,2 +1,2 @@
 interface:
-  display_name: korean-fits (long-description)
+  display_name: "korean-fits (long-description)"

@@ -1,2 +1,2 @@
 interface:
-  display_name: build (lookalike-text)
+  display_name: "build (lookalike-text)"

@@ -1,2 +1,2 @@
 interface:
-  display_name: tour (lookalike-text)
+  display_name: "tour (lookalike-text)"

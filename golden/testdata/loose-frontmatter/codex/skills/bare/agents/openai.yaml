@@ -1,2 +1,2 @@
 interface:
-  display_name: bare (loose-frontmatter)
+  display_name: "bare (loose-frontmatter)"

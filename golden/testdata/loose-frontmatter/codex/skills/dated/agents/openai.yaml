@@ -1,2 +1,2 @@
 interface:
-  display_name: dated (loose-frontmatter)
+  display_name: "dated (loose-frontmatter)"

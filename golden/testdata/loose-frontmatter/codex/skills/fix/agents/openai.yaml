@@ -1,2 +1,2 @@
 interface:
-  display_name: fix (loose-frontmatter)
+  display_name: "fix (loose-frontmatter)"

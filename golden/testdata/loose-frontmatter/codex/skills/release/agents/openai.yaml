@@ -1,2 +1,2 @@
 interface:
-  display_name: release (loose-frontmatter)
+  display_name: "release (loose-frontmatter)"

@@ -1,2 +1,2 @@
 interface:
-  display_name: unnamed (loose-frontmatter)
+  display_name: "unnamed (loose-frontmatter)"

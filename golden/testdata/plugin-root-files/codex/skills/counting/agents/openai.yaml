@@ -1,2 +1,2 @@
 interface:
-  display_name: counting (plugin-root-files)
+  display_name: "counting (plugin-root-files)"

@@ -1,2 +1,2 @@
 interface:
-  display_name: report (plugin-root-files)
+  display_name: "report (plugin-root-files)"

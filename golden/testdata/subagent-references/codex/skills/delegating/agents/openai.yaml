@@ -1,2 +1,2 @@
 interface:
-  display_name: delegating (crew)
+  display_name: "delegating (crew)"

@@ -1,2 +1,2 @@
 interface:
-  display_name: study (crew)
+  display_name: "study (crew)"

@@ -1,2 +1,2 @@
 interface:
-  display_name: git:move (toolbox)
+  display_name: "git:move (toolbox)"

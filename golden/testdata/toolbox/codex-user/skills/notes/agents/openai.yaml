@@ -1,2 +1,2 @@
 interface:
-  display_name: notes (toolbox)
+  display_name: "notes (toolbox)"

@@ -1,4 +1,4 @@
 interface:
-  display_name: Publish
+    display_name: Publish
 policy:
-  allow_implicit_invocation: false
+    allow_implicit_invocation: false

@@ -1,2 +1,2 @@
 interface:
-  display_name: research (toolbox)
+  display_name: "research (toolbox)"

@@ -1,2 +1,2 @@
 interface:
-  display_name: review (toolbox)
+  display_name: "review (toolbox)"

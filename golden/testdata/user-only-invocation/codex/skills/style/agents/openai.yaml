@@ -1,2 +1,2 @@
 interface:
-  display_name: style (user-only-invocation)
+  display_name: "style (user-only-invocation)"

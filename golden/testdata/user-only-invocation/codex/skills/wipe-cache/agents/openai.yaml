@@ -1,4 +1,4 @@
 interface:
-  display_name: wipe-cache (user-only-invocation)
+  display_name: "wipe-cache (user-only-invocation)"
 policy:
   allow_implicit_invocation: false

@@ -1,2 +1,2 @@
 interface:
-  display_name: greeting (bare)
+  display_name: "greeting (bare)"

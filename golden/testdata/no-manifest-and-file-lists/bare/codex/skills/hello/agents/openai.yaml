@@ -1,2 +1,2 @@
 interface:
-  display_name: hello (bare)
+  display_name: "hello (bare)"

@@ -1,2 +1,2 @@
 interface:
-  display_name: chosen (from-entry)
+  display_name: "chosen (from-entry)"

@@ -1,2 +1,2 @@
 interface:
-  display_name: pick (listed)
+  display_name: "pick (listed)"

@@ -1,2 +1,2 @@
 interface:
-  display_name: sorting (listed)
+  display_name: "sorting (listed)"
