@@ -1,6 +1,11 @@
 version: 2
 project_name: ceconv
 
+# The programs that ceconv pack puts in a package, for every platform.
+before:
+  hooks:
+    - go run ./cmd/build-runtime -whole -version v{{ .Version }} runtime
+
 builds:
   - main: ./cmd/ceconv
     env: [CGO_ENABLED=0]
@@ -11,11 +16,17 @@ builds:
     mod_timestamp: "{{ .CommitTimestamp }}"
 
 archives:
-  - formats: [tar.gz]
+  - id: ceconv
+    formats: [tar.gz]
     format_overrides:
       - goos: windows
         formats: [zip]
-    files: [LICENSE, README.md, docs, plugins]
+    files: [LICENSE, README.md, docs, plugins, .claude-plugin, "runtime/*/ceconv-hooks*"]
+  - id: runtime
+    meta: true
+    formats: [tar.gz]
+    name_template: "{{ .ProjectName }}_{{ .Version }}_runtime"
+    files: [LICENSE, "runtime/*/*"]
 
 checksum:
   name_template: checksums.txt

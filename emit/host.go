@@ -30,6 +30,9 @@ type Host struct {
 	// New returns the target that writes loose files into the host's root.
 	New func(Settings) (Target, error)
 
+	// Package, if it is not nil, returns the target that makes the host's native package.
+	Package func(Settings) (Packer, error)
+
 	// Gains, if it is not nil, returns what a bundle allows beyond the version of
 	// the plugin that is installed in a root, and that [Bundle.Effects] do not
 	// show, such as an agent's new tools. An update asks the user about these.
@@ -78,6 +81,9 @@ type Layout struct {
 
 	// Owned lists the folders in which a plugin may own files.
 	Owned []string
+
+	// Packaged lists the folders, from a package's top, in which the package has files beside its own folder.
+	Packaged []string
 
 	// Components lists the folders in which the user's own items are. Their
 	// names are taken.
@@ -155,6 +161,7 @@ const (
 	MergeValues Merge = iota // one value for each key in a table
 	MergeHooks               // hook groups, appended to the lists in a table
 	MergeLines               // a set of lines, as in .gitignore
+	MergeAny                 // values and elements of lists at any key, as in a package's manifest
 )
 
 // A Table is one of the keys at the top of a [Config].

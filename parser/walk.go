@@ -17,6 +17,8 @@ type walker struct {
 	open  []string // the real names of the folders being listed
 	count int
 	size  int64
+
+	packed map[string]bool // what ceconv pack wrote
 }
 
 // walk fills the plugin's Files from the folder whose real name is dir.
@@ -40,10 +42,11 @@ func (w *walker) folder(name, source string) error {
 	if err != nil {
 		w.add(cannotRead(w.pos(name).File, err))
 	}
+	w.hidePackage(name, source, items)
 	w.open = append(w.open, source)
 	defer func() { w.open = w.open[:len(w.open)-1] }()
 	for _, it := range items {
-		if child := join(name, it.name); w.belongs(child, it.name) {
+		if child := join(name, it.name); !w.packed[child] && w.belongs(child, it.name) {
 			if err := w.visit(child, it); err != nil {
 				return err
 			}

@@ -1,7 +1,7 @@
 // Package codex converts plugins for Codex.
 //
-// The output is loose files, not a Codex plugin, which could hold no agents and
-// would need an install step for each user.
+// A conversion writes loose files, since a Codex plugin can hold no agents and needs an
+// install step for each user. Only ceconv pack makes a plugin, from those same files.
 package codex
 
 import (
@@ -23,8 +23,10 @@ func (Target) Name() string { return "codex" }
 func (Target) Items(p *model.Plugin, o emit.Options) []emit.Item { return rewrite.Items(&codex, p, o) }
 
 // Emit implements [emit.Target].
-func (Target) Emit(p *model.Plugin, o emit.Options) *emit.Bundle {
-	j := &job{Job: convert.Start(&codex, p, o)}
+func (Target) Emit(p *model.Plugin, o emit.Options) *emit.Bundle { return emitAs(&codex, p, o) }
+
+func emitAs(d *emit.Dialect, p *model.Plugin, o emit.Options) *emit.Bundle {
+	j := &job{Job: convert.Start(d, p, o)}
 	if o.UserRoot == "" {
 		j.Bundle.Next = append(j.Bundle.Next, "Start Codex in the project and trust it when asked: until then only skills load, and no agent, hook or server.")
 	}

@@ -9,7 +9,7 @@ import (
 // differences lists what Codex cannot do as Claude Code does.
 func differences() []emit.Difference {
 	return convert.Differences("Codex", hookAnswers, hookFailures, hookSpawn, hookOutput, hookAsync, hookMCPName, hookNotices,
-		hookCompact, hookEnvFile, hookQuiet, hookSessionID, hookOutsideGit, hookWorktree, textInline, textArguments, limitWeb, limitReads,
+		hookCompact, hookEnvFile, hookQuiet, hookSessionID, hookOutsideGit, hookWorktree, textInline, packageInline, textArguments, limitWeb, limitReads,
 		setupAsk, setupAllow, setupSize, setupWeb)
 }
 
@@ -74,6 +74,10 @@ var (
 		Why: "Codex changes nothing in a skill's text. A hook sends the output beside it, but since hooks run outside the sandbox, " +
 			"only for commands that just read the project. The model is told to run the others, and all of them until you have reviewed the hook.",
 		Fix: "Review the hook with /hooks, which saves the model a step."}
+	packageInline = emit.Difference{Rule: "package-inline", Severity: model.Note, Part: "Commands",
+		Claude: "Inline commands are expanded however the plugin was installed.",
+		Why:    "In Codex that takes a hook, and the package of a plugin with no hooks or limits carries no program to run one. The model is told to run them.",
+		Fix:    "Nothing."}
 	textArguments = emit.Difference{Rule: "text-placeholders", Part: "Commands",
 		Claude: "Arguments replace their placeholders, and a file named with @ is attached.",
 		Why:    "Codex changes nothing in a skill's text, so a line at its top tells the model what each placeholder stands for, and to read such files.",

@@ -17,6 +17,7 @@ func Host() emit.Host {
 			Variable: "CODEX_HOME", Flag: "codex-home",
 			Owned:          []string{"agents", "skills", "rules"},
 			Components:     []emit.Folder{{Kind: model.KindAgent, Path: "agents", Ext: ".toml"}, {Kind: model.KindSkill, Path: "skills"}},
+			Packaged:       []string{".agents"},
 			OtherSkills:    []string{".agents/skills"},
 			PrefixesSkills: true,
 			Configs: []emit.Config{{
@@ -37,6 +38,7 @@ func Host() emit.Host {
 		},
 		Gains:       gains,
 		Differences: differences(),
+		Package:     func(emit.Settings) (emit.Packer, error) { return packer{}, nil },
 		New:         func(emit.Settings) (emit.Target, error) { return Target{}, nil },
 	}
 }

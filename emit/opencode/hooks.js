@@ -12,7 +12,7 @@ import { isMainThread } from "node:worker_threads"
 /**
  * @typedef {Record<string, any>} Json OpenCode's own objects
  * @typedef {{event: string, builtin?: string, tools?: string, onFailure?: string, async?: boolean, advisory?: boolean}} Handler
- * @typedef {{dir: string, plugin: string, project?: boolean, handlers: Handler[]}} Plugin
+ * @typedef {{dir: string, plugin: string, project?: boolean, handlers: Handler[], runtimes?: string[]}} Plugin
  * @typedef {{decision?: string, reason?: string, refusal?: string, args?: Json, output?: string, context?: string,
  *   message?: string, halt?: string, env?: Record<string, string>}} Reply
  * @typedef {{tool: string, args: Json, context?: string, allowed?: boolean, refusal?: string,
@@ -173,7 +173,7 @@ class Bridge {
     const root = sessions.get(s.root) ?? s
     const { news, restart } = root
     Object.assign(root, { news: {}, restart: false })
-    return callRuntime(findRuntimes(this.project), {
+    return callRuntime([...new Set(this.plugins.flatMap((p) => p.runtimes ?? [])), ...findRuntimes(this.project)], {
       hook_event_name: event,
       session_id: s.root,
       cwd: this.directory,
@@ -558,9 +558,10 @@ const readPlugin = () => {
   }
 }
 
-/** @param {{client: Json, directory: string, worktree: string}} context */
-export default async ({ client, directory, worktree }) => {
-  const plugin = readPlugin()
+/** @param {{client: Json, directory: string, worktree: string}} context
+ * @param {{runtimes?: string[]}} [packed] the programs that a package carries */
+export default async ({ client, directory, worktree }, packed) => {
+  const plugin = { ...readPlugin(), runtimes: packed?.runtimes }
   const project = plugin.project ? path.dirname(root) : worktree === path.parse(worktree).root ? directory : worktree
   const found = shared.instances.get(client)
   const bridge = found && found.version >= VERSION ? found : new Bridge(client, directory, project)

@@ -79,6 +79,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.hookCommand(),
 		a.stateCommand(),
 		a.validateCommand(),
+		a.packCommand(),
 	)
 	return root
 }

@@ -39,6 +39,7 @@ type Data struct {
 	Inline   []Inline          `json:"inline,omitempty"`
 	Env      map[string]string `json:"env,omitempty"` // the plugin's settings; "${NAME}" expands
 	Names    []Name            `json:"names,omitempty"`
+	Packed   *Packed           `json:"packed,omitempty"`
 
 	// Private lists the variables that come from the user's own store. A handler
 	// gets those that it or Env names.

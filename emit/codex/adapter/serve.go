@@ -42,13 +42,17 @@ func (Adapter) Serve(ctx context.Context, runner *bridge.Runner, args []string, 
 	started, _ := os.Getwd()
 	r.Begin(in, cmp.Or(started, in.Cwd))
 	p, err := r.Load(dir)
+	learnSkills(p)
+	roleErr := findRole(p, in)
 	switch words[0] {
+	case hookdata.PackedWord:
+		return introduce(p, in).JSON(in.Event), nil
 	case hookdata.CheckWord: // in version 1, each plugin has its own check
 		return nil, err
 	case hookdata.InlineWord: // a plugin that cannot be read has none
 		return r.inline(ctx, p, in).JSON(in.Event), nil
 	case hookdata.LimitsWord:
-		return forCodex(bridge.Verdict{Result: r.limit(p, err, *in)}, hook.PreToolUse).JSON(in.Event), nil
+		return forCodex(bridge.Verdict{Result: r.limit(p, cmp.Or(err, roleErr), *in)}, hook.PreToolUse).JSON(in.Event), nil
 	}
 	h, wordsErr := hookdata.ParseWords(words)
 	j := bridge.Job{Handler: h, Plugin: p}
@@ -61,6 +65,7 @@ func (Adapter) Serve(ctx context.Context, runner *bridge.Runner, args []string, 
 		ctx, cancel := context.WithTimeout(ctx, Timeout(h)-300*time.Millisecond)
 		defer cancel()
 		v = r.run(ctx, j, *in)
+		v.UpdatedInput = withoutRole(p, v.UpdatedInput)
 	}
 	v.Result = r.CapStops(v.Result, in, append(h.Words(), p.Dir)...)
 	return forCodex(v, h.Event).JSON(in.Event), nil

@@ -52,7 +52,7 @@ func (responsesAPI) Calls(step e2e.Step, r e2e.Request) []e2e.Reply {
 				"cmd": step.Text, "login": false, "sandbox_permissions": "require_escalated", "justification": "test",
 			}}}
 		}
-		return shell(step.Text)
+		return shell(withFolder(step.Text, r))
 	case e2e.MCPStep:
 		return []e2e.Reply{{Tool: strings.ReplaceAll("mcp__"+step.Server+"."+step.Target, "-", "_"), Input: step.Input}}
 	case e2e.ReadStep:
@@ -60,6 +60,9 @@ func (responsesAPI) Calls(step e2e.Step, r e2e.Request) []e2e.Reply {
 	case e2e.SkillStep:
 		return cat(skillFiles(r)[step.Target])
 	case e2e.DelegateStep:
+		if step.Packed {
+			return spawnRole(step, r)
+		}
 		return []e2e.Reply{{Tool: "collaboration.spawn_agent", Input: object{
 			"agent_type": step.Target, "task_name": fmt.Sprint("task_", len(r.Outputs)), "message": step.Text, "fork_turns": "none",
 		}}}

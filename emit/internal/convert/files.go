@@ -43,13 +43,12 @@ func (j *Job) survey() bundled {
 		if b.components[f.Path] != nil || b.skillOf(f.Path) != nil || f.Path[0] == '.' {
 			continue
 		}
-		upper := strings.ToUpper(f.Path)
 		switch {
 		case strings.Contains(f.Path, "/"):
 			b.shared = true
-		case strings.HasPrefix(upper, "LICEN"), strings.HasPrefix(upper, "NOTICE"), strings.HasPrefix(upper, "COPYING"):
-			b.single = append(b.single, f.Path) // licences ask to go with every copy
-		case !strings.HasSuffix(upper, ".MD"):
+		case IsLicence(f.Path):
+			b.single = append(b.single, f.Path)
+		case !strings.EqualFold(path.Ext(f.Path), ".md"):
 			b.shared = true
 		}
 	}

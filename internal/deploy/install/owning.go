@@ -33,6 +33,9 @@ func (d *Destination) mayOwnFile(name string) bool {
 // mayOwnEntry reports whether a record may own the entry.
 func (d *Destination) mayOwnEntry(e OwnedEntry) bool {
 	kind := d.configKind(e.File)
+	if kind.Merge == emit.MergeAny {
+		return len(e.Key) > 0
+	}
 	if kind.Name == "" || e.Append != (kind.Merge == emit.MergeHooks) {
 		return false
 	}

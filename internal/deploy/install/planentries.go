@@ -37,14 +37,14 @@ func (p *Plan) planEntries() error {
 	}
 	// Removals come first: a permission's table of patterns may give way to a word.
 	for _, s := range slots {
-		if len(s.wants) == 0 && s.config.kind.Merge != emit.MergeHooks {
+		if len(s.wants) == 0 && !s.isList() {
 			p.planUnwantedValue(s)
 			p.pruneTables(s, 2)
 		}
 	}
 	found := p.foundTables(slots)
 	for _, s := range slots {
-		if s.config.kind.Merge == emit.MergeHooks {
+		if s.isList() {
 			err = p.planHooks(s)
 		} else if len(s.wants) > 0 {
 			err = p.planValue(s)

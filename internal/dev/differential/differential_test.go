@@ -17,6 +17,7 @@ func scenarios() []Scenario {
 	return slices.Concat(
 		liveScenarios(),
 		guardScenarios(),
+		packageScenarios(),
 		inputScenarios(),
 		answerScenarios(),
 		edgeScenarios(),

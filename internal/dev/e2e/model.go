@@ -139,7 +139,7 @@ func (m *scriptedModel) begin(s *script, r Request) {
 			return
 		}
 	}
-	switch step.Kind {
+	switch step = m.project.inPackage(step); step.Kind {
 	case WriteStep, EditStep, ReadStep:
 		step.Target = m.project.Path(step.Target)
 	case DelegateStep:

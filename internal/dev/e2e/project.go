@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/ceconv/ceconv/internal/dev/testenv"
+	"github.com/ceconv/ceconv/model"
 )
 
 // Project is a scratch git repository and home for one client. Set its fields
@@ -33,7 +34,8 @@ type Project struct {
 	Away      bool     // leave prompts for a plugin to answer, where one can
 	Untrusted bool     // the user has not trusted the project, where the client asks that
 
-	t testing.TB
+	t      testing.TB
+	packed map[model.Ref]string // the names in an installed package, by the short ones
 }
 
 // NewProject returns an empty project, or skips the test if the client cannot

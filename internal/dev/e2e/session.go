@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/ceconv/ceconv/model"
 )
 
 // Session is a running client that takes any number of prompts. It ends with
@@ -55,6 +57,7 @@ func (s *Session) Prompt(text string, steps ...Step) Result {
 // invoke it. Claude Code's prefix may be left out.
 func (s *Session) Command(name, args string, steps ...Step) Result {
 	s.t.Helper()
+	name, _ = s.project.packedName(name, model.KindCommand, model.KindSkill)
 	return s.turn(steps, func() { s.conn.Open(); s.conn.Command(name, args) })
 }
 

@@ -14,6 +14,7 @@ type Step struct {
 	Text, Old      string
 	Plugin, Server string // of an MCP tool
 	Privileged     bool   // the command must leave any sandbox
+	Packed         bool   // its target is in a native package
 	Input          any
 
 	steps  []Step

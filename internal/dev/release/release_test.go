@@ -3,6 +3,7 @@
 package release
 
 import (
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -12,6 +13,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/ceconv/ceconv/internal/dev/runtimes"
 	"github.com/ceconv/ceconv/internal/dev/testenv"
 )
 
@@ -61,7 +63,16 @@ func TestInstallFromAnArchive(t *testing.T) {
 	ldflags := strings.ReplaceAll(config.Builds[0].Ldflags[0], "{{ .Version }}", "1.2.3")
 	run(t, testenv.Root(t), goEnv(), "go", "build", "-ldflags", ldflags, "-o", built, config.Builds[0].Main)
 	archive := filepath.Join(built, "ceconv_"+runtime.GOOS+".tar.gz")
-	run(t, built, nil, append([]string{tar, "-czf", archive, "ceconv", "-C", testenv.Root(t)}, config.Archives[0].Files...)...)
+	argv, builds := []string{tar, "-czf", archive, "ceconv"}, filepath.Dir(runtimes.Folder(t))
+	for _, pattern := range config.Archives[0].Files {
+		from := testenv.Root(t)
+		if strings.HasPrefix(pattern, "runtime/") { // a release builds these first
+			from = builds
+		}
+		names, _ := fs.Glob(os.DirFS(from), pattern)
+		argv = append(append(argv, "-C", from), names...)
+	}
+	run(t, built, nil, argv...)
 	run(t, unpacked, nil, tar, "-xzf", archive)
 
 	program := filepath.Join(unpacked, "ceconv")
@@ -69,6 +80,12 @@ func TestInstallFromAnArchive(t *testing.T) {
 		t.Errorf("--version prints %q", out)
 	}
 	convertsAPlugin(t, program, filepath.Join(unpacked, "plugins", "compound-engineering"))
+
+	// It finds the runtime for every platform beside itself.
+	plugin := testenv.WriteFiles(t, testenv.TempDir(t), map[string]string{"hooks/hooks.json": `{"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "true"}]}]}}`})
+	if out := run(t, plugin, testenv.NewHome(t).Env(), program, "pack", "."); !strings.Contains(out, "darwin-amd64") || !strings.Contains(out, "windows-arm64") {
+		t.Errorf("pack prints %s", out)
+	}
 }
 
 // clone returns a clone, by URL, of a fresh repository of the work tree, so
@@ -88,6 +105,12 @@ func TestInstallFromAGitURL(t *testing.T) {
 	checkout, bin := clone(t), testenv.TempDir(t)
 	run(t, checkout, goEnv("GOBIN="+bin), "go", "install", "./cmd/ceconv")
 	convertsAPlugin(t, filepath.Join(bin, "ceconv"), filepath.Join(checkout, "plugins", "compound-engineering"))
+
+	// The repository is a marketplace of all its plugins.
+	plugins, _ := filepath.Glob(filepath.Join(checkout, "plugins", "*", ".claude-plugin"))
+	if out := run(t, bin, testenv.NewHome(t).Env(), "./ceconv", "list", "file://"+filepath.ToSlash(checkout)); len(plugins) == 0 || strings.Count(out, "\n") < len(plugins) || !strings.Contains(out, "compound-starter") {
+		t.Errorf("of %d plugins, it lists:\n%s", len(plugins), out)
+	}
 }
 
 func TestAnOutsideModuleUsesTheLibrary(t *testing.T) {

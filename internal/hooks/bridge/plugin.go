@@ -47,6 +47,8 @@ func (p *Plugin) root() string { return filepath.Dir(filepath.Dir(p.Dir)) }
 func (p *Plugin) files() string {
 	if p.Version == 1 {
 		return filepath.Join(p.Dir, "files")
+	} else if dir := p.workingCopy(); dir != "" {
+		return dir
 	}
 	return filepath.Join(p.root(), layout.Files(p.Plugin))
 }

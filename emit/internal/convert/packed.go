@@ -1,0 +1,35 @@
+package convert
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"github.com/ceconv/ceconv/emit"
+	"github.com/ceconv/ceconv/internal/base/jsontext"
+	"github.com/ceconv/ceconv/internal/base/layout"
+	"github.com/ceconv/ceconv/internal/hookdata"
+)
+
+// EditHookData changes the runtime's data file in a packed bundle, if it has one.
+func EditHookData(p emit.Packed, edit func(*hookdata.Data)) {
+	name := layout.Plugin(p.Name) + "/" + hookdata.DataFile
+	if i := slices.IndexFunc(p.Bundle.Files, func(f emit.File) bool { return f.Path == name }); i >= 0 {
+		var data hookdata.Data
+		Must(json.Unmarshal([]byte(p.Bundle.Files[i].Content), &data))
+		edit(&data)
+		p.Bundle.Files[i].Content = string(jsontext.File(data))
+	}
+}
+
+// ItemRecord returns as much of an install record as hooks read. No installer writes one for a package.
+func ItemRecord(p emit.Packed) emit.File {
+	return emit.File{Path: layout.Record(p.Name), Content: string(jsontext.File(map[string]any{"items": p.Bundle.Items}))}
+}
+
+// IsLicence reports whether a path in a plugin is that of its licence, which asks to go with every copy.
+func IsLicence(name string) bool {
+	upper := strings.ToUpper(name)
+	return !strings.Contains(name, "/") &&
+		(strings.HasPrefix(upper, "LICEN") || strings.HasPrefix(upper, "NOTICE") || strings.HasPrefix(upper, "COPYING"))
+}

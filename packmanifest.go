@@ -1,0 +1,120 @@
+package ceconv
+
+import (
+	"bytes"
+	"encoding/json"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/ceconv/ceconv/emit"
+	"github.com/ceconv/ceconv/internal/base/filename"
+	"github.com/ceconv/ceconv/internal/base/gitignore"
+	"github.com/ceconv/ceconv/internal/base/jsontext"
+	"github.com/ceconv/ceconv/internal/base/layout"
+	"github.com/ceconv/ceconv/internal/deploy/source"
+	"github.com/ceconv/ceconv/model"
+)
+
+// What the packages of all hosts share: package.json, and what git must be told.
+
+func (k *packing) readManifest() error {
+	text, err := k.dest.Unowned(emit.PackageManifest)
+	if err != nil || len(bytes.TrimSpace(text)) == 0 {
+		return err
+	}
+	var tidy bytes.Buffer
+	if err = json.Unmarshal(text, &k.release.Manifest); err == nil {
+		err = json.Indent(&tidy, bytes.TrimSpace(text), "", "  ")
+	}
+	if err != nil {
+		return model.Diagnostic{
+			Rule: "bad-config", Pos: model.Pos{File: filepath.Join(k.Output, emit.PackageManifest)}, What: "the file is not plain JSON: " + err.Error(),
+			Why: "The hosts read it as npm does, which allows no comment and no trailing comma.", Fix: "Correct the file, and run the command again.",
+		}
+	}
+	k.manifest = append(tidy.Bytes(), '\n')
+	return nil
+}
+
+// restoreManifest gives a bundle's copies of the output's own package.json only the
+// author's keys, so that the second run copies what the first did.
+func (k *packing) restoreManifest(p *Plugin, b *emit.Bundle) {
+	for i, f := range b.Files {
+		if f.FS != nil && path.Base(f.Source) == emit.PackageManifest && p.isLocal() &&
+			filename.Real(filepath.Dir(p.Locate(f.Source))) == filename.Real(k.Output) {
+			b.Files[i].Content = string(k.manifest)
+		}
+	}
+}
+
+// manifestEntries adds to a host's entries what any package needs and the author has not given.
+func (k *packing) manifestEntries(dir string, own []emit.Entry) []emit.Entry {
+	if len(own) == 0 {
+		return nil
+	}
+	var common emit.Package
+	authors := k.release.Manifest
+	if authors["name"] == nil {
+		common.Set(jsontext.Line(k.release.Name), "name")
+	}
+	if authors["version"] == nil {
+		common.Set(jsontext.Line(semanticVersion(k.version)), "version")
+	}
+	entries := append(common.Entries, own...)
+	if authors == nil || authors["files"] != nil { // a new list would take the author's own files out of their package
+		entries = append(entries, emit.Entry{File: emit.PackageManifest, Key: []string{"files"}, Value: jsontext.Line(dir), Append: true})
+	}
+	return entries
+}
+
+// semanticVersion returns a version if npm accepts it, and else "0.0.0".
+func semanticVersion(version string) string {
+	core, _, _ := strings.Cut(strings.Replace(version, "+", "-", 1), "-")
+	parts := strings.Split(core, ".")
+	if len(parts) != 3 || slices.ContainsFunc(parts, func(n string) bool { return n == "" || strings.Trim(n, "0123456789") != "" }) {
+		return "0.0.0"
+	}
+	return version
+}
+
+// installURL returns a repository's address in a form that users can fetch without a key.
+func installURL(remote source.Remote) string {
+	if remote.URL == "" || remote.Dir != "" && remote.Dir != "." || !source.IsURL(remote.URL) {
+		return "https://HOST/OWNER/REPOSITORY.git"
+	}
+	if _, rest, ssh := strings.Cut(remote.URL, "git@"); ssh {
+		return "https://" + strings.Replace(rest, ":", "/", 1)
+	}
+	return remote.URL
+}
+
+const packageNotice = "# Generated packages\n\n`ceconv pack` wrote this folder from the Claude Code plugin's own files. Commit all of it.\n" +
+	"Do not edit it: change the plugin, and run `ceconv pack` again.\n"
+
+// keepInGit makes git take every file of a package byte for byte, whatever the
+// repository's rules and the plugin's own say.
+func keepInGit(b *emit.Bundle) {
+	const takeAll = "# Written by ceconv: a package needs all of its files.\n!*\n"
+	b.Files = append(b.Files, emit.File{Path: layout.PackageMarker, Content: packageNotice},
+		emit.File{Path: layout.Own + "/" + gitignore.File, Content: takeAll}, emit.File{Path: layout.Own + "/" + attributesFile, Content: asWritten})
+	slices.SortFunc(b.Files, func(x, y emit.File) int { return strings.Compare(x.Path, y.Path) })
+	own := map[string]int{} // the plugins' own ignore files, by folder
+	for i, f := range b.Files {
+		switch dir, base := path.Split(f.Path); {
+		case f.Source == "":
+		case base == attributesFile:
+			b.Files[i].Content = textOf(f) + "\n" + asWritten
+		case base == gitignore.File:
+			own[path.Clean(dir)] = i
+		}
+	}
+	for dir, i := range own {
+		text := textOf(b.Files[i])
+		tree := gitignore.New(func(at string) string { return map[string]string{dir: text}[at] })
+		if slices.ContainsFunc(b.Files, func(f emit.File) bool { return strings.HasPrefix(f.Path, dir+"/") && tree.Ignores(f.Path, false) }) {
+			b.Files[i].Content = text + "\n" + takeAll
+		}
+	}
+}
