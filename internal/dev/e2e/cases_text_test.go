@@ -124,7 +124,7 @@ func TestCaseLooseFrontmatter(t *testing.T) {
 		Contains(t, v.Descriptions["agent/reviewer"], "Context: a pull request is open")
 		Contains(t, v.Descriptions["skill/release"], "Ships: tags, notes and uploads")
 		Contains(t, v.Descriptions[command+"bare"], "Tidy the imports")
-		if got := v.Descriptions[command+"dated"]; got != "2024" {
+		if got := v.Descriptions[command+"dated"]; !strings.HasSuffix(" "+got, " 2024") { // a menu may put more before it
 			t.Errorf("dated is described as %q", got)
 		}
 

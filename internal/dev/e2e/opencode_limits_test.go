@@ -32,7 +32,7 @@ func TestOpenCodeGivesAPluginNoMoreThanItHad(t *testing.T) {
 	p.Add(kit, "-o", p.Path("app"))
 	s := p.Start()
 
-	Contains(t, s.Command("go", "41").Text(), "A (run `touch denied`", "B (run `touch asked`", "C  D (run `touch nobody`", "E old F 42 G (run")
+	Contains(t, s.Command("go", "41").Text(), "A (run `touch denied`", "B (run `touch asked`", "C (Bash completed with no output) D (run `touch nobody`", "E old F 42 G (run")
 	Contains(t, s.Command("go", "1; echo 2").Text(), "E old F (run `expr 1; echo 2 + 1`")
 	Contains(t, s.Command("away", "").Text(), "FORKED old")
 	if p.Exists("app/denied") || p.Exists("app/asked") || p.Exists("app/nobody") || !p.Exists("app/allowed") {

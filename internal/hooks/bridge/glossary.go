@@ -46,13 +46,13 @@ func (r *Runner) glossary(p *Plugin, text string) string {
 	}
 	for _, n := range p.Names {
 		short, meaning := shortName(p, n.Claude), "the "+string(n.Kind)+" `"+n.Host+"`"
-		if n.Kind == model.KindServer {
+		if n.Kind == model.KindServer && r.dialect.MCPTool != nil {
 			for _, tool := range mcpTools(text, "mcp__"+n.Claude+"__") {
 				now := r.dialect.MCPTool(n.Host, tool)
 				add("mcp__"+n.Claude+"__"+tool, now, "the tool `"+now+"`")
 			}
 			continue
-		} else if !strings.Contains(text, short) {
+		} else if n.Kind == model.KindServer || !strings.Contains(text, short) {
 			continue
 		}
 		add(n.Claude, n.Host, meaning)
@@ -65,7 +65,7 @@ func (r *Runner) glossary(p *Plugin, text string) string {
 		}
 	}
 	for _, t := range toolset.All {
-		if !namesTool(text, t.Name) {
+		if r.dialect.ToolFor == nil || !namesTool(text, t.Name) {
 			continue
 		}
 		if now := r.dialect.ToolFor(t.Name); now == "" && t.Instead != "" {
