@@ -67,6 +67,9 @@ type Tool struct {
 	// Claude Code: it is a Write or an Edit for each file.
 	Patch string
 
+	// Output, if it is not nil, takes out what the host adds to the tool's own output.
+	Output func(string) string
+
 	// Partial marks a tool that does only a little of what Claude Code's does.
 	Partial bool
 }

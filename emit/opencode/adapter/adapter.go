@@ -29,8 +29,8 @@ var dialect = hookdata.Dialect{
 	Events: []string{hook.PreToolUse, hook.PostToolUse, hook.PostToolUseFailure, hook.PermissionRequest, hook.UserPromptSubmit,
 		hook.SessionStart, hook.SessionEnd, hook.Stop, hook.SubagentStart, hook.SubagentStop, hook.PreCompact, hook.Notification},
 	Tools: []hookdata.Tool{
-		{Name: "bash", Claude: "Bash"},
-		{Name: "read", Claude: "Read", Args: [][2]string{{"filePath", "file_path"}}},
+		{Name: "bash", Claude: "Bash", Output: commandOutput},
+		{Name: "read", Claude: "Read", Args: [][2]string{{"filePath", "file_path"}}, Output: fileContent},
 		{Name: "write", Claude: "Write", Args: [][2]string{{"filePath", "file_path"}}},
 		{Name: "edit", Claude: "Edit", Args: [][2]string{
 			{"filePath", "file_path"}, {"oldString", "old_string"}, {"newString", "new_string"}, {"replaceAll", "replace_all"}}},

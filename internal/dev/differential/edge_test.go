@@ -77,5 +77,20 @@ func edgeScenarios() []Scenario {
 		},
 		Want:    map[string]string{"hook/model/TOLD-no-reading": "yes", "limit/agent/TOLD-plain": "", "limit/steps": "1 (1)"},
 		Excuses: map[string][]string{"hook-tool": {"hook/model/*"}, "agent-read-limit": {"limit/agent/TOLD-plain"}},
+	}, {
+		// The tools that Codex lacks, and a patch where the others have an edit.
+		Name:    "other-tools",
+		Clients: func() []e2e.Client { return []e2e.Client{"opencode-patch"} },
+		Plugins: []Plugin{
+			Stops(), Witness("UserPromptSubmit", "PreToolUse:Read|Skill|Write|Edit", "PostToolUse:Read|Skill|Write|Edit", "PostToolUseFailure:Read"),
+			Made("kit", map[string]string{"skills/notes/SKILL.md": "---\ndescription: Notes.\n---\nTOLD-skill\n"}),
+		},
+		Files: files,
+		Play: func(r *Run) {
+			r.Prompt("tools", "two\nlines ", e2e.Read("plain.txt"), e2e.Skill("notes"), e2e.Write("new.txt", "one\n"), e2e.Edit("new.txt", "one", "two"))
+			r.Command("skill", "notes", `a "b c"`)
+		},
+		Want:    map[string]string{"tools/model/TOLD-skill": "yes", "tools/hook/PostToolUse:Read#1": "ran", "skill/model/TOLD-skill": "yes"},
+		Excuses: map[string][]string{"hook-input": Details()},
 	}}
 }

@@ -42,7 +42,19 @@ func guardScenarios() []Scenario {
 	below.Name = "guard-below-no-git"
 	below.Project = Kind{Before: func(r *Run) { NoGit.Before(r); Subfolder.Before(r) }}
 	below.Excuses = map[string][]string{"hook-outside-git": {"*"}}
-	return append(all, below)
+	everywhere := below
+	everywhere.Name, everywhere.Install, everywhere.Excuses = "guard-for-all-projects", installForTheUser, nil
+	return append(all, below, everywhere)
+}
+
+func installForTheUser(r *Run, plugins []string) (printed string) {
+	if r.Client.Driver().Reference {
+		return Convert(r, plugins)
+	}
+	for _, plugin := range plugins {
+		printed += r.Install(plugin, "--json")
+	}
+	return printed
 }
 
 func playGuard(r *Run) {

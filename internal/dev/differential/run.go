@@ -92,7 +92,7 @@ func (r *Run) Stop(turn string) e2e.Result {
 // Once plays a turn in the client's non-interactive mode, with no session running.
 func (r *Run) Once(turn, text string, steps ...e2e.Step) e2e.Result {
 	r.earlier = ""
-	return r.turn(turn, func() e2e.Result { return r.Project.Run(text, steps...) })
+	return r.turn(turn, func() e2e.Result { return r.Run(text, steps...) })
 }
 
 // Note adds a fact of the scenario's own. Its name does not start with a turn's.

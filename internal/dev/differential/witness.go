@@ -39,7 +39,7 @@ func Details() []string {
 		"tool_input/run_in_background", "tool_response/originalFile", "tool_response/structuredPatch", "tool_response/type",
 		"tool_response/adviceNotes", "tool_response/agentId", "tool_response/canContinueAgent", "tool_response/harness*",
 		"tool_response/resolvedModel", "tool_response/tool*", "tool_response/total*", "tool_response/usage",
-		"tool_response/noOutputExpected", "tool_input/fork_turns",
+		"tool_response/noOutputExpected", "tool_response/file/totalLines", "tool_input/fork_turns",
 	} {
 		patterns = append(patterns, "*/input/"+key)
 	}

@@ -120,6 +120,9 @@ func (c *call) add(in hook.Input, a args) {
 	}
 	in.ToolInput, in.Error = jsontext.Line(a), withoutLastBreak(in.Error)
 	if in.Event == hook.PostToolUse {
+		if c.tool.Output != nil {
+			in.ToolResponse = jsontext.Line(c.tool.Output(TextOf(in.ToolResponse)))
+		}
 		in.ToolResponse = response(in, a)
 	}
 	c.parts = append(c.parts, in)

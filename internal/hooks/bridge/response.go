@@ -27,7 +27,13 @@ func response(in hook.Input, a args) json.RawMessage {
 			"filePath": a["file_path"], "oldString": a["old_string"], "newString": a["new_string"], "replaceAll": a["replace_all"], "userModified": false,
 		})
 	case "Read":
-		return jsontext.Line(object{"type": "text", "file": object{"filePath": a["file_path"], "content": output}})
+		file := object{"filePath": a["file_path"], "content": output, "startLine": 1, "numLines": strings.Count(TextOf(output), "\n") + 1}
+		if offset := a["offset"]; offset != nil {
+			file["startLine"] = offset
+		}
+		return jsontext.Line(object{"type": "text", "file": file})
+	case "Skill":
+		return jsontext.Line(object{"success": true, "commandName": a["skill"]})
 	case "Agent":
 		return jsontext.Line(object{
 			"content": []object{{"type": "text", "text": output}}, "status": "completed", "agentType": a["subagent_type"], "prompt": a["prompt"],
@@ -52,7 +58,7 @@ func newOutput(part *hook.Input, result hook.Result) *string {
 	}
 	a := parseArgs(value)
 	switch part.ToolName {
-	case "Write", "Edit": // the model is only told that they worked
+	case "Write", "Edit", "Skill": // the model is only told that they worked
 	case "Bash":
 		if a["stdout"] != nil {
 			return new(Lines(a.text("stdout"), a.text("stderr")))
