@@ -2,7 +2,6 @@ package differential
 
 import (
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/ceconv/ceconv/internal/dev/drivers"
@@ -28,16 +27,10 @@ func scenarios() []Scenario {
 	)
 }
 
-// open lists the scenarios in which a host still differs, by the start of their names.
-var open = []string{"live", "edges", "what-a-script-is-given"}
-
 func TestScenario(t *testing.T) {
 	for _, s := range scenarios() {
 		t.Run(s.Name, func(t *testing.T) {
 			t.Parallel()
-			if !*hurry && slices.ContainsFunc(open, func(name string) bool { return strings.HasPrefix(s.Name, name) }) {
-				t.Skip("a host still differs")
-			}
 			s.Test(t)
 		})
 	}
@@ -53,6 +46,7 @@ var unplayed = map[string]string{
 	"hook-type":         "the scripted model does not judge prompts",
 	"hook-frontmatter":  "such a hook is left out whole, which the golden files show",
 	"skill-arguments":   "the scripted model has no way to pass any there",
+	"hook-worktree":     "the conversion fails there, so there is no session to play",
 	"agent-web-search":  "it needs the provider's own search",
 	"setup-web":         "it needs the provider's own search",
 	"setup-allow":       "the harness allows every command in each client",
