@@ -62,7 +62,7 @@ func (p *Plugin) brokenFiles() []string {
 // it was named as owner/repo, which is also how a path is typed in the wrong folder.
 func (p *Plan) askAboutGuessed(plan *install.Plan, jobs []job) {
 	runs := func(e emit.Effect) bool {
-		return e.Kind == "server" || e.Kind == "hook" && e.Detail != hookdata.LimitsPurpose
+		return e.Kind == "server" || e.Kind == "program" || e.Kind == "hook" && e.Detail != hookdata.LimitsPurpose
 	}
 	for _, plugin := range plan.Plugins {
 		guessed := func(j job) bool { return j.plugin.Name == plugin.Name && j.plugin.loaded.Guessed }

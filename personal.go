@@ -184,7 +184,7 @@ func (j job) throughRuntime(c *Converter, place Place) job {
 				}
 			}
 			*s = model.MCPServer{
-				Name: s.Name, Type: "stdio", At: s.At, Command: program, Env: env,
+				Name: s.Name, Type: "stdio", At: s.At, Command: program, Env: env, Timeout: s.Timeout,
 				Args:   []string{"hook", private.LaunchWord, private.LaunchVersion, filepath.Join(place.Root, layout.Plugin(p.Name)), "-", hookdata.PersonalVerb, s.Name},
 				Fields: slices.DeleteFunc(slices.Clone(s.Fields), func(f model.Field) bool { return f.Key == "url" || f.Key == "headers" }),
 			}

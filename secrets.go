@@ -95,6 +95,9 @@ func (j *job) lift() *model.Plugin {
 	p.MCPServers = changed(p.MCPServers, func(server *model.MCPServer) {
 		rewriteServer(server, s.lifter(j.plugin, server.Name, fmt.Sprintf("server %q", server.Name), server.At))
 	})
+	if slices.ContainsFunc(p.Agents, func(a *model.Agent) bool { return len(a.Hooks) > 0 }) {
+		p.Agents = changed(p.Agents, func(a *model.Agent) { a.Hooks = hooks(a.Hooks) })
+	}
 	for _, prompts := range []*[]*model.Prompt{&p.Commands, &p.Skills} {
 		if slices.ContainsFunc(*prompts, func(p *model.Prompt) bool { return len(p.Hooks) > 0 }) {
 			*prompts = changed(*prompts, func(p *model.Prompt) { p.Hooks = hooks(p.Hooks) })

@@ -147,6 +147,7 @@ func (p *Plan) addEnabled(ctx context.Context, place Place, dest *install.Destin
 				})
 				continue
 			}
+			plugin.ChooseStyle(setup.plugin.Setup.Style)
 			if choices.Settings = map[string]string{}; record != nil {
 				old, _ := place.recipe(record)
 				choices.Settings = old.Settings

@@ -17,7 +17,11 @@ func (p *Plugin) Masked() *Plugin {
 	}
 	prompt := func(p *model.Prompt) { p.Hooks, p.Description = hooks(p.Hooks), secret.Mask(p.Description) }
 	m.Hooks, m.Commands, m.Skills = hooks(m.Hooks), changed(m.Commands, prompt), changed(m.Skills, prompt)
-	m.Agents = changed(m.Agents, func(a *model.Agent) { a.Description = secret.Mask(a.Description) })
+	m.Agents = changed(m.Agents, func(a *model.Agent) { a.Hooks, a.Description = hooks(a.Hooks), secret.Mask(a.Description) })
+	m.LanguageServers = changed(m.LanguageServers, func(s *model.LanguageServer) {
+		mask := rewriter(secret.MaskValue)
+		s.Command, s.Args, s.Env = mask("", s.Command), mask.args(s.Args), mask.table(s.Env)
+	})
 	m.MCPServers = changed(m.MCPServers, func(s *model.MCPServer) { rewriteServer(s, secret.MaskValue) })
 	m.Settings = slices.Clone(m.Settings)
 	for i, s := range m.Settings {
@@ -44,14 +48,14 @@ type rewriter func(key, value string) string
 
 func rewriteHook(h *model.Hook, r rewriter) {
 	h.Command, h.Args, h.URL, h.Headers = r("", h.Command), r.args(h.Args), r("", h.URL), r.table(h.Headers)
-	h.StatusMessage = secret.Mask(h.StatusMessage)
+	h.StatusMessage, h.Prompt = secret.Mask(h.StatusMessage), secret.Mask(h.Prompt)
 }
 
 func rewriteServer(s *model.MCPServer, r rewriter) {
 	s.Command, s.Args, s.Env, s.URL, s.Headers = r("", s.Command), r.args(s.Args), r.table(s.Env), r("", s.URL), r.table(s.Headers)
-	s.Fields = slices.Clone(s.Fields)
+	s.HeadersHelper, s.Fields = r("", s.HeadersHelper), slices.Clone(s.Fields)
 	for i, f := range s.Fields {
-		if !slices.Contains([]string{"command", "args", "env", "url", "headers"}, f.Key) {
+		if !slices.Contains([]string{"command", "args", "env", "url", "headers", "headersHelper"}, f.Key) {
 			s.Fields[i].Value = r.field(f.Key, f.Value)
 		}
 	}

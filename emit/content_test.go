@@ -93,8 +93,8 @@ func TestOpenCodeOptions(t *testing.T) {
 }
 
 func TestAPluginWithNothingToCarrySaysSo(t *testing.T) {
-	b := codex.Target{}.Emit(load(t, "kit", ".lsp.json", `{"go": {"command": "gopls"}}`, "LICENSE", ""), emit.Options{})
-	if got := rules(b); len(b.Files) > 0 || !slices.Contains(got, "nothing-to-convert") || !slices.Contains(got, "no-counterpart") {
+	b := codex.Target{}.Emit(load(t, "kit", ".lsp.json", `{"go": {"command": "gopls", "extensionToLanguage": {".go": "go"}}}`, "LICENSE", ""), emit.Options{})
+	if got := rules(b); len(b.Files) > 0 || !slices.Contains(got, "nothing-to-convert") || !slices.Contains(got, "language-server") {
 		t.Errorf("files %q, diagnostics %q", paths(b), got)
 	}
 }

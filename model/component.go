@@ -58,6 +58,10 @@ type Agent struct {
 	Skills          []string `json:"skills,omitempty"` // preloaded, as written
 	MaxTurns        int      `json:"maxTurns,omitempty"`
 	Color           string   `json:"color,omitempty"`
+
+	// Hooks are on while it runs. Claude Code ignores those of an agent in a plugin,
+	// so only one from a .claude folder has any.
+	Hooks []*Hook `json:"hooks,omitempty"`
 }
 
 // A Prompt is a command or a skill. Claude Code treats the two alike, but a
@@ -100,6 +104,18 @@ type Hook struct {
 	Headers        map[string]string `json:"headers,omitempty"`
 	AllowedEnvVars []string          `json:"allowedEnvVars,omitempty"`
 
+	// Prompt is what a "prompt" or "agent" hook asks the model. Unless ContinueOnBlock
+	// is set, the former's refusal of a tool call also ends the turn.
+	Prompt          string `json:"prompt,omitempty"`
+	Model           string `json:"model,omitempty"`
+	ContinueOnBlock bool   `json:"continueOnBlock,omitempty"`
+
+	// An "mcp_tool" hook calls a Tool. In its Input, "${a.b}" is that part of the event.
+	Server string         `json:"server,omitempty"`
+	Tool   string         `json:"tool,omitempty"`
+	Input  map[string]any `json:"-"`
+
+	Once          bool    `json:"once,omitempty"` // it counts only in a command's or skill's header
 	If            string  `json:"if,omitempty"`
 	Timeout       float64 `json:"timeout,omitempty"` // seconds; 0 means the default
 	Async         bool    `json:"async,omitempty"`
@@ -123,6 +139,10 @@ type MCPServer struct {
 
 	URL     string            `json:"url,omitempty"`
 	Headers map[string]string `json:"headers,omitempty"`
+
+	HeadersHelper string `json:"headersHelper,omitempty"` // a shell command that prints further headers as JSON
+	OAuth         *OAuth `json:"oauth,omitempty"`
+	Timeout       int    `json:"timeout,omitempty"` // milliseconds for one call; 0 means the default
 
 	Fields Fields `json:"-"`
 }

@@ -50,6 +50,9 @@ type Plugin struct {
 	Workflows  []Workflow   `json:"workflows,omitempty"`
 	Extras     []Extra      `json:"extras,omitempty"`
 
+	LanguageServers []*LanguageServer `json:"languageServers,omitempty"`
+	OutputStyles    []OutputStyle     `json:"outputStyles,omitempty"`
+
 	// Setup is set for a .claude folder.
 	Setup *Setup `json:"setup,omitempty"`
 
@@ -89,7 +92,7 @@ type Workflow struct {
 	Path string `json:"-"` // the script's [File.Path]
 }
 
-// An Extra is a part that Claude Code loads and the model does not describe.
+// An Extra is a part that Claude Code loads beside components, hooks and servers.
 type Extra struct {
 	Kind string `json:"kind"` // in words, such as "language server" or "output style"
 	Name string `json:"name"`

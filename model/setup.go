@@ -15,6 +15,9 @@ type Setup struct {
 	// Inherited holds the user's own variables, in a project's set-up.
 	Inherited []Variable `json:"-"`
 
+	// Style is the setting "outputStyle", for [Plugin.ChooseStyle] in the enabled plugins.
+	Style string `json:"outputStyle,omitempty"`
+
 	// Behind names the settings that mean nothing outside Claude Code, or that
 	// must not leave it.
 	Behind []Extra `json:"behind,omitempty"`

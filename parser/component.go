@@ -113,7 +113,9 @@ func (r *reader) readComponent(f *found) {
 	case err != nil:
 		f.addError(err)
 	case f.kind == model.KindAgent:
-		f.agent = newAgent(c, f)
+		if f.agent = newAgent(c, f); r.plugin.Loose {
+			f.agent.Hooks = f.headerHooks(c.Header)
+		}
 	default:
 		f.prompt = r.newPrompt(c, f)
 	}
@@ -230,6 +232,13 @@ func newAgent(c model.Component, f *found) *model.Agent {
 	return a
 }
 
+func (f *found) headerHooks(h model.Fields) []*model.Hook {
+	if hooks, ok := h.Get("hooks"); ok && hooks.Value != nil {
+		return f.hooks(nodeOf(hooks.Key, hooks.Value, hooks.At))
+	}
+	return nil
+}
+
 func (r *reader) newPrompt(c model.Component, f *found) *model.Prompt {
 	h := c.Header
 	p := &model.Prompt{
@@ -249,9 +258,7 @@ func (r *reader) newPrompt(c model.Component, f *found) *model.Prompt {
 	if f.kind == model.KindSkill {
 		p.Dir = path.Dir(c.Path)
 	}
-	if hooks, ok := h.Get("hooks"); ok && hooks.Value != nil {
-		p.Hooks = f.hooks(nodeOf(hooks.Key, hooks.Value, hooks.At))
-	}
+	p.Hooks = f.headerHooks(h)
 	if name := textOf(h, "name"); name != "" && !f.renames {
 		p.Aliases = []string{f.folders + name}
 		if f.folders != "" && !strings.Contains(name, ":") && !r.plugin.Loose {

@@ -45,20 +45,16 @@ func (r *reader) extra(kind, name string, at model.Pos) {
 	r.plugin.Extras = append(r.plugin.Extras, model.Extra{Kind: kind, Name: name, At: at})
 }
 
-// findExtras names the parts that the model does not describe.
+// findExtras reads or names the parts beside components, hooks and servers.
 func (r *reader) findExtras() {
-	for _, f := range r.filesUnder("outputStyles", "output-styles") {
-		if name, ok := strings.CutSuffix(path.Base(f.Path), ".md"); ok {
-			r.extra("output style", name, r.pos(f.Path))
-		}
-	}
+	r.readStyles()
 	r.findWorkflows()
 	if r.plugin.Loose {
 		return
 	}
 	for _, f := range r.under("bin") {
 		if path.Dir(f.Path) == "bin" {
-			r.extra("program in bin/", path.Base(f.Path), r.pos(f.Path))
+			r.extra(model.ExtraProgram, path.Base(f.Path), r.pos(f.Path))
 		}
 	}
 	for _, f := range r.filesUnder("themes", "themes") {
@@ -66,7 +62,7 @@ func (r *reader) findExtras() {
 			r.extra("theme", name, r.pos(f.Path))
 		}
 	}
-	r.extraMembers("language server", "lspServers", ".lsp.json")
+	r.readLanguageServers()
 	r.extraMembers("setting", "settings", "settings.json")
 	r.extraItems("channel", r.declared("channels"))
 	r.extraItems("dependency", r.declared("dependencies"))

@@ -76,6 +76,9 @@ var (
 	badServer = fault{"server-invalid", model.Warning,
 		"Claude Code does not start a malformed MCP server, and ceconv leaves it out.",
 		`Give it a "command" with a list of "args", or a "type" and a "url". Every value is a string.`}
+	badLanguageServer = fault{"server-invalid", model.Warning,
+		"Claude Code does not start a malformed language server, and ceconv leaves it out.",
+		`Give it a "command", and an "extensionToLanguage" such as {".go": "go"}.`}
 	untypedServer = fault{"server-type", model.Warning,
 		"Claude Code does not load a remote server without a type that it knows; ceconv infers the type.",
 		`Set "type" to "http", "sse" or "ws".`}

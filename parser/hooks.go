@@ -85,7 +85,7 @@ func newHook(o *object) *model.Hook {
 	if n := o.get("timeout"); n.value != nil && h.Timeout <= 0 {
 		o.fail(n, `has a "timeout" that is not above zero`)
 	}
-	o.flag("once")
+	h.Once = o.flag("once")
 	switch h.Type {
 	case "command":
 		h.Command, h.Args = o.required("command"), o.texts("args")
@@ -97,10 +97,10 @@ func newHook(o *object) *model.Hook {
 		h.URL, h.Headers, h.AllowedEnvVars = o.required("url"), o.textMap("headers"), o.texts("allowedEnvVars")
 		h.OnFailure = o.oneOf("onFailure", "continue", "block")
 	case "prompt", "agent":
-		o.required("prompt")
+		h.Prompt, h.Model, h.ContinueOnBlock = o.required("prompt"), o.get("model").text(), o.get("continueOnBlock").value == true
 	case "mcp_tool":
-		o.required("server")
-		o.required("tool")
+		h.Server, h.Tool = o.required("server"), o.required("tool")
+		h.Input, _ = o.get("input").value.(map[string]any)
 	default:
 		o.required("type")
 	}

@@ -101,7 +101,7 @@ func TestLoad(t *testing.T) {
 		}, want: "[p] hook/Stop hook/Stop stdio/a=new sse/b=u"},
 		{name: "extras", files: files{
 			manifest:  `{"name": "p", "dependencies": ["q"], "channels": [{"server": "c"}]}`,
-			"bin/run": "", "output-styles/terse.md": "", ".lsp.json": `{"go": {}}`, "settings.json": `{"agent": "a"}`,
+			"bin/run": "", "output-styles/terse.md": "", ".lsp.json": `{"go": {"command": "gopls", "extensionToLanguage": {".go": "go"}}}`, "settings.json": `{"agent": "a"}`,
 			"monitors/monitors.json": `[{"name": "m"}]`,
 		}, want: "[p] (output style terse) (program in bin/ run) (language server go) (setting agent) (channel c) (dependency q) (monitor m)"},
 		{name: "code that only Claude Code runs", files: files{

@@ -72,6 +72,7 @@ func (r *reader) server(n node) *model.MCPServer {
 		report(badServer.at(o.problemAt, "the server %q %s", s.Name, o.problem))
 		return nil
 	}
+	readConnection(s, n)
 	return s
 }
 

@@ -77,6 +77,11 @@ func (r *reader) readLayer(l layer, setup *model.Setup) {
 			r.readEnv(n, setup)
 		case "enabledPlugins":
 			r.readEnabled(l, n)
+		case "outputStyle":
+			setup.Style = n.text()
+			if slices.Contains([]string{"Explanatory", "Learning"}, n.text()) { // their text is Claude Code's own
+				r.leaveBehind("setting", n.key, n.at)
+			}
 		case "hooks", "mcpServers":
 			if l.kind == managedLayer || l.kind == localLayer && n.key != "hooks" {
 				r.leaveBehind("setting", n.key, n.at)

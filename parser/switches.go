@@ -48,6 +48,7 @@ func (r *reader) switchOff() {
 	dropped := map[string]bool{}
 	p.Agents = slices.DeleteFunc(p.Agents, func(a *model.Agent) bool {
 		dropped[a.Path] = r.leavesOut(s.denied(r.claudeName(a.Name), "Agent", "Task"), a.At, "agent", a.Name)
+		a.Hooks = r.hooksLeft(a.Hooks)
 		return dropped[a.Path]
 	})
 	for _, list := range []*[]*model.Prompt{&p.Commands, &p.Skills} {

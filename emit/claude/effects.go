@@ -13,8 +13,7 @@ import (
 	"github.com/ceconv/ceconv/model"
 )
 
-// effects lists all that Claude Code runs or allows for the copy. That is more
-// than in other hosts, which have no language servers or monitors.
+// effects lists all that Claude Code runs or allows for the copy.
 func (s selection) effects() []emit.Effect {
 	var effects []emit.Effect
 	seen := map[emit.Effect]bool{}
@@ -30,14 +29,18 @@ func (s selection) effects() []emit.Effect {
 		}
 	}
 	addHooks(s.Hooks)
+	for _, a := range s.Agents {
+		addHooks(a.Hooks)
+	}
 	for _, server := range s.MCPServers {
 		add("server", server.Name, append([]string{cmp.Or(server.Command, server.URL)}, server.Args...)...)
-		if helper, ok := server.Fields.Get("headersHelper"); ok {
-			add("command", server.Name, header.Text(helper.Value))
-		}
+		add("command", server.Name, server.HeadersHelper)
 	}
 	for _, extra := range s.Extras {
-		if !s.partial && (extra.Kind == "language server" || extra.Kind == "monitor") {
+		if !s.partial && extra.Kind == model.ExtraProgram {
+			add("program", extra.Name, "is on the PATH of the model's commands")
+		}
+		if !s.partial && (extra.Kind == model.ExtraLanguageServer || extra.Kind == "monitor") {
 			add("server", extra.Name, cmp.Or(s.commandOf(extra), "a program"), "("+extra.Kind+")")
 		}
 	}

@@ -33,7 +33,7 @@ func emitAs(d *emit.Dialect, p *model.Plugin, o emit.Options) *emit.Bundle {
 	for _, part := range convert.EachComponent(j.Job, func(part *convert.Job) *job { return &job{Job: part} }, (*job).agent, (*job).skill) {
 		j.inline = append(j.inline, part.inline...)
 	}
-	for _, s := range j.Servers() {
+	for _, s := range j.Servers("oauth", "timeout", "headersHelper") {
 		j.server(s)
 	}
 	j.setup()

@@ -10,6 +10,10 @@ import (
 func differences() []emit.Difference {
 	return convert.Differences("Codex", hookAnswers, hookFailures, hookSpawn, hookOutput, hookAsync, hookMCPName, hookNotices,
 		hookCompact, hookEnvFile, hookQuiet, hookSessionID, hookOutsideGit, hookWorktree, textInline, packageInline, textArguments, limitWeb, limitReads,
+		hookNative, hookJudge, hookBatch, serverEnvironment, helperEnvironment, relayedSignIn, convert.LanguageServers, convert.Denials,
+		urlLost.Row("Servers", "A variable can stand anywhere in a server's address or headers."),
+		sseLost.Row("Servers", "A server can be reached over SSE."),
+		modelOnlyLost.Row("Commands and skills", "user-invocable: false hides a skill from the user."),
 		setupAsk, setupAllow, setupSize, setupWeb)
 }
 
@@ -49,17 +53,18 @@ var (
 		Claude: "What a PreCompact hook prints guides the summary.",
 		Why:    "Codex takes no instructions for the summary from a hook.",
 		Fix:    `To restore context, use SessionStart with the matcher "compact".`}
-	hookEnvFile = emit.Difference{Rule: "hook-env-file", Severity: model.Warning, Part: "Hooks",
-		Claude: "A SessionStart hook can set variables for the model's commands, through CLAUDE_ENV_FILE.",
-		Why:    "A hook cannot set variables for Codex's shell, so what it writes there has no effect.",
-		Fix:    "Set the variables before you start Codex."}
+	hookEnvFile = emit.Difference{Rule: "hook-env-file", Severity: model.Note, Part: "Hooks",
+		Claude: "Every command of the model's has the programs in bin/, and what SessionStart hooks write to CLAUDE_ENV_FILE.",
+		Why: "In Codex a hook has each command load a script first. It leaves alone plain reading, a command that an allow rule of yours covers, " +
+			"and PowerShell. If a Codex hook of your own also rewrites commands, only the slower of the two counts.",
+		Fix: "If those commands need the variables, set them before you start Codex."}
 	hookQuiet = emit.Difference{Rule: "hook-reason", Severity: model.Note, Part: "Hooks",
 		Claude: "Print mode shows why a hook blocked a prompt.",
 		Why:    "codex exec prints that a prompt was blocked, but not why. Its other interfaces get the reason.",
 		Fix:    "Nothing."}
 	hookSessionID = emit.Difference{Rule: "hook-session-id", Part: "Hooks",
 		Claude: "The model's commands have CLAUDE_CODE_SESSION_ID, so a script can leave a note for the hooks of its own session.",
-		Why:    "In Codex only hooks have that variable. Commands have the same value in CODEX_THREAD_ID.",
+		Why:    "In Codex commands have it only if a plugin sets variables or has a bin/. They always have the same value in CODEX_THREAD_ID.",
 		Fix:    "Run one session at a time in a folder where such a plugin is at work."}
 	hookOutsideGit = emit.Difference{Rule: "hook-outside-git", Part: "Hooks",
 		Claude: "An installed plugin works in whichever folder the session starts.",

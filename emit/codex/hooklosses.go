@@ -16,6 +16,9 @@ func (j *job) reportHook(h convert.Hook) {
 	report := func(d emit.Difference, what string) {
 		j.Differs(d, h.Source.At, h.Event, "%s hooks: %s", h.Event, what)
 	}
+	if h.Prompt != "" {
+		report(hookJudge, "the model is asked through codex exec")
+	}
 	if h.Rewake {
 		report(hookAsync, "asyncRewake does not wake the model")
 	} else if h.Async && (h.Event == hook.Stop || h.Event == hook.SubagentStop) {
@@ -48,10 +51,8 @@ func (j *job) reportHook(h convert.Hook) {
 		report(hookCompact, "their output does not reach the summary")
 	case hook.UserPromptSubmit:
 		report(hookQuiet, "codex exec hides the reason for a block")
-	case hook.SessionStart:
-		if j.ScriptMentions(h, hook.EnvFile) {
-			report(hookEnvFile, hook.EnvFile+" is not applied")
-		}
+	case hook.PostToolBatch:
+		report(hookBatch, "their answers are not taken")
 	}
 }
 

@@ -29,8 +29,8 @@ var (
 
 // hookGroup has only keys that Codex knows: some others disable the whole file.
 type hookGroup struct {
-	Matcher string        `json:"matcher,omitempty"`
-	Hooks   []hookHandler `json:"hooks"`
+	Matcher string `json:"matcher,omitempty"`
+	Hooks   []any  `json:"hooks"`
 }
 
 type hookHandler struct {
@@ -46,8 +46,15 @@ type hookHandler struct {
 
 func (j *job) hooks() {
 	var carried []convert.Hook
+	j.Native.Calls = callsTool
 	for _, h := range j.Hooks(new(adapter.Adapter).Dialect()) {
-		if matcher, ok := toolMatcher(h); ok {
+		if matcher, ok := toolMatcher(h); h.NativeServer != "" {
+			j.nativeCall(h, matcher)
+			carried = append(carried, h)
+		} else if ok {
+			if h.Builtin == hookdata.BuiltinShell || h.Builtin == hookdata.BuiltinEnv {
+				j.Differs(hookEnvFile, h.Source.At, j.Plugin.Name, "not every command gets the variables and programs of %q", j.Plugin.Name)
+			}
 			if h.Builtin == "" {
 				j.reportHook(h)
 			}
@@ -86,6 +93,10 @@ func carrier(event string) string {
 		return hook.PostToolUse
 	case hook.Notification:
 		return hook.PermissionRequest
+	case hook.UserPromptExpansion:
+		return hook.UserPromptSubmit
+	case hook.PostToolBatch:
+		return adapter.PreModelRequest
 	}
 	return event
 }
@@ -131,10 +142,10 @@ func shortName(h hookdata.Handler) string {
 
 // addHook gives a handler a group of its own, so that it can come and go
 // without moving another.
-func (j *job) addHook(event, matcher string, handler hookHandler) {
+func (j *job) addHook(event, matcher string, handler any) {
 	j.Bundle.Entries = append(j.Bundle.Entries, emit.Entry{
 		File: "hooks.json", Key: []string{"hooks", event}, Append: true,
-		Value: jsontext.Line(hookGroup{matcher, []hookHandler{handler}}),
+		Value: jsontext.Line(hookGroup{matcher, []any{handler}}),
 	})
 }
 

@@ -20,7 +20,7 @@ import (
 // variable, and passes on only those that the entry lists, so a server with
 // variables starts through sh.
 func (j *job) local(s convert.Server) serverEntry {
-	l := launch{job: j, at: s.At}
+	l := launch{job: j, at: s.At, variables: j.variablesRead(s)}
 	entry := serverEntry{Env: map[string]string{}}
 	var words, quoted, exports []string
 	for _, written := range append([]string{s.Command}, s.Args...) {
@@ -97,6 +97,9 @@ func (l *launch) expansion(part convert.Part) string {
 	case convert.PluginRoot:
 		return l.project() + shell.Quote("/"+l.Dialect.Dir+"/"+l.UseRoot())
 	case convert.ProjectDir:
+		if !l.Plugin.Loose { // a plugin's is where the session started
+			return `"$PWD"`
+		}
 		return l.project()
 	case convert.PluginData:
 		dir := `"` + layout.ShellDataHome + `"/` + shell.Quote(layout.Data(l.Plugin.Name))

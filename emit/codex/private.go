@@ -20,7 +20,7 @@ const throughRuntime = `c="` + layout.ShellDataHome + "/" + layout.Bin + `/cecon
 
 // variablesOf returns the variables in a server's values, and those of them that are private.
 func (j *job) variablesOf(s convert.Server) (all, secrets []string) {
-	for _, value := range slices.Concat([]string{s.Command, s.URL}, s.Args, slices.Collect(maps.Values(s.Env)), slices.Collect(maps.Values(s.Headers))) {
+	for _, value := range slices.Concat([]string{s.Command, s.URL, s.HeadersHelper}, s.Args, slices.Collect(maps.Values(s.Env)), slices.Collect(maps.Values(s.Headers))) {
 		for _, part := range j.Parts(value, s.At) {
 			if part.Name != "" {
 				all = append(all, part.Name)
@@ -49,9 +49,12 @@ func (j *job) withSecrets(s convert.Server) (entry serverEntry, ok bool) {
 		if s.Type == "sse" {
 			j.Report(sseLost, s.At, s.Name, "server %q uses SSE", s.Name)
 		}
-		entry.EnvVars, words = all, []string{"relay", j.template(s, s.URL)}
+		entry.EnvVars, words = all, []string{"relay", j.Template(s.URL, s.At)}
 		for _, name := range slices.Sorted(maps.Keys(s.Headers)) {
-			words = append(words, convert.Valid(name)+":"+j.template(s, s.Headers[name]))
+			words = append(words, convert.Valid(name)+":"+j.Template(s.Headers[name], s.At))
+		}
+		if s.HeadersHelper != "" {
+			words = append(words, ":"+j.helper(s, j.Template(s.URL, s.At)))
 		}
 	}
 	dir := path.Join(j.Dialect.Dir, layout.Plugin(j.Plugin.Name))
@@ -64,19 +67,4 @@ func (j *job) withSecrets(s convert.Server) (entry serverEntry, ok bool) {
 	j.Bundle.NeedsRuntime = true
 	j.needsShell(s.At, s.Name, "server "+strconv.Quote(s.Name))
 	return entry, true
-}
-
-// template returns a value with its settings filled in, and its variables left for the runtime.
-func (j *job) template(s convert.Server, value string) (text string) {
-	for _, part := range j.Parts(value, s.At) {
-		switch {
-		case part.Name == "":
-			text += part.Text
-		case part.Default == nil:
-			text += "${" + part.Name + "}"
-		default:
-			text += "${" + part.Name + ":-" + *part.Default + "}"
-		}
-	}
-	return text
 }

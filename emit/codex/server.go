@@ -23,7 +23,11 @@ type serverEntry struct {
 	Bearer     string            `json:"bearer_token_env_var,omitempty"`
 	Headers    map[string]string `json:"http_headers,omitempty"`
 	EnvHeaders map[string]string `json:"env_http_headers,omitempty"`
+	Helper     string            `json:"http_headers_helper,omitempty"`
+	Scopes     []string          `json:"scopes,omitempty"`
+	OAuth      *oauthEntry       `json:"oauth,omitempty"`
 
+	Timeout int   `json:"tool_timeout_sec,omitempty"`
 	Enabled *bool `json:"enabled,omitempty"`
 }
 
@@ -51,6 +55,7 @@ func (j *job) server(s convert.Server) {
 	default:
 		entry = j.remote(s)
 	}
+	j.connect(s, &entry)
 	if s.Blank {
 		entry.Enabled = new(false)
 	}

@@ -8,7 +8,8 @@ import (
 
 // differences lists what OpenCode cannot do as Claude Code does.
 func differences() []emit.Difference {
-	return convert.Differences("OpenCode", hookGrant, hookAllow, hookAuto, hookCompact, textArguments, textSkill, setupAllow)
+	return convert.Differences("OpenCode", hookGrant, hookAllow, hookAuto, hookCompact, hookFunctions, helperOnce, languageTool, languageField,
+		modelOnlyLost.Row("Commands and skills", "user-invocable: false hides a skill from the user."), textArguments, textSkill, setupAllow)
 }
 
 var (
@@ -35,6 +36,10 @@ var (
 			"If you turn auto-approval on from the menu, ceconv can only tell by how fast the answer comes, and on a very busy machine the call may run. " +
 			"A program that answers OpenCode's prompts over its API answers these too.",
 		Fix: "Leave auto-approval off where such a hook matters."}
+	hookFunctions = emit.Difference{Rule: "hook-env-once", Part: "Hooks",
+		Claude: "The script in CLAUDE_ENV_FILE runs before each command, so it can also define functions.",
+		Why:    "It runs once. OpenCode's commands get the variables that it sets, and its functions only if your shell is bash.",
+		Fix:    "Put a function into bin/ as a script."}
 	hookCompact = emit.Difference{Rule: "hook-compact", Severity: model.Warning, Part: "Hooks",
 		Claude: "A PreCompact hook can block the compaction.",
 		Why:    "OpenCode compacts whatever a hook answers. What the hook prints does reach the summary.",

@@ -27,9 +27,13 @@ func (j *job) hooks() {
 			}
 			h.Tools = "^(?:" + strings.Join(tools, "|") + ")$"
 		}
+		if h.Model != "" && !strings.Contains(h.Model, "/") {
+			j.Report(modelMalformed, h.Source.At, h.Event+" ("+h.Model+")", "a %s hook is not pinned to %q", h.Event, h.Model)
+			h.Model = ""
+		}
 		switch h.Event {
 		case hook.PreToolUse:
-			if h.Builtin != "" && len(j.Setup().Ask) == 0 {
+			if h.Prompt != "" || h.Builtin != "" && len(j.Setup().Ask) == 0 {
 				break
 			}
 			j.Differs(hookAllow, h.Source.At, h.Event, `%s hooks: in opencode run, "ask" refuses and "allow" skips no prompt`, h.Event)

@@ -11,10 +11,11 @@ import { isMainThread } from "node:worker_threads"
 
 /**
  * @typedef {Record<string, any>} Json OpenCode's own objects
- * @typedef {{event: string, builtin?: string, tools?: string, onFailure?: string, async?: boolean, advisory?: boolean}} Handler
+ * @typedef {{event: string, builtin?: string, prompt?: string, tools?: string, onFailure?: string, async?: boolean, advisory?: boolean}} Handler
  * @typedef {{dir: string, plugin: string, project?: boolean, handlers: Handler[], runtimes?: string[]}} Plugin
  * @typedef {{decision?: string, reason?: string, refusal?: string, args?: Json, output?: string, context?: string,
- *   message?: string, halt?: string, env?: Record<string, string>}} Reply
+ *   message?: string, halt?: string, env?: Record<string, string>, questions?: Question[]}} Reply
+ * @typedef {{id: string, text: string, model?: string, tools?: boolean, seconds: number}} Question
  * @typedef {{tool: string, args: Json, context?: string, allowed?: boolean, refusal?: string,
  *   asked?: number}} Call a call with a `refusal` may run only once the user has been asked
  * @typedef {{role: string, text?: string, time?: string, call?: string, tool?: string, input?: Json,
@@ -24,7 +25,7 @@ import { isMainThread } from "node:worker_threads"
  *   approved: Set<string>, message?: Json, reply?: Json, text?: string, typed?: string,
  *   env?: Record<string, string>, auto?: boolean, compacting?: boolean, recap?: Promise<Reply>,
  *   stopping?: Promise<void>, judged?: string, idle?: NodeJS.Timeout, mail: string[],
- *   news: Record<string, Entry[]>, restart?: boolean, running: Map<string, Json>}} Session
+ *   news: Record<string, Entry[]>, restart?: boolean, running: Map<string, Json>, batches: Map<string, string>, judge?: boolean}} Session
  * @typedef {{instances: WeakMap<object, Bridge>}} Shared
  */
 
@@ -146,6 +147,12 @@ class Bridge {
   fire = async (s, event, fields = {}) => {
     const selects = (/** @type {Handler} */ h) => h.event === event && (!h.tools || new RegExp(h.tools).test(fields.tool_name))
     const handlers = this.plugins.flatMap((p) => p.handlers).filter(selects)
+    if (s.judge && event !== "PreToolUse") return {} // only guards apply to the answering of a hook
+    if (!s.judge && handlers.some((h) => h.prompt)) {
+      const questions = (await this.send(s, event, { ...fields, asking: true }))?.questions ?? []
+      const answers = await Promise.all(questions.map(async (q) => [q.id, await this.judge(s, q).catch((error) => ({ error: `${error.message}` }))]))
+      fields = { ...fields, answers: Object.fromEntries(answers) }
+    }
     /** @type {Reply | undefined} */
     let reply = {}
     if (handlers.some((h) => !h.async) || event === "SessionStart") { // a start also checks the runtime
@@ -158,6 +165,30 @@ class Bridge {
     this.tell(reply.message)
     if (reply.halt && s.message && !event.endsWith("Stop")) s.refusals.set(s.message.id, reply.halt)
     return reply
+  }
+
+  /** Puts the question of a prompt or agent hook to the model, in a session of its own.
+   * @type {(s: Session, question: Question) => Promise<{text: string}>} */
+  judge = async (s, { text, model: pinned, tools, seconds }) => {
+    const { id } = (await this.client.session.create({ body: { parentID: s.id, title: "Hook" }, throwOnError: true })).data
+    Object.assign(await this.open(id), { judge: true })
+    const [providerID, ...name] = pinned?.split("/") ?? []
+    const body = {
+      agent: s.message?.agent, // whose limits hold for the judge too
+      model: pinned ? { providerID, modelID: name.join("/") } : s.message?.model,
+      tools: tools ? { edit: false, task: false, question: false, todowrite: false, [APPROVAL]: false } : { "*": false },
+      parts: [{ type: "text", text }],
+    }
+    const timer = setTimeout(() => this.client.session.abort({ path: { id } }), seconds * 1000)
+    try {
+      const { info, parts } = (await this.client.session.prompt({ path: { id }, body, throwOnError: true })).data
+      if (info.error) throw new Error(info.error.name === "MessageAbortedError" ? `it did not finish within ${seconds}s` : info.error.data?.message)
+      return { text: textOf(parts.filter((/** @type {Json} */ part) => part.type === "text")) }
+    } finally {
+      clearTimeout(timer)
+      sessions.delete(id)
+      await this.client.session.delete({ path: { id } })
+    }
   }
 
   /** For values.js: whether the deny and ask rules of set-ups let an inline command run.
@@ -229,7 +260,7 @@ class Bridge {
     /** @type {Session} */
     const s = {
       id, root, child: !!parentID, calls: new Map(), notes: new Map(), refusals: new Map(), waiting: new Map(), approved: new Set(),
-      mail: [], news: {}, running: new Map(),
+      mail: [], news: {}, running: new Map(), batches: new Map(),
     }
     sessions.set(id, s)
     return s
@@ -259,12 +290,14 @@ class Bridge {
     const base = { id: parts.at(-1)?.id ?? message.id.replace("msg", "prt"), sessionID, messageID: message.id, type: "text" }
     const own = parts.filter((part) => !part.synthetic && !part.metadata?.ceconv)
     if (!s.child && own.length > 0) {
-      const reply = await this.fire(s, "UserPromptSubmit", { prompt: typed ?? textOf(own) })
+      const expansion = typed ? await this.fire(s, "UserPromptExpansion", { prompt: typed }) : {}
+      const stopped = expansion.decision === "deny" || expansion.halt
+      const reply = stopped ? expansion : await this.fire(s, "UserPromptSubmit", { prompt: typed ?? textOf(own) })
       if (reply.decision === "deny" || reply.halt) {
         // A throw from here would hide the reason, so chat.params throws it.
         s.refusals.set(message.id, reply.halt ?? `A hook blocked the prompt: ${reply.reason}`)
         parts.splice(0, parts.length, { ...base, text: "(blocked by a hook)", ignored: true })
-      } else contexts.push(reply.context)
+      } else contexts.push(expansion.context, reply.context)
     }
     record(s, { role: "user", text: textOf(parts.filter((part) => !part.synthetic && !part.ignored)) })
     const text = paragraphs(...contexts, ...s.mail.splice(0))
@@ -439,6 +472,17 @@ class Bridge {
     return s.notes.get(part.id)
   }
 
+  /** PostToolBatch, before the model is shown what its last calls returned. The answer joins the last result.
+   * @type {(message?: Json) => Promise<void>} */
+  batch = async (message) => {
+    const s = sessions.get(message?.info.sessionID)
+    const part = message?.parts.findLast((/** @type {Json} */ p) => p.type === "tool")
+    if (!s || !part || s.compacting) return
+    const reply = await this.fire(s, "PostToolBatch")
+    if (reply.decision === "deny") s.refusals.set(s.message?.id, `A hook ended the turn. ${reply.reason}`)
+    if (reply.context) s.batches.set(part.id, reply.context)
+  }
+
   /** Stop or SubagentStop: prompts the session for as long as a hook objects. The runtime keeps count.
    * @type {(s: Session, event: string) => Promise<void>} */
   stop = async (s, event) => {
@@ -459,6 +503,16 @@ class Bridge {
       s.stopping = undefined
       s.idle = setTimeout(() => this.notify(s, "idle_prompt", "OpenCode is waiting for your input"), IDLE_MS).unref()
     })
+  }
+
+  /** StopFailure, if it is the model's provider that has failed. @type {(s: Session, error: Json) => Promise<void>} */
+  stopFailure = async (s, { name, data }) => {
+    if (name !== "APIError" && name !== "ProviderAuthError") return
+    const status = name === "APIError" ? data.statusCode : 401
+    const kinds = new Map([[400, "invalid_request"], [401, "authentication_failed"], [402, "billing_error"], [403, "authentication_failed"], [429, "rate_limit"]])
+    s.stopping = this.fire(s, "StopFailure", { error: kinds.get(status) ?? (status >= 500 ? "server_error" : "unknown"), last_assistant_message: data.message })
+      .then(() => (s.stopping = undefined))
+    await s.stopping
   }
 
   /** SessionEnd. @type {(s: Session) => Promise<void>} */
@@ -485,6 +539,7 @@ class Bridge {
     if (type === "permission.asked") await this.permission(s, properties)
     if (type === "question.asked") await this.notify(s, "permission_prompt", "OpenCode has a question for you")
     if (type === "session.idle") this.idle(s)
+    if (type === "session.error" && !s.child) await this.stopFailure(s, properties.error ?? {})
     if (type === "session.deleted") await this.end(s)
   }
 
@@ -510,6 +565,12 @@ class Bridge {
         const note = await this.failure(part)
         if (note) part.state.error = paragraphs(part.state.error, note)
       }
+      await this.batch(messages.at(-1))
+      for (const part of messages.flatMap((/** @type {Json} */ m) => m.parts)) {
+        const note = sessions.get(part.sessionID)?.batches.get(part.id)
+        const key = part.state?.status === "error" ? "error" : "output"
+        if (note) part.state[key] = paragraphs(part.state[key], note)
+      }
     },
     "experimental.session.compacting": async ({ sessionID }, { context }) => {
       const s = await this.session(sessionID)
@@ -522,7 +583,10 @@ class Bridge {
       if (!s.compacting) {
         s.text = text
         record(s, { role: "assistant", text })
-      } else if (!s.child) s.recap = this.fire(s, "SessionStart", { source: "compact" })
+      } else {
+        if (!s.child) s.recap = this.fire(s, "SessionStart", { source: "compact" })
+        await this.fire(s, "PostCompact", { trigger: s.auto ? "auto" : "manual", compact_summary: text })
+      }
       s.compacting = false
     },
     // The turn can go on after a compaction with no message to add this to. Some back ends refuse a

@@ -52,9 +52,10 @@ func (t Target) Emit(p *model.Plugin, o emit.Options) *emit.Bundle {
 	for _, part := range convert.EachComponent(j.Job, start, (*job).agent, (*job).prompt) {
 		j.values.add(part.values)
 	}
-	for _, s := range j.Servers() {
+	for _, s := range j.Servers("oauth", "timeout", "headersHelper") {
 		j.server(s)
 	}
+	j.languageServers()
 	j.projectPermissions()
 	j.allow()
 	j.hooks()

@@ -20,12 +20,14 @@ type serverEntry struct {
 	Environment map[string]json.RawMessage `json:"environment,omitempty"`
 	URL         json.RawMessage            `json:"url,omitempty"`
 	Headers     map[string]json.RawMessage `json:"headers,omitempty"`
+	OAuth       *oauthEntry                `json:"oauth,omitempty"`
+	Timeout     int                        `json:"timeout,omitempty"`
 	Enabled     *bool                      `json:"enabled,omitempty"`
 }
 
 func (j *job) server(s convert.Server) {
 	v := serverValues{job: j, server: s}
-	entry := serverEntry{Type: "remote"}
+	entry := serverEntry{Type: "remote", Timeout: s.Timeout}
 	if s.Type == "stdio" {
 		entry.Type = "local"
 		for _, word := range append([]string{s.Command}, s.Args...) {
@@ -34,6 +36,8 @@ func (j *job) server(s convert.Server) {
 		entry.Environment = v.table(s.Environment())
 	} else {
 		entry.URL, entry.Headers = v.text(s.URL), v.table(s.Headers)
+		entry.OAuth = oauthOf(s)
+		v.helper()
 	}
 	if s.Blank {
 		entry.Enabled = new(false)
@@ -71,14 +75,16 @@ func (v serverValues) text(value string) json.RawMessage {
 			text = v.later(convert.FillRoot + "/" + v.UseRoot())
 		case part.Name == convert.PluginData:
 			text = v.later(convert.FillData + "/" + layout.Data(v.Plugin.Name))
-		case part.Name == convert.ProjectDir:
+		case part.Name == convert.ProjectDir && v.Plugin.Loose:
 			text = v.later(convert.FillProject)
+		case part.Name == convert.ProjectDir:
+			text = v.later(fillStart)
 		case v.IsPrivate(part.Name):
 			addOnce(&v.values.Private, part.Name)
 			text = v.later("${" + part.Name + ":-}")
 		case part.Default != nil:
 			text = v.later("${" + part.Name + ":-" + *part.Default + "}")
-		case value == "Bearer ${"+part.Name+"}": // a token has neither, and the shim slows the start
+		case value == "Bearer ${"+part.Name+"}" && v.server.As != "": // a token has neither, and the shim slows the start
 			out += "{env:" + part.Name + "}"
 			continue
 		default:
@@ -89,8 +95,20 @@ func (v serverValues) text(value string) json.RawMessage {
 	return json.RawMessage(out + `"`)
 }
 
+// fillStart stands for the folder in which OpenCode was started.
+const fillStart = "${CECONV_START}"
+
+// forShim returns a value for values.json, where the shim fills in every placeholder.
+func (v serverValues) forShim(value string) (text string) {
+	v.server.As = ""
+	convert.Must(json.Unmarshal(v.text(value), &text))
+	return text
+}
+
 func (v serverValues) later(placeholder string) string {
-	addOnce(&v.values.Servers, v.server.As)
+	if v.server.As != "" {
+		addOnce(&v.values.Servers, v.server.As)
+	}
 	return placeholder
 }
 

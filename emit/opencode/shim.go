@@ -39,6 +39,9 @@ type values struct {
 	// Private lists the servers' variables that come from the user's own store.
 	Private []string `json:"private,omitempty"`
 
+	Helpers   map[string]helper         `json:"helpers,omitempty"` // by server
+	Languages map[string]languageServer `json:"languageServers,omitempty"`
+
 	// Readable asks that the plugin's files be reachable from any project.
 	Readable bool `json:"readable,omitempty"`
 }
@@ -112,7 +115,7 @@ func (j *job) shim() {
 		}
 	}
 	free := j.Bundle.NeedsRuntime && len(v.Names) > 0 // the hooks' shim has slowed the start already
-	if len(v.Agents)+len(v.Commands)+len(v.Skills)+len(v.Servers)+len(v.Grants)+len(v.Allow)+len(v.Limits) == 0 && !v.Readable && !free {
+	if len(v.Agents)+len(v.Commands)+len(v.Skills)+len(v.Servers)+len(v.Helpers)+len(v.Languages)+len(v.Grants)+len(v.Allow)+len(v.Limits) == 0 && !v.Readable && !free {
 		return
 	}
 	if v.Readable {

@@ -19,13 +19,16 @@ import { fileURLToPath, pathToFileURL } from "node:url"
  * @typedef {{version: number, agents?: string[], commands?: string[], skills?: string[],
  *   servers?: string[], grants?: Grant[], limits?: Limit[], inline?: Inline[], allow?: Rule[],
  *   private?: string[], readable?: boolean, names?: {kind: string, host: string, claude: string}[],
- *   unfilled?: Record<string, string[]>}} Values
+ *   unfilled?: Record<string, string[]>,
+ *   helpers?: Record<string, Helper>, languageServers?: Record<string, LanguageServer>}} Values
+ * @typedef {{script: string, dir: string, env: Record<string, string>, trusted?: boolean}} Helper
+ * @typedef {{command?: string[], env?: Record<string, string>, disabled?: boolean}} LanguageServer
  * @typedef {Record<string, string | Record<string, string>>} Permissions
  * @typedef {{command?: string[], url?: string, environment?: Record<string, string>,
  *   headers?: Record<string, string>, enabled?: boolean}} Server
  * @typedef {{agent?: Record<string, {prompt?: string, permission?: Permissions}>,
  *   command?: Record<string, {template: string}>, mcp?: Record<string, Server>,
- *   permission?: Permissions | string, shell?: string}} Config
+ *   permission?: Permissions | string, shell?: string, lsp?: boolean | Record<string, LanguageServer>}} Config
  */
 
 const MAX_OUTPUT = 30_000 // characters
@@ -207,6 +210,33 @@ const fitsInto = (args, inline) => {
 /** @type {(args: string) => boolean} */
 const leavesProject = (args) => split(args).some((word) => /(^|^-\w|=)\/|(^|[/=])\.\.(\/|$)/.test(word))
 
+/** Runs a server's headersHelper. @type {(script: string, cwd: string, own: Record<string, string>, trusted?: boolean) => Promise<Record<string, string>>} */
+const headersFrom = (script, cwd, own, trusted) =>
+  new Promise((resolve, reject) => {
+    const inherited = Object.entries(process.env).filter(([name]) => trusted || !/TOKEN|SECRET|PASSW|KEY|AUTH|CREDENTIAL/i.test(name))
+    const env = { ...Object.fromEntries(inherited), ...own }
+    execFile("sh", ["-c", script], { cwd, env, timeout: 10_000 }, (error, stdout) => (error ? reject(error.signal ?? error.code) : resolve(stdout))).stdin?.end()
+  }).then((text) => {
+    try {
+      const headers = JSON.parse(text)
+      if (!Array.isArray(headers) && Object.values(headers).every((value) => typeof value === "string")) return headers
+    } catch {} // its message would show what may be a secret
+    throw "it did not print a JSON object of strings"
+  })
+
+/** The language servers that OpenCode has itself. Any "lsp" switches them all on, and many are then downloaded. */
+const BUILT_IN = ["astro", "bash", "biome", "clangd", "clojure-lsp", "csharp", "dart", "deno", "dockerfile", "elixir-ls", "eslint", "fsharp",
+  "gleam", "gopls", "haskell-language-server", "jdtls", "julials", "kotlin-ls", "lua-ls", "nixd", "ocaml-lsp", "oxlint", "php intelephense",
+  "prisma", "pyright", "razor", "ruby-lsp", "rust", "sourcekit-lsp", "svelte", "terraform", "texlab", "tinymist", "ty", "typescript", "vue",
+  "yaml-ls", "zls"]
+
+/** Adds a language server, unless the user has switched those off. @type {(config: Config, name: string, server: LanguageServer) => void} */
+const addLanguageServer = (config, name, server) => {
+  if (config.lsp === false) return
+  const theirs = config.lsp ?? Object.fromEntries(BUILT_IN.map((id) => [id, { disabled: true }]))
+  config.lsp = { [name]: server, ...(theirs === true ? {} : theirs) }
+}
+
 /** @param {{client: any, directory: string, worktree: string}} context */
 export default async ({ client, directory, worktree }) => {
   /** @type {Values} */
@@ -216,9 +246,9 @@ export default async ({ client, directory, worktree }) => {
 
   /** @type {(text: string) => string} */
   const paths = (text) =>
-    text.replace(/\$\{(CECONV_ROOT|CECONV_DATA|CLAUDE_PROJECT_DIR)\}/g, (_, name) => {
+    text.replace(/\$\{(CECONV_ROOT|CECONV_DATA|CECONV_START|CLAUDE_PROJECT_DIR)\}/g, (_, name) => {
       if (name === "CECONV_DATA") mkdirSync(path.join(data, "data", stem), { recursive: true })
-      return name === "CECONV_ROOT" ? root : name === "CECONV_DATA" ? data : project
+      return name === "CECONV_ROOT" ? root : name === "CECONV_DATA" ? data : name === "CECONV_START" ? directory : project
     })
 
   const stored = values.private ? readStore() : {}
@@ -352,6 +382,17 @@ export default async ({ client, directory, worktree }) => {
           for (const key of Object.keys(table)) table[key] = variables(table[key])
         }
       }
+      const filled = (/** @type {Record<string, string>} */ table = {}) => Object.fromEntries(Object.entries(table).map(([key, value]) => [key, variables(value)]))
+      for (const [name, server] of Object.entries(values.languageServers ?? {})) {
+        addLanguageServer(config, name, { ...server, command: server.command?.map(variables), env: filled(server.env) })
+      }
+      await Promise.all(Object.entries(values.helpers ?? {}).map(async ([name, { script, dir, env, trusted }]) => {
+        const server = config.mcp?.[name]
+        if (!server?.url || server.enabled === false) return
+        await headersFrom(script, variables(dir), { ...filled(env), CLAUDE_CODE_MCP_SERVER_URL: server.url }, trusted).then(
+          (headers) => (server.headers = { ...server.headers, ...headers }),
+          (why) => console.error(`The headersHelper of the server ${name} failed (${why}), so it is connected to without those headers.`))
+      }))
       const base = path.relative(worktree, inProject ? project : directory).replaceAll(path.sep, "/")
       for (const rule of values.allow ?? []) allow(config, rule)
       for (const grant of values.grants ?? []) applyGrant(config, grant, base)

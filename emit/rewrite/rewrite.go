@@ -45,6 +45,9 @@ func Emit(d *emit.Dialect, p *model.Plugin, o emit.Options, format func(Text) st
 		if item, ok := j.Item(a.Ref(), model.KindAgent); ok {
 			j.ReportAgent(a, carried...)
 			j.ReportKeys(&a.Component, carried, "tools", "disallowedTools", "model")
+			if len(a.Hooks) > 0 {
+				j.ReportKeys(&a.Component, carried, "hooks")
+			}
 			j.Write(item.Path, format(Text{Item: item, Agent: a,
 				Description: j.Description(&a.Component), Body: j.AgentBody(a, convert.View{})}))
 		}
@@ -61,7 +64,7 @@ func emitPrompt(j *convert.Job, p *model.Prompt, format func(Text) string, carri
 		return
 	}
 	j.ReportPrompt(p, carried...)
-	j.ReportKeys(&p.Component, carried, "model", "hooks", "disable-model-invocation", "user-invocable")
+	j.ReportKeys(&p.Component, carried, "model", "hooks", "disallowed-tools", "disable-model-invocation", "user-invocable")
 	j.CopySideFiles(p, j.SideFiles(p))
 	for _, kind := range j.Dialect.Kinds(p) {
 		item, _ := j.Item(p.Ref(), kind)

@@ -40,6 +40,15 @@ type Dialect struct {
 	// the rules of [Setup.Prompted].
 	Commands func(line string) [][]string
 
+	// SigilAnywhere is set if a skill's name invokes it anywhere in a prompt.
+	SigilAnywhere bool
+
+	// Judge returns a command that puts its standard input to the host's model and
+	// prints the answer, for a prompt or agent hook. The model may be "". Where it is
+	// nil, such hooks are carried only if ShimAsks says that the glue asks instead.
+	Judge    func(model string, tools bool) []string
+	ShimAsks bool
+
 	// NoEnvFile is set if a hook cannot set variables for the model's shell.
 	NoEnvFile bool
 
@@ -80,6 +89,11 @@ func (d *Dialect) Tool(name string) (Tool, bool) {
 		return d.Tools[i], true
 	}
 	return Tool{}, false
+}
+
+// Has reports whether one of the host's tools does all that one of Claude Code's does.
+func (d *Dialect) Has(claude string) bool {
+	return slices.ContainsFunc(d.Tools, func(t Tool) bool { return t.Claude == claude && !t.Partial })
 }
 
 // Agent returns the host's stand-in for one of Claude Code's own agents.

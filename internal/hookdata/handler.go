@@ -40,6 +40,25 @@ type Handler struct {
 	Headers        map[string]string `json:"headers,omitempty"`
 	AllowedEnvVars []string          `json:"allowedEnvVars,omitempty"`
 
+	// A handler from a header is on only once that Skill has been used, or in that
+	// Agent, under Claude Code's names. With Once, a skill's is off again after a success.
+	Skill string `json:"skill,omitempty"`
+	Agent string `json:"agent,omitempty"`
+	Once  bool   `json:"once,omitempty"`
+
+	// Prompt is put to the model, in place of a command. If the handler is Agentic,
+	// the model has tools.
+	Prompt          string `json:"prompt,omitempty"`
+	Model           string `json:"model,omitempty"` // the host's name for it
+	Agentic         bool   `json:"agentic,omitempty"`
+	ContinueOnBlock bool   `json:"continueOnBlock,omitempty"`
+
+	// Tool is called with Input, a JSON object. The command, with Env, or the
+	// address is then that of its MCP server, and "${NAME}" expands in them.
+	Tool  string   `json:"tool,omitempty"`
+	Input string   `json:"input,omitempty"`
+	Env   []string `json:"env,omitempty"` // NAME=VALUE
+
 	// Tools is an expression for the host's tools that Matcher may select. The
 	// shim goes by it where it cannot, or need not, ask the runtime.
 	Tools string `json:"tools,omitempty"`
@@ -56,18 +75,22 @@ func (h Handler) Words() []string {
 			}
 		}
 	}
+	flag := func(key string, on bool) {
+		if on {
+			add(key, "true")
+		}
+	}
 	add("event", h.Event)
+	add("skill", h.Skill)
+	add("agent", h.Agent)
+	flag("once", h.Once)
 	add("matcher", h.Matcher)
 	add("if", h.If)
 	if h.Timeout > 0 {
 		add("timeout", strconv.FormatFloat(h.Timeout, 'f', -1, 64))
 	}
-	if h.Async {
-		add("async", "true")
-	}
-	if h.Advisory {
-		add("advisory", "true")
-	}
+	flag("async", h.Async)
+	flag("advisory", h.Advisory)
 	add("onFailure", h.OnFailure)
 	add("builtin", h.Builtin)
 	add("shell", h.Shell)
@@ -78,6 +101,13 @@ func (h Handler) Words() []string {
 		add("header", name+":"+h.Headers[name])
 	}
 	add("allowedEnvVar", h.AllowedEnvVars...)
+	add("env", h.Env...)
+	add("tool", h.Tool)
+	add("input", h.Input)
+	flag("agentic", h.Agentic)
+	flag("continueOnBlock", h.ContinueOnBlock)
+	add("model", h.Model)
+	add("prompt", h.Prompt)
 	return words
 }
 
@@ -85,16 +115,16 @@ func (h Handler) Words() []string {
 // be read, so that its onFailure still applies.
 func ParseWords(words []string) (h Handler, err error) {
 	texts := map[string]*string{"event": &h.Event, "matcher": &h.Matcher, "if": &h.If,
-		"onFailure": &h.OnFailure, "builtin": &h.Builtin, "shell": &h.Shell, "command": &h.Command, "url": &h.URL}
+		"onFailure": &h.OnFailure, "builtin": &h.Builtin, "shell": &h.Shell, "command": &h.Command, "url": &h.URL,
+		"skill": &h.Skill, "agent": &h.Agent, "prompt": &h.Prompt, "model": &h.Model, "tool": &h.Tool, "input": &h.Input}
+	flags := map[string]*bool{"async": &h.Async, "advisory": &h.Advisory, "once": &h.Once, "agentic": &h.Agentic, "continueOnBlock": &h.ContinueOnBlock}
 	h.Headers = map[string]string{}
 	for _, word := range words {
 		switch key, value, _ := strings.Cut(word, "="); key {
 		case "timeout":
 			h.Timeout, _ = strconv.ParseFloat(value, 64)
-		case "async":
-			h.Async = value == "true"
-		case "advisory":
-			h.Advisory = value == "true"
+		case "env":
+			h.Env = append(h.Env, value)
 		case "arg":
 			h.Args = append(h.Args, value)
 		case "header":
@@ -105,6 +135,8 @@ func ParseWords(words []string) (h Handler, err error) {
 		default:
 			if text := texts[key]; text != nil {
 				*text = value
+			} else if flag := flags[key]; flag != nil {
+				*flag = value == "true"
 			} else {
 				err = fmt.Errorf("its line has the unknown word %q; install a newer ceconv", key)
 			}
@@ -123,7 +155,16 @@ func IsAdvisory(command string) bool { return command == "ceconv hook spawn-chec
 
 // String returns what the handler runs or calls.
 func (h Handler) String() string {
-	return strings.Join(append([]string{h.Builtin + h.URL + h.Command}, h.Args...), " ")
+	text := strings.Join(append([]string{h.Builtin + h.URL + h.Command}, h.Args...), " ")
+	switch {
+	case h.Agentic:
+		return "asks an agent: " + h.Prompt
+	case h.Prompt != "":
+		return "asks the model: " + h.Prompt
+	case h.Tool != "":
+		return strings.TrimSpace("calls the MCP tool " + h.Tool + " " + h.Input + " " + text)
+	}
+	return text
 }
 
 // Mentions reports whether the handler has ${variable} in it.
@@ -139,7 +180,13 @@ func (h Handler) Limit() time.Duration {
 		closing = 2.5     // Claude Code does not wait 3 seconds as a session ends
 	)
 	seconds := min(h.Timeout, longest)
-	if seconds <= 0 {
+	switch {
+	case seconds > 0:
+	case h.Agentic:
+		seconds = 60
+	case h.Prompt != "":
+		seconds = 30
+	default:
 		seconds = usual
 	}
 	if h.Event == hook.SessionEnd && !h.Async {

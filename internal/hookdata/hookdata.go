@@ -35,6 +35,7 @@ type Data struct {
 	Within string `json:"within,omitempty"`
 
 	Handlers []Handler         `json:"handlers,omitempty"` // unless each is on its hook's line
+	Uses     []Use             `json:"uses,omitempty"`
 	Limits   []Limit           `json:"limits,omitempty"`
 	Inline   []Inline          `json:"inline,omitempty"`
 	Env      map[string]string `json:"env,omitempty"` // the plugin's settings; "${NAME}" expands

@@ -12,13 +12,7 @@ import (
 	"github.com/ceconv/ceconv/model"
 )
 
-var events = []string{
-	"PreToolUse", "PostToolUse", "PostToolUseFailure", "PostToolBatch", "PermissionRequest", "PermissionDenied",
-	"UserPromptSubmit", "UserPromptExpansion", "SessionStart", "SessionEnd", "Stop", "StopFailure", "SubagentStart",
-	"SubagentStop", "PreCompact", "PostCompact", "InstructionsLoaded", "MessageDisplay", "Setup", "Notification",
-	"TeammateIdle", "TaskCreated", "TaskCompleted", "Elicitation", "ElicitationResult", "ConfigChange", "CwdChanged",
-	"FileChanged", "DirectoryAdded", "PreModelSwitch", "PostModelSwitch", "WorktreeCreate", "WorktreeRemove",
-}
+var events = hook.Events
 
 func isToolEvent(event string) bool { return hook.IsToolEvent(event) || event == "PermissionDenied" }
 

@@ -18,10 +18,11 @@ func (Adapter) Dialect() *hookdata.Dialect { return &dialect }
 
 var dialect = hookdata.Dialect{
 	Host: "codex", Sigil: "$", ReadsByShell: true, Governs: governs, ToolFor: ToolFor, MCPTool: MCPTool,
-	UserRoot: userRoot, Commands: Commands, NoEnvFile: true,
+	UserRoot: userRoot, Commands: Commands, NoEnvFile: true, SigilAnywhere: true, Judge: judge,
 	Instructions: []string{"AGENTS.md"}, ShellVar: "CODEX_THREAD_ID", SessionVar: "CODEX_THREAD_ID",
 	Events: []string{hook.PreToolUse, hook.PostToolUse, hook.PostToolUseFailure, hook.PermissionRequest, hook.UserPromptSubmit,
-		hook.SessionStart, hook.SessionEnd, hook.Stop, hook.SubagentStart, hook.SubagentStop, hook.PreCompact, hook.Notification},
+		hook.SessionStart, hook.SessionEnd, hook.Stop, hook.SubagentStart, hook.SubagentStop, hook.PreCompact, hook.Notification,
+		hook.PostCompact, hook.PostToolBatch, hook.UserPromptExpansion},
 	// Some models get Codex's agent tools in a namespace.
 	Tools: []hookdata.Tool{
 		{Name: "Bash", Claude: "Bash"},

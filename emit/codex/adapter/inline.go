@@ -26,7 +26,7 @@ func (r session) inline(ctx context.Context, p *bridge.Plugin, in *hook.Input) h
 	ctx, cancel := context.WithTimeout(ctx, InlineTimeout-2*time.Second)
 	defer cancel()
 	roots := r.roots()
-	return hook.Result{Context: r.Supply(ctx, p, invoked, roots, readRules(append(roots, systemRoot)).allows)}
+	return hook.Result{Context: r.Supply(ctx, p, invoked, roots, readRules(append(roots, systemRoot), false).allows)}
 }
 
 // A turnContext holds the permissions of one turn, as its rollout has them.

@@ -20,8 +20,9 @@ type prefix [][]string
 
 type rules []prefix
 
-// readRules returns what holds back the model's commands, in these folders of Codex's.
-func readRules(roots []string) (all rules) {
+// readRules returns what holds back the model's commands, in these folders of Codex's,
+// or else the rules that allow them.
+func readRules(roots []string, allowing bool) (all rules) {
 	// The shell can be switched off, and an administrator's rules have a form of their own.
 	elsewhere := regexp.MustCompile(`(?m)^[^#]*?(shell_tool"?\s*=\s*false|prefix_rules)`)
 	for _, root := range roots {
@@ -31,7 +32,7 @@ func readRules(roots []string) (all rules) {
 				continue
 			}
 			text, err := os.ReadFile(filepath.Join(root, "rules", file.Name()))
-			if all = append(all, parseRules(string(text))...); err != nil {
+			if all = append(all, parseRules(string(text), allowing)...); err != nil {
 				return rules{nil}
 			}
 		}
@@ -46,7 +47,7 @@ func readRules(roots []string) (all rules) {
 
 // parseRules reads a rules file, which is a Starlark program. It follows only calls
 // whose arguments are named and spelt out, which is how Codex and its manual write them.
-func parseRules(text string) (all rules) {
+func parseRules(text string, allowing bool) (all rules) {
 	tokens := regexp.MustCompile(`#.*|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|\w+|\S`).FindAllString(text, -1)
 	tokens = slices.DeleteFunc(tokens, func(t string) bool { return t[0] == '#' })
 	var pattern prefix
@@ -64,7 +65,7 @@ func parseRules(text string) (all rules) {
 				pattern = append(pattern, nil)
 			}
 		case t == ")" || t == "]":
-			if depth--; depth == 0 && pattern != nil && decision != "allow" {
+			if depth--; depth == 0 && pattern != nil && (decision == "allow") == allowing {
 				all = append(all, pattern)
 			}
 		case t == "," || t == "=":

@@ -27,7 +27,7 @@ func TestRulesHoldBackACommand(t *testing.T) {
 		`prefix_rule(["ls"], "forbidden")`:                      false,
 		`prefix_rule(pattern=["l" + "s"], decision="prompt")`:   false,
 	} {
-		if got := parseRules(text).allows(line.Commands[0]); got != want {
+		if got := parseRules(text, false).allows(line.Commands[0]); got != want {
 			t.Errorf("%s: allows is %v", text, got)
 		}
 	}

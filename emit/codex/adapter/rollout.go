@@ -170,7 +170,7 @@ func (r session) itemEntries(it item, time string) []bridge.Entry {
 		call.Tool, call.Input = strings.ReplaceAll("mcp__"+it.Server+"__"+it.Tool, "-", "_"), it.Arguments
 		result.Text = bridge.TextOf(it.Result)
 	case it.Type == "CommandExecution" && len(it.Command) > 0:
-		call.Tool, call.Input = "Bash", command(it.Command[len(it.Command)-1]) // the rest starts the shell
+		call.Tool, call.Input = "Bash", command(strings.TrimPrefix(it.Command[len(it.Command)-1], r.Prelude())) // the rest starts the shell
 	case it.Type == "FileChange":
 		call.Tool, call.Input = "apply_patch", command(patchOf(it.Changes))
 	}
@@ -220,4 +220,16 @@ func exitStatus(rollout, id string) int {
 			return 0
 		}
 	}
+}
+
+// summary returns the text of a rollout's last compaction. A provider that compacts
+// by itself leaves none that can be read.
+func summary(rollout string) string {
+	text, _ := os.ReadFile(rollout)
+	var rec struct{ Payload struct{ Message string } }
+	if i := bytes.LastIndex(text, []byte(`"type":"compacted"`)); i >= 0 {
+		_ = json.NewDecoder(bytes.NewReader(text[bytes.LastIndexByte(text[:i], '\n')+1:])).Decode(&rec)
+	}
+	_, message, _ := strings.Cut(rec.Payload.Message, "\n") // the first line is Codex's own
+	return message
 }

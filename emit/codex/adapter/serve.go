@@ -41,6 +41,10 @@ func (Adapter) Serve(ctx context.Context, runner *bridge.Runner, args []string, 
 	}
 	started, _ := os.Getwd()
 	r.Begin(in, cmp.Or(started, in.Cwd))
+	r.withoutPrelude(in)
+	if in.Event == PreModelRequest {
+		in.AgentID = subagentOf(input)
+	}
 	p, err := r.Load(dir)
 	learnSkills(p)
 	roleErr := findRole(p, in)
@@ -66,12 +70,28 @@ func (Adapter) Serve(ctx context.Context, runner *bridge.Runner, args []string, 
 		defer cancel()
 		v = r.run(ctx, j, *in)
 		v.UpdatedInput = withoutRole(p, v.UpdatedInput)
+		v.UpdatedInput = r.withPrelude(v, j, in)
 	}
 	v.Result = r.CapStops(v.Result, in, append(h.Words(), p.Dir)...)
 	return forCodex(v, h.Event).JSON(in.Event), nil
 }
 
 const envWords = "CECONV_WORDS"
+
+// PreModelRequest is the event of Codex's that carries PostToolBatch.
+const PreModelRequest = "PreModelRequest"
+
+// subagentOf returns the agent that such an event is from, which it does not name as others do.
+func subagentOf(input []byte) string {
+	var ids struct {
+		Session string `json:"session_id"`
+		Thread  string `json:"thread_id"`
+	}
+	if json.Unmarshal(input, &ids) != nil || ids.Thread == ids.Session {
+		return ""
+	}
+	return ids.Thread
+}
 
 // limit enforces the limits of a plugin's agents. If its data cannot be read, any
 // agent may be one of them.
@@ -125,7 +145,14 @@ func (r session) fromCodex(in hook.Input, want string) (hook.Input, bool) {
 		if in.AgentID != "" { // a parent's message to its child
 			return in, false
 		}
-		in.Prompt = r.Names.Prompt(in.Prompt)
+		typed := in.Prompt
+		if in.Prompt = r.Names.Prompt(typed); want == hook.UserPromptExpansion && in.Prompt != typed {
+			in.Event = want
+		}
+	case PreModelRequest:
+		in.Event = hook.PostToolBatch
+	case hook.PostCompact:
+		in.CompactSummary = new(summary(in.TranscriptPath))
 	case hook.SessionStart:
 		if in.Source == "fork" {
 			in.Source = "resume"
@@ -162,7 +189,7 @@ func forCodex(v bridge.Verdict, event string) hook.Result {
 		if v.Output != nil { // which is the only way to replace it
 			r.Decision, r.Reason = hook.Deny, cmp.Or(strings.TrimSpace(*v.Output), "(no output)")
 		}
-	case hook.UserPromptSubmit:
+	case hook.UserPromptSubmit, hook.UserPromptExpansion:
 		if r.Decision == hook.Deny {
 			r.Message = cmp.Or(r.Message, r.Reason)
 		}
@@ -173,9 +200,9 @@ func forCodex(v bridge.Verdict, event string) hook.Result {
 		r.Context = ""
 	case hook.PermissionRequest, hook.Stop, hook.SubagentStop:
 		r.Context = ""
-	case hook.Notification:
+	case hook.Notification, hook.PostCompact:
 		return hook.Result{Message: r.Message}
-	case hook.SessionEnd:
+	case hook.SessionEnd, hook.PostToolBatch:
 		return hook.Result{}
 	}
 	return r

@@ -12,19 +12,11 @@ import (
 var (
 	hookEvent = emit.Difference{Rule: "hook-event", Severity: model.Warning, Part: "Hooks",
 		Claude: "Hooks can run on further events, such as TeammateIdle and FileChanged.",
-		Why:    "{host} has no such event, so the hook never runs. The plugin's other hooks do.",
+		Why:    "Nothing that {host} tells a hook means the same as this event, so the hook never runs. The plugin's other hooks do.",
 		Fix:    "Keep using the plugin in Claude Code where this hook matters."}
-	hookType = emit.Difference{Rule: "hook-type", Severity: model.Warning, Part: "Hooks",
-		Claude: "A hook can also be a prompt, an agent or an MCP tool.",
-		Why:    "Only command and http hooks run in {host}. The plugin's other hooks are not affected.",
-		Fix:    "Rewrite it as a command hook, or keep using the plugin in Claude Code where it matters."}
-	hookInHeader = emit.Difference{Rule: "hook-frontmatter", Severity: model.Warning, Part: "Hooks",
-		Claude: "A hook in the header of a command or skill is on once that has been used.",
-		Why:    "{host} cannot turn a hook on for one command or skill, so it never runs.",
-		Fix:    "Move it to hooks/hooks.json if it may run at all times."}
 	hookTool = emit.Difference{Rule: "hook-tool", Severity: model.Warning, Part: "Hooks",
 		Claude: "A hook sees the calls of every tool that its matcher names.",
-		Why:    "{host} has no such tool, or does that work with another, such as its shell. The hook does not see it.",
+		Why:    "{host} shows hooks no call of that tool: it has none, or does that work through its shell or at the model's provider.",
 		Fix:    "If the hook is a guard, have it check Bash as well."}
 	hookInput = emit.Difference{Rule: "hook-input", Part: "Hooks",
 		Claude: "A hook's input has details such as a command's description, its stderr apart from its stdout, and an edit's originalFile.",
@@ -42,9 +34,9 @@ var (
 
 // Differences returns a host's own differences, and then those that all hosts have.
 func Differences(title string, own ...emit.Difference) []emit.Difference {
-	all := slices.Concat(own, []emit.Difference{hookEvent, hookType, hookInHeader, hookTool, hookInput, hookFolder, hookTranscript})
+	all := slices.Concat(own, []emit.Difference{hookEvent, hookTool, hookInput, hookFolder, hookTranscript}, lacks())
 	for i := range all {
-		all[i].Why = strings.ReplaceAll(all[i].Why, "{host}", title)
+		all[i].Why, all[i].Fix = strings.ReplaceAll(all[i].Why, "{host}", title), strings.ReplaceAll(all[i].Fix, "{host}", title)
 	}
 	return all
 }

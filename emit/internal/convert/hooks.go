@@ -2,9 +2,7 @@ package convert
 
 import (
 	"cmp"
-	"io/fs"
 	"maps"
-	"path"
 	"slices"
 	"strings"
 
@@ -39,38 +37,38 @@ type Hook struct {
 	AllTools  bool
 	HostTools []string
 	MCPTools  bool
+
+	// NativeServer is the server whose Tool the host calls itself: see [Native.Calls].
+	NativeServer string
 }
 
 // Hooks returns the handlers that can run in a host with this dialect, and
 // reports the rest.
 func (j *Job) Hooks(d *hookdata.Dialect) []Hook {
-	for _, p := range j.Prompts() {
-		if _, ok := j.promptItem(p.Ref(), model.KindSkill); ok {
-			for _, h := range p.Hooks {
-				j.Differs(hookInHeader, h.At, h.Event, "%s %q: its %s is not carried", p.Kind, p.Name, describe(h))
-			}
-		}
-	}
-	hooks := j.setupHooks(d)
+	hooks := slices.Concat(j.setupHooks(d), j.styleHooks(d))
 	seen := map[string]bool{}
-	for _, source := range j.joinSame(j.Plugin.Hooks) {
+	for _, source := range j.allHooks() {
 		matcher, ok := j.carries(source, d)
 		if !ok {
 			continue
 		}
-		h := Hook{Handler: j.handler(source), Source: source, AllTools: true}
-		words := string(jsontext.Line(h.Words()))
+		h := Hook{Handler: j.handler(source.Hook), Source: source.Hook, AllTools: true}
+		h.Skill, h.Agent, h.Once = source.skill, source.agent, source.Once && source.skill != ""
+		if hook.IsToolEvent(h.Event) {
+			j.selectTools(&h, matcher, d.Tools)
+		}
+		if source.Type == "mcp_tool" && !j.toolCall(&h) {
+			continue
+		}
+		words := h.NativeServer + string(jsontext.Line(h.Words()))
 		if seen[words] {
 			continue // Claude Code runs it once too
 		}
 		seen[words] = true
-		if hook.IsToolEvent(h.Event) {
-			j.selectTools(&h, matcher, d.Tools)
-		}
 		j.reportHook(h)
 		hooks = append(hooks, h)
 	}
-	return hooks
+	return slices.Concat(hooks, j.useHooks(d, hooks), j.shellHooks(d, hooks))
 }
 
 func describe(h *model.Hook) string {
@@ -78,18 +76,22 @@ func describe(h *model.Hook) string {
 }
 
 // carries reports a handler that cannot run at all.
-func (j *Job) carries(h *model.Hook, d *hookdata.Dialect) (hook.Matcher, bool) {
+func (j *Job) carries(h scoped, d *hookdata.Dialect) (hook.Matcher, bool) {
 	matcher, err := hook.ParseMatcher(h.Matcher)
 	_, matches := (&hook.Input{Event: h.Event}).Subject()
 	loss, why := hookDead, ""
 	switch {
-	case len(j.Options.Only) > 0:
+	case len(j.Options.Only) > 0 && h.skill+h.agent == "":
 		loss = hooksLeftOut
+	case !slices.Contains(hook.Events, h.Event):
+		why = ": Claude Code has no such event"
 	case !slices.Contains(d.Events, h.Event):
 		loss = lossOf(hookEvent)
-	case h.Type != "command" && h.Type != "http":
-		loss = lossOf(hookType)
-	case strings.TrimSpace(h.Command+h.URL) == "":
+	case asksModel(h.Hook) && !hook.TakesPrompts(h.Event):
+		why = ": that event takes no such hook"
+	case asksModel(h.Hook) && d.Judge == nil && !d.ShimAsks:
+		loss = notConverted
+	case strings.TrimSpace(h.Command+h.URL+h.Prompt+h.Tool) == "":
 		why = ": it has nothing to run"
 	case err != nil && matches:
 		why = ": its matcher is not a valid expression"
@@ -98,7 +100,7 @@ func (j *Job) carries(h *model.Hook, d *hookdata.Dialect) (hook.Matcher, bool) {
 	default:
 		return matcher, true
 	}
-	j.Report(loss, h.At, h.Event+" ("+h.Type+")", "the %s on line %d is not carried%s", describe(h), h.At.Line, why)
+	j.Report(loss, h.At, h.Event+" ("+h.Type+")", "the %s on line %d is not carried%s", describe(h.Hook), h.At.Line, why)
 	return matcher, false
 }
 
@@ -121,7 +123,10 @@ func (j *Job) handler(h *model.Hook) hookdata.Handler {
 		out.OnFailure = h.OnFailure
 	}
 	out.Advisory = h.Event == hook.PreToolUse && hookdata.IsAdvisory(h.Command)
-	if h.Type == "http" {
+	if asksModel(h) {
+		j.question(&out, h)
+		return out
+	} else if h.Type == "http" {
 		out.URL, out.AllowedEnvVars, out.Headers = settings(h.URL), h.AllowedEnvVars, maps.Clone(h.Headers)
 		for _, name := range slices.Sorted(maps.Keys(h.Headers)) {
 			out.Headers[name] = settings(h.Headers[name])
@@ -177,7 +182,7 @@ func (j *Job) reportHook(h Hook) {
 	for _, f := range slices.Concat(h.Source.Group, h.Source.Fields) {
 		switch f.Key {
 		case "matcher", "hooks", "description", "type", "command", "args", "shell", "url", "headers", "allowedEnvVars",
-			"if", "timeout", "async", "asyncRewake", "onFailure", "once": // once does nothing in a hooks file
+			"if", "timeout", "async", "asyncRewake", "onFailure", "once", "prompt", "model", "continueOnBlock", "server", "tool", "input":
 		default:
 			if f.Key != "statusMessage" || !j.Dialect.HookStatus {
 				j.Report(hookField, f.At, f.Key, "the hook key %q is not carried", f.Key)
@@ -189,15 +194,7 @@ func (j *Job) reportHook(h Hook) {
 // ScriptMentions reports whether a handler's command, or a file of the plugin
 // that the command names, holds the word.
 func (j *Job) ScriptMentions(h Hook, word string) bool {
-	const maxScript = 1 << 20
-	command := h.String()
-	return strings.Contains(command, word) || slices.ContainsFunc(j.Plugin.Files, func(f model.File) bool {
-		if f.Size > maxScript || path.Ext(f.Path) == ".md" || !strings.Contains(command, f.Path) {
-			return false
-		}
-		text, _ := fs.ReadFile(j.Plugin.FS, f.Source) // copying it reports a failure
-		return strings.Contains(string(text), word)
-	})
+	return strings.Contains(h.String()+j.Scripts(h.String()), word)
 }
 
 // HookData lists the handlers as effects, and returns what the runtime needs
@@ -214,6 +211,7 @@ func (j *Job) HookData(hooks []Hook) hookdata.Data {
 			j.UseRoot()
 		}
 	}
+	data.Uses = j.uses
 	seen := map[hookdata.Name]bool{}
 	for _, item := range j.Bundle.Items {
 		name := hookdata.NameOf(hookdata.Item{Kind: item.Kind, Name: item.Name, Plugin: item.Plugin, Source: item.Source}, j.Plugin.Loose)

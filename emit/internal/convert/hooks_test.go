@@ -34,7 +34,13 @@ func TestAHookIsWarnedOfOnlyWhereItDiffers(t *testing.T) {
 		{model.Hook{Event: "Stop", If: "Bash"}, "hook-never-runs", "hook-never-runs"},
 		{model.Hook{Event: "Stop", Async: true}, "runs", "runs hook-async"},
 		{model.Hook{Event: "PostToolUse", Matcher: "Bash", Command: "updatedToolOutput"}, "runs", "runs hook-output"},
-		{model.Hook{Event: "Stop", Type: "prompt"}, "hook-type", "hook-type"},
+		{model.Hook{Event: "Stop", Type: "prompt", Prompt: "Done?"}, "runs", "runs"},
+		{model.Hook{Event: "SessionStart", Type: "agent", Prompt: "Ready?"}, "hook-never-runs", "hook-never-runs"},
+		{model.Hook{Event: "Stop", Type: "mcp_tool", Server: "own", Tool: "log"}, "hook-server", "runs hook-native"},
+		{model.Hook{Event: "PreToolUse", Type: "mcp_tool", Server: "own", Tool: "check"}, "hook-server", "hook-server"},
+		{model.Hook{Event: "PostCompact"}, "runs", "runs"},
+		{model.Hook{Event: "StopFailure"}, "runs", "hook-event"},
+		{model.Hook{Event: "sessionStart"}, "hook-never-runs", "hook-never-runs"},
 		{model.Hook{Event: "TeammateIdle"}, "hook-event", "hook-event"},
 	} {
 		if c.hook.Type == "" {

@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/ceconv/ceconv/emit"
+	"github.com/ceconv/ceconv/internal/hookdata"
 	"github.com/ceconv/ceconv/model"
 )
 
@@ -23,6 +24,8 @@ type Job struct {
 	Native Native
 
 	setupCarried bool
+	carried      []string // kinds of extra
+	uses         []hookdata.Use
 
 	items    map[slot]emit.Item
 	renamed  []renaming
@@ -51,6 +54,7 @@ func Start(d *emit.Dialect, p *model.Plugin, o emit.Options) *Job {
 func (j *Job) Finish() *emit.Bundle {
 	j.copyBundled()
 	j.reportSetup()
+	j.reportLeft()
 	b := j.Bundle
 	if len(b.Items) == 0 && len(b.Effects) == 0 && !b.NeedsRuntime {
 		if !j.Plugin.Off { // the parser has said why

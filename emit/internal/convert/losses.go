@@ -27,10 +27,13 @@ var (
 // Parts of a plugin.
 var (
 	nothingCarried = Loss{"nothing-to-convert", model.Warning,
-		"It has no agent, command, skill, hook or MCP server that {host} can load, so nothing is written for it.",
+		"None of its parts can be used in {host}, so nothing is written for it.",
 		"Keep using this plugin in Claude Code."}
 	extraLost = Loss{"no-counterpart", model.Warning,
-		"{host} has no place for this part of a plugin.",
+		"This part is written for machinery of Claude Code's own, which {host} does not run.",
+		"Set it up in {host} yourself, or keep using it in Claude Code."}
+	notConverted = Loss{"no-counterpart", model.Warning,
+		"ceconv does not convert this kind of part for {host}.",
 		"Set it up in {host} yourself, or keep using it in Claude Code."}
 	settingUnset = Loss{"setting-unset", model.Warning,
 		"Claude Code asks for this value when the plugin is enabled, and {host} does not.",
@@ -53,9 +56,6 @@ var (
 	serverBlank = Loss{"server-no-address", model.Warning,
 		"The plugin leaves the address for its user to fill in.",
 		"If you use this server, add it to your {host} config with its address."}
-	serverField = Loss{"server-field", model.Warning,
-		"The setting is particular to Claude Code, so the server may need another way to sign in or start.",
-		"If the server fails in {host}, add it to your own config with the settings that it needs."}
 )
 
 // Header fields.
@@ -64,17 +64,14 @@ var (
 		"A key that Claude Code does not act on is left out.",
 		"Nothing, unless the key is misspelt: ceconv validate tells."}
 	fieldLost = Loss{"field-not-carried", model.Warning,
-		"{host} has no such setting, so its default applies.",
+		"No key in {host}'s own file for it does the same, so the default applies.",
 		"If the behaviour matters, ask for it in the body."}
 	hintLost = Loss{"argument-hint", model.Note,
 		"The menu in {host} shows no argument hint. Arguments work as before.",
 		"Mention the arguments in the description if users need them."}
 	grantLost = Loss{"allowed-tools", model.Note,
-		"{host} cannot grant tools for one command, so your own permission settings apply and you may be asked.",
+		"A converted plugin is given no permissions, so your own settings in {host} apply and you may be asked.",
 		"Allow the tools in your own {host} config if you trust them everywhere."}
-	denialLost = Loss{"disallowed-tools", model.Warning,
-		"{host} cannot deny tools for one command. The model is told not to use them, but nothing stops it.",
-		"Move the work into an agent with disallowedTools, which is enforced."}
 	modelUnmapped = Loss{"model", model.Warning,
 		"A Claude model's name means nothing to {host}, so the session's model is used.",
 		"To pin one, pass --model ALIAS=ID with a model that your {host} has."}
@@ -92,7 +89,7 @@ var (
 		"It is not part of what was converted, so it is left as written and may not exist in {host}.",
 		"Convert the plugin that has it into the same place, or correct the name."}
 	unknownTool = Loss{"unknown-tool", model.Warning,
-		"{host} has no such tool, so the name is left as written and the model must manage without it.",
+		"No tool that {host} always offers does the same, so the name is left as written and the model must manage with those that it has.",
 		"Reword the text so that it does not depend on the tool."}
 	toolReplaced = Loss{"tool-replaced", model.Note,
 		"Where {host} lacks a tool, the model is told what to do instead.",
@@ -101,6 +98,6 @@ var (
 		"The model is told to run an inline command, under your permissions, instead of getting its output at once.",
 		"Nothing; you may be asked to allow the command."}
 	variableLost = Loss{"variable", model.Warning,
-		"{host} has no such value, so the model sees the placeholder.",
+		"{host} does not fill in this value, so the model sees the placeholder.",
 		"Reword the text so that it does not depend on the value."}
 )

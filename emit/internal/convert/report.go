@@ -35,15 +35,21 @@ func (j *Job) reportExtras() {
 	if len(j.Options.Only) > 0 {
 		return
 	}
-	for _, e := range j.Plugin.Extras {
-		j.Report(extraLost, e.At, e.Kind+" "+e.Name, "%s %q is not carried", e.Kind, e.Name)
-	}
 	for _, s := range j.Plugin.Settings {
 		j.Setting(s.Key, s.At)
 	}
 	for _, s := range j.Plugin.MCPServers {
 		if !Carries(s) {
 			j.Report(transportLost, s.At, s.Name, "server %q is not carried: its type is %q", s.Name, s.Type)
+		}
+	}
+}
+
+// reportLeft reports the extras that the target has not taken on with [Job.Carry].
+func (j *Job) reportLeft() {
+	for _, e := range j.Plugin.Extras {
+		if len(j.Options.Only) == 0 && !slices.Contains(j.carried, e.Kind) {
+			j.Report(lossOfExtra(e.Kind), e.At, e.Kind+" "+e.Name, "%s %q is not carried", e.Kind, e.Name)
 		}
 	}
 }
@@ -60,7 +66,11 @@ func (j *Job) ReportAgent(a *model.Agent, carried ...string) {
 			loss = cosmetic
 		case "effort", "maxTurns", "memory", "background", "isolation", "initialPrompt":
 			loss = fieldLost
-		case "hooks", "mcpServers", "permissionMode":
+		case "hooks":
+			if j.Plugin.Loose { // they are left to the target's code for hooks
+				continue
+			}
+		case "mcpServers", "permissionMode":
 			if j.Plugin.Loose { // Claude Code ignores these only in a plugin
 				loss = fieldLost
 			}
@@ -74,20 +84,18 @@ func (j *Job) ReportAgent(a *model.Agent, carried ...string) {
 var cosmetic = Loss{"color", model.Note, "{host} cannot show the agent's colour.", "Nothing; only the look changes."}
 
 // ReportPrompt reports each key of a command's or skill's header that is not
-// carried. Its hooks are left to the target's code for hooks.
+// carried. Its hooks and disallowed-tools are left to the target's code for hooks.
 func (j *Job) ReportPrompt(p *model.Prompt, carried ...string) {
 	for _, f := range p.Header {
 		loss := fieldUnknown
 		switch f.Key {
 		case "name", "description", "when_to_use", "arguments", "disable-model-invocation", "user-invocable",
-			"model", "context", "agent", "hooks":
+			"model", "context", "agent", "hooks", "disallowed-tools":
 			continue
 		case "argument-hint":
 			loss = hintLost
 		case "allowed-tools":
 			loss = grantLost
-		case "disallowed-tools":
-			loss = denialLost
 		case "effort", "paths", "shell":
 			loss = fieldLost
 		}
@@ -102,11 +110,14 @@ func (j *Job) ReportPrompt(p *model.Prompt, carried ...string) {
 	}
 }
 
+var keyLeft = Loss{fieldLost.Rule, model.Warning, "ceconv does not convert this key for {host}, so the default applies.",
+	"Set it up in {host} yourself if it matters."}
+
 // ReportKeys reports those of the keys that a header has and the target does not carry.
 func (j *Job) ReportKeys(c *model.Component, carried []string, keys ...string) {
 	for _, key := range keys {
 		if f, ok := c.Header.Get(key); ok && !slices.Contains(carried, key) {
-			j.reportField(fieldLost, c, f)
+			j.reportField(keyLeft, c, f)
 		}
 	}
 }
@@ -115,12 +126,12 @@ func (j *Job) ReportKeys(c *model.Component, carried []string, keys ...string) {
 func (j *Job) ReportParts(carried []string) {
 	if !slices.Contains(carried, "hooks") {
 		for _, h := range j.Plugin.Hooks {
-			j.Report(extraLost, h.At, "hook "+h.Event, "the %s hook on line %d is not carried", h.Event, h.At.Line)
+			j.Report(notConverted, h.At, "hook "+h.Event, "the %s hook on line %d is not carried", h.Event, h.At.Line)
 		}
 	}
 	if !slices.Contains(carried, "mcpServers") {
 		for _, s := range j.Plugin.MCPServers {
-			j.Report(extraLost, s.At, "server "+s.Name, "server %q is not carried", s.Name)
+			j.Report(notConverted, s.At, "server "+s.Name, "server %q is not carried", s.Name)
 		}
 	}
 }

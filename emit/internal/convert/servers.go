@@ -3,6 +3,7 @@ package convert
 import (
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/ceconv/ceconv/emit"
@@ -18,39 +19,71 @@ type Server struct {
 	*model.MCPServer
 	As string
 
+	ClaudeName string // with the plugin's
+	Loose      bool   // it belongs to no plugin
+
 	// Blank marks a remote server with no address, which arrives switched off.
 	Blank bool
 }
 
-// Environment returns a local server's variables. One that runs the plugin's
-// own code also gets the plugin's folder, as in Claude Code.
+// HasFolders reports whether a local server uses any of Claude Code's three folders.
+func (s Server) HasFolders() bool {
+	values := strings.Join(slices.Concat([]string{s.Command}, s.Args, slices.Collect(maps.Values(s.Env))), " ")
+	return slices.ContainsFunc([]string{PluginRoot, PluginData, ProjectDir}, func(name string) bool { return strings.Contains(values, "${"+name) })
+}
+
+// Environment returns a local server's variables. One that uses any of Claude Code's
+// folders gets them all. The others are spared the wrapper that this takes.
 func (s Server) Environment() map[string]string {
 	env := map[string]string{}
-	if root := "${" + PluginRoot + "}"; strings.Contains(s.Command+strings.Join(s.Args, " "), root) {
-		env[PluginRoot] = root
+	if s.HasFolders() {
+		if env[ProjectDir] = "${" + ProjectDir + "}"; !s.Loose {
+			env[PluginRoot], env[PluginData] = "${"+PluginRoot+"}", "${"+PluginData+"}"
+		}
 	}
 	maps.Copy(env, s.Env)
 	return env
 }
 
-// Servers returns the servers to emit. It reports their fields that no host
-// takes, and lists them among the bundle's effects.
-func (j *Job) Servers() []Server {
+// Callback returns the address to which Claude Code has the browser sent after signing
+// in, if its port is fixed. A registered client is refused any other.
+func (s Server) Callback() string {
+	if s.OAuth.CallbackPort == 0 {
+		return ""
+	}
+	return "http://localhost:" + strconv.Itoa(s.OAuth.CallbackPort) + "/callback"
+}
+
+// Servers returns the servers to emit. It lists them among the bundle's effects, and
+// reports their keys that are left out: carried names those of "oauth", "timeout" and
+// "headersHelper" that the target takes.
+func (j *Job) Servers(carried ...string) []Server {
 	var servers []Server
 	for _, s := range j.Plugin.MCPServers {
 		item, ok := j.Item(model.Ref{Kind: model.KindServer, Name: s.Name}, model.KindServer)
 		if !ok {
 			continue
 		}
-		known, detail := []string{"type", "url", "headers"}, s.URL
+		known, detail := append([]string{"type", "url", "headers"}, carried...), s.URL
 		if s.Type == "stdio" {
 			known = []string{"type", "command", "args", "env"}
 			detail = strings.Join(j.startedAs(s), " ")
 		}
 		for _, f := range s.Fields {
 			loss := fieldUnknown
-			if slices.Contains([]string{"oauth", "headersHelper", "timeout"}, f.Key) {
-				loss = serverField
+			switch signsIn := f.Key == "oauth" || f.Key == "headersHelper"; {
+			case f.Key == "timeout" && slices.Contains(carried, f.Key):
+				continue
+			case signsIn && j.Setup().Within != "":
+				loss = lossOf(serverRelayed)
+			case f.Key == "timeout" || signsIn && s.Type != "stdio":
+				loss = keyLeft
+			}
+			oauth, _ := f.Value.(map[string]any)
+			for _, key := range slices.Sorted(maps.Keys(oauth)) {
+				if f.Key == "oauth" && slices.Contains(known, f.Key) && !slices.Contains([]string{"clientId", "callbackPort", "scopes"}, key) {
+					j.Differs(serverField, f.At, s.Name+" ("+key+")", "server %q: oauth.%s is not carried", s.Name, key)
+				}
 			}
 			if !slices.Contains(known, f.Key) {
 				j.Report(loss, f.At, s.Name+" ("+f.Key+")", "server %q: %s is not carried", s.Name, f.Key)
@@ -62,7 +95,14 @@ func (j *Job) Servers() []Server {
 		} else {
 			j.Bundle.Effects = append(j.Bundle.Effects, emit.Effect{Kind: "server", Name: item.Name, Detail: detail})
 		}
-		servers = append(servers, Server{s, item.Name, blank})
+		server := Server{MCPServer: s, As: item.Name, ClaudeName: s.Name, Loose: j.Plugin.Loose, Blank: blank}
+		if !server.Loose {
+			server.ClaudeName = "plugin:" + j.Plugin.Name + ":" + s.Name
+		}
+		if s.HeadersHelper != "" && slices.Contains(carried, "headersHelper") {
+			j.Bundle.Effects = append(j.Bundle.Effects, emit.Effect{Kind: "server", Name: item.Name, Detail: "gets its headers from " + s.HeadersHelper})
+		}
+		servers = append(servers, server)
 	}
 	return servers
 }

@@ -27,7 +27,7 @@ func (j *Job) Setup() *model.Setup {
 	return j.Plugin.Setup
 }
 
-// Native is what a host does of a set-up by its own means. A target says so
+// Native is what a host does by its own means. A target says so
 // before it asks for [Job.Hooks], and the runtime does the rest.
 type Native struct {
 	// Prompted holds the ask rules for which the host has a rule of its own, with
@@ -36,10 +36,32 @@ type Native struct {
 
 	// Exported lists the variables that the host itself gives to the model's shell.
 	Exported []string
+
+	// Calls, if it is not nil, reports whether the host is to make the call of an
+	// mcp_tool hook, given whether the runtime could reach the server.
+	Calls func(h Hook, reachable bool) bool
 }
 
 // IsSecret reports whether only the runtime gets a variable's value.
 func (j *Job) IsSecret(v model.Variable) bool { return j.IsPrivate(hookdata.StoredAs(v.Name)) }
+
+// builtinHook returns one of the runtime's own handlers, or none if the host lacks the event.
+func (j *Job) builtinHook(d *hookdata.Dialect, builtin, event, purpose string, tools ...string) (hooks []Hook) {
+	h := Hook{
+		Handler: hookdata.Handler{Event: event, Builtin: builtin}, AllTools: !hook.IsToolEvent(event),
+		Source: &model.Hook{Event: event, Type: "command", At: j.Plugin.At, StatusMessage: j.Plugin.Name + ": " + purpose},
+	}
+	for _, t := range d.Tools {
+		if slices.Contains(tools, t.Claude) || t.Patch != "" && (slices.Contains(tools, "Edit") || slices.Contains(tools, "Write")) {
+			h.HostTools = append(h.HostTools, t.Name)
+		}
+	}
+	h.MCPTools = slices.ContainsFunc(tools, func(tool string) bool { return strings.HasPrefix(tool, "mcp__") })
+	if h.Advisory = event == hook.PreToolUse && builtin != hookdata.BuiltinPermissions; slices.Contains(d.Events, event) {
+		hooks = append(hooks, h)
+	}
+	return hooks
+}
 
 // setupHooks returns the built-in handlers that the set-up needs, and writes their data.
 func (j *Job) setupHooks(d *hookdata.Dialect) []Hook {
@@ -51,19 +73,7 @@ func (j *Job) setupHooks(d *hookdata.Dialect) []Hook {
 	}
 	var hooks []Hook
 	add := func(builtin, event, purpose string, tools ...string) {
-		h := Hook{
-			Handler: hookdata.Handler{Event: event, Builtin: builtin}, AllTools: !hook.IsToolEvent(event),
-			Source: &model.Hook{Event: event, Type: "command", At: j.Plugin.At, StatusMessage: j.Plugin.Name + ": " + purpose},
-		}
-		for _, t := range d.Tools {
-			if slices.Contains(tools, t.Claude) || t.Patch != "" && (slices.Contains(tools, "Edit") || slices.Contains(tools, "Write")) {
-				h.HostTools = append(h.HostTools, t.Name)
-			}
-		}
-		h.MCPTools = slices.ContainsFunc(tools, func(tool string) bool { return strings.HasPrefix(tool, "mcp__") })
-		if h.Advisory = event == hook.PreToolUse && builtin != hookdata.BuiltinPermissions; slices.Contains(d.Events, event) {
-			hooks = append(hooks, h)
-		}
+		hooks = append(hooks, j.builtinHook(d, builtin, event, purpose, tools...)...)
 	}
 	if len(data.Instructions) > 0 {
 		add(hookdata.BuiltinInstructions, hook.SessionStart, "instructions")

@@ -24,10 +24,11 @@ func (Adapter) Serve(ctx context.Context, r *bridge.Runner, _ []string, input []
 }
 
 var dialect = hookdata.Dialect{
-	Host: "opencode", Sigil: "/", ToolFor: ToolFor, MCPTool: MCPTool,
+	Host: "opencode", Sigil: "/", ShimAsks: true, ToolFor: ToolFor, MCPTool: MCPTool,
 	Instructions: instructions, Loads: loads, ShellVar: "OPENCODE",
 	Events: []string{hook.PreToolUse, hook.PostToolUse, hook.PostToolUseFailure, hook.PermissionRequest, hook.UserPromptSubmit,
-		hook.SessionStart, hook.SessionEnd, hook.Stop, hook.SubagentStart, hook.SubagentStop, hook.PreCompact, hook.Notification},
+		hook.SessionStart, hook.SessionEnd, hook.Stop, hook.SubagentStart, hook.SubagentStop, hook.PreCompact, hook.Notification,
+		hook.PostCompact, hook.PostToolBatch, hook.UserPromptExpansion, hook.StopFailure},
 	Tools: []hookdata.Tool{
 		{Name: "bash", Claude: "Bash", Output: commandOutput},
 		{Name: "read", Claude: "Read", Args: [][2]string{{"filePath", "file_path"}}, Output: fileContent},

@@ -24,7 +24,24 @@ const (
 	SubagentStop       = "SubagentStop"
 	PreCompact         = "PreCompact"
 	Notification       = "Notification"
+
+	PostCompact         = "PostCompact"
+	PostToolBatch       = "PostToolBatch"
+	UserPromptExpansion = "UserPromptExpansion"
+	StopFailure         = "StopFailure"
 )
+
+// Events lists all of Claude Code's events.
+var Events = []string{
+	"PreToolUse", "PostToolUse", "PostToolUseFailure", "PostToolBatch", "PermissionRequest", "PermissionDenied",
+	"UserPromptSubmit", "UserPromptExpansion", "SessionStart", "SessionEnd", "Stop", "StopFailure", "SubagentStart",
+	"SubagentStop", "PreCompact", "PostCompact", "InstructionsLoaded", "MessageDisplay", "Setup", "Notification",
+	"TeammateIdle", "TaskCreated", "TaskCompleted", "Elicitation", "ElicitationResult", "ConfigChange", "CwdChanged",
+	"FileChanged", "DirectoryAdded", "PreModelSwitch", "PostModelSwitch", "WorktreeCreate", "WorktreeRemove",
+}
+
+// TakesPrompts reports whether Claude Code runs prompt and agent handlers on an event.
+func TakesPrompts(event string) bool { return Blockable(event) && event != PreCompact }
 
 // IsToolEvent reports whether the event is about one call of a tool.
 func IsToolEvent(event string) bool {
@@ -84,6 +101,13 @@ type Input struct {
 	AgentTranscriptPath  string `json:"agent_transcript_path,omitempty"`
 	Message              string `json:"message,omitempty"`
 	NotificationType     string `json:"notification_type,omitempty"`
+
+	ExpansionType  string          `json:"expansion_type,omitempty"` // UserPromptExpansion, as are the next three
+	CommandName    string          `json:"command_name,omitempty"`
+	CommandArgs    *string         `json:"command_args,omitempty"`
+	CommandSource  string          `json:"command_source,omitempty"`
+	CompactSummary *string         `json:"compact_summary,omitempty"` // PostCompact
+	ToolCalls      json.RawMessage `json:"tool_calls,omitempty"`      // PostToolBatch
 
 	BackgroundTasks []struct{ Type, Status string } `json:"background_tasks,omitempty"` // Stop, in Claude Code
 }
@@ -155,7 +179,11 @@ func (in *Input) Subject() (string, bool) {
 		return in.Reason, true
 	case SubagentStart, SubagentStop:
 		return in.AgentType, true
-	case PreCompact:
+	case UserPromptExpansion:
+		return in.CommandName, true
+	case StopFailure:
+		return in.Error, true
+	case PreCompact, PostCompact:
 		return in.Trigger, true
 	case Notification:
 		return in.NotificationType, true

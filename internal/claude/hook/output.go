@@ -42,7 +42,8 @@ type grant struct {
 
 // Blockable reports whether [Deny] means anything for the event.
 func Blockable(event string) bool {
-	return IsToolEvent(event) || event == UserPromptSubmit || event == Stop || event == SubagentStop || event == PreCompact
+	return IsToolEvent(event) || event == UserPromptSubmit || event == Stop || event == SubagentStop || event == PreCompact ||
+		event == UserPromptExpansion || event == PostToolBatch
 }
 
 // JSON returns what a handler prints, with exit status 0, to give this result.
@@ -102,8 +103,10 @@ func (o Output) Result(event string) (Result, error) {
 		return r, err
 	case o.Exit != 0:
 		return r, fmt.Errorf("it exited with status %d: %s", o.Exit, cmp.Or(stderr, "no message"))
-	case event == SessionStart || event == UserPromptSubmit || event == PreCompact:
+	case event == SessionStart || event == UserPromptSubmit || event == UserPromptExpansion || event == PreCompact:
 		r.Context = string(stdout)
+	case event == PostCompact:
+		r.Message = string(stdout)
 	}
 	return r, nil
 }

@@ -136,10 +136,13 @@ func (j *judge) readNamed() string {
 		texts = append(append(texts, h.Command), h.Args...)
 	}
 	for _, s := range j.MCPServers {
-		texts = append(append(texts, s.Command), s.Args...)
+		texts = append(append(texts, s.Command, s.HeadersHelper), s.Args...)
 		for _, value := range s.Env {
 			texts = append(texts, value)
 		}
+	}
+	for _, s := range j.LanguageServers {
+		texts = append(append(texts, s.Command), s.Args...)
 	}
 	return strings.Join(texts, "\n")
 }

@@ -22,6 +22,7 @@ type scriptedModel struct {
 	mu       sync.Mutex
 	root     *script
 	children []*script
+	aside    func(Request) (Reply, bool)
 }
 
 // script is one agent's steps, and how far it has got.
@@ -72,6 +73,11 @@ func (m *scriptedModel) ServeHTTP(w http.ResponseWriter, from *http.Request) {
 func (m *scriptedModel) answer(r Request) (id string, answer Reply) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
+	if m.aside != nil {
+		if reply, ok := m.aside(r); ok {
+			return fmt.Sprintf("aside_%d_%d", m.requests.Len(), len(r.Outputs)), reply
+		}
+	}
 	id, answer = fmt.Sprintf("call_%d", m.requests.Len()), Reply{Text: "done"}
 	if s := m.scriptFor(r); s != nil {
 		s.requests = append(s.requests, r)

@@ -47,6 +47,15 @@ func (p *Project) Run(prompt string, steps ...Step) Result {
 	return result
 }
 
+// Aside has a function answer the requests that it knows, such as a hook's question to
+// the model. They are part of no turn, and may come from a second run of the client.
+func (s *Session) Aside(answer func(Request) (Reply, bool)) {
+	s.project.Client.Driver().Environ(s.rig)
+	s.model.mu.Lock()
+	defer s.model.mu.Unlock()
+	s.model.aside = answer
+}
+
 // Prompt begins a new conversation.
 func (s *Session) Prompt(text string, steps ...Step) Result {
 	s.t.Helper()

@@ -88,10 +88,11 @@ type Runner struct {
 	// PowerShell is set if that is the shell in which the model's commands run.
 	PowerShell bool
 
-	dialect *hookdata.Dialect
-	session string
-	calls   map[string]int  // how many tool calls each transcript holds, by agent
-	inDoubt map[string]bool // MCP tools whose names may have lost hyphens
+	exchange exchange
+	dialect  *hookdata.Dialect
+	session  string
+	calls    map[string]int  // how many tool calls each transcript holds, by agent
+	inDoubt  map[string]bool // MCP tools whose names may have lost hyphens
 }
 
 // Begin tells the runner which session an event belongs to. Like Claude Code, it
@@ -129,10 +130,13 @@ func (r *Runner) fire(ctx context.Context, jobs []Job, in *hook.Input) []hook.Re
 }
 
 func (r *Runner) serve(ctx context.Context, j Job, in hook.Input) (result hook.Result) {
-	if !r.applies(j.Plugin) {
+	if !r.applies(j.Plugin) || isJudged(j) {
 		return hook.Result{}
 	} else if j.Builtin != "" {
 		return r.builtin(j, in)
+	}
+	if j.Event != in.Event || !r.isOn(j, &in) || !r.derive(j, &in) {
+		return hook.Result{}
 	}
 	sent := in.ToolName
 	in.ToolName = r.respell(sent, j.Matcher+" "+j.If)
@@ -146,6 +150,9 @@ func (r *Runner) serve(ctx context.Context, j Job, in hook.Input) (result hook.R
 		in.ToolName = r.spellFor(j, in.ToolName)
 	}
 	r.locateTranscripts(&in)
+	if j.Prompt != "" {
+		return r.judge(ctx, j, &in)
+	}
 	t := r.prepare(j, &in)
 	if t.notice != "" {
 		defer func() { result.Message = strings.TrimSpace(r.once(t.notice) + "\n" + result.Message) }()
@@ -154,6 +161,7 @@ func (r *Runner) serve(ctx context.Context, j Job, in hook.Input) (result hook.R
 		if err := t.detach(); err != nil {
 			return j.failed(err)
 		}
+		r.spend(j)
 		return hook.Result{}
 	}
 	out, err := t.run(ctx)
@@ -161,6 +169,9 @@ func (r *Runner) serve(ctx context.Context, j Job, in hook.Input) (result hook.R
 		result, err = r.answer(j, out)
 	}
 	if err == nil {
+		if out.Exit == 0 {
+			r.spend(j)
+		}
 		return result
 	} else if fault := j.ourFault(ctx, err); fault != nil {
 		return j.Unable(fault)
@@ -183,9 +194,6 @@ func (j Job) ourFault(ctx context.Context, err error) error {
 }
 
 func (r *Runner) selects(j Job, in *hook.Input) (bool, error) {
-	if j.Event != in.Event {
-		return false, nil
-	}
 	if subject, ok := in.Subject(); ok {
 		matcher, err := hook.ParseMatcher(j.Matcher)
 		if err != nil {

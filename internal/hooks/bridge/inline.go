@@ -95,7 +95,7 @@ func (r *Runner) allSetups(roots []string) (jobs []Job) {
 func (r *Runner) outputOf(ctx context.Context, p *Plugin, command string, env []string) (string, bool) {
 	const longest = 30_000 // characters, as in Claude Code
 	var out capped
-	cmd := safegit.Command(ctx, r.Started, "bash", "-c", quotePlaceholders(command))
+	cmd := safegit.Command(ctx, r.Started, "bash", "-c", QuotePlaceholders(command))
 	cmd.Env = slices.DeleteFunc(cmd.Env, func(pair string) bool {
 		name, _, _ := strings.Cut(pair, "=")
 		return !strings.HasPrefix(name, "LC_") &&

@@ -18,12 +18,17 @@ const settingPrefix = "CLAUDE_PLUGIN_OPTION_"
 // prepare fills in all that a job needs to run on an input.
 func (r *Runner) prepare(j Job, in *hook.Input) *task {
 	vars := r.variables(j.Plugin, in)
+	if vars[hook.EnvPluginRoot] = rootFor(j); in.Event == hook.SessionStart {
+		vars[hook.EnvFile] = r.State.envFile(j)
+	}
 	r.addSetupEnv(j, vars)
 	t := &task{Input: string(in.JSON()), Limit: j.Limit(), Dir: vars[hook.EnvProjectDir], notice: j.addSecrets(vars)}
 	fill := func(text string) string {
 		return hookdata.Expand(text, func(name string) (string, bool) { return vars[name], isPlaceholder(name) })
 	}
 	switch {
+	case j.Tool != "":
+		t.prepareCall(j, vars)
 	case j.URL != "":
 		t.URL, t.Headers = fill(j.URL), headers(j.Handler, vars)
 	case j.Shell == hookdata.NoShell:
@@ -34,9 +39,9 @@ func (r *Runner) prepare(j Job, in *hook.Input) *task {
 	case j.Shell == "powershell":
 		t.Argv = []string{"pwsh", "-NoProfile", "-NonInteractive", "-Command", fill(j.Command)}
 	case j.Shell == "bash":
-		t.Argv = []string{shellProgram("bash"), "-c", quotePlaceholders(j.Command)}
+		t.Argv = []string{shellProgram("bash"), "-c", QuotePlaceholders(j.Command)}
 	default:
-		t.Argv = []string{shellProgram("sh"), "-c", quotePlaceholders(j.Command)}
+		t.Argv = []string{shellProgram("sh"), "-c", QuotePlaceholders(j.Command)}
 	}
 	vars["PWD"] = t.Dir // the host's may lead through a link
 	for name, value := range vars {
@@ -88,10 +93,10 @@ func isPath(name string) bool {
 	return name == hook.EnvPluginRoot || name == hook.EnvPluginData || name == hook.EnvProjectDir
 }
 
-// quotePlaceholders makes the shell take each of our paths as one word. Authors
+// QuotePlaceholders makes the shell take each of our paths as one word. Authors
 // leave them bare because Claude Code's own folders have no spaces; a project's
 // may. The values stay in the environment, and never become shell text.
-func quotePlaceholders(command string) string {
+func QuotePlaceholders(command string) string {
 	if !strings.Contains(command, "CLAUDE_") {
 		return command
 	}

@@ -14,7 +14,6 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
-	"github.com/ceconv/ceconv/internal/base/jsontext"
 	"github.com/ceconv/ceconv/internal/base/layout"
 	"github.com/ceconv/ceconv/internal/claude/hook"
 	"github.com/ceconv/ceconv/internal/hookdata"
@@ -27,6 +26,9 @@ func (r *Runner) builtin(j Job, in hook.Input) hook.Result {
 	if j.Event != in.Event {
 		return hook.Result{}
 	}
+	if result, ok := r.part(j, in); ok {
+		return result
+	}
 	s, err := setup.Load(j.Plugin.Dir, r.projectOf(j.Plugin))
 	if err != nil {
 		return j.Unable(err)
@@ -38,7 +40,7 @@ func (r *Runner) builtin(j Job, in hook.Input) hook.Result {
 		in.ToolName = r.respell(in.ToolName, strings.Join(slices.Concat(s.Deny, s.Ask), " "))
 		result = s.Judge(session, permCall(&in, s.Project), func() []*setup.Setup { return r.setups(j.Plugin, true) })
 	case hookdata.BuiltinEnv:
-		result, err = r.export(j.Plugin, in)
+		err = r.export(j.Plugin, in)
 	case hookdata.BuiltinInstructions:
 		if in.Event == hook.PostToolUse {
 			result.Context, err = s.AfterCall(session, permCall(&in, s.Project))
@@ -175,28 +177,18 @@ func (r *Runner) addSetupEnv(j Job, vars map[string]string) {
 	}
 }
 
-// export has a command load the variables first, in a host where that is the only
-// way. A shim gets them with its answer when the session starts.
-func (r *Runner) export(p *Plugin, in hook.Input) (hook.Result, error) {
-	if in.ToolName != "Bash" || r.PowerShell {
-		return hook.Result{}, nil
+// export puts the variables into the script of [Runner.Prelude], for a host that
+// cannot set them. A shim gets them from [Runner.exported].
+func (r *Runner) export(p *Plugin, in hook.Input) error {
+	if in.ToolName != "Bash" {
+		return nil
 	}
 	vars := envOf(r.setups(p, true))
-	var script bytes.Buffer
+	var script strings.Builder
 	for _, name := range slices.Sorted(maps.Keys(vars)) {
 		if syntax.ValidName(name) {
 			script.WriteString("export " + name + "=" + shell.Quote(vars[name]) + "\n")
 		}
 	}
-	file := r.State.Path("variables")
-	if old, _ := os.ReadFile(file); !bytes.Equal(old, script.Bytes()) && !r.State.Write(file, script.Bytes()) {
-		return hook.Result{}, errors.New("its variables cannot be written to ceconv's state folder")
-	}
-	load := ". " + shell.Quote(filepath.ToSlash(file))
-	a := parseArgs(in.ToolInput)
-	if strings.HasPrefix(a.text("command"), load) {
-		return hook.Result{}, nil
-	}
-	a.set("command", load+"; "+a.text("command"))
-	return hook.Result{UpdatedInput: jsontext.Line(a)}, nil
+	return r.State.note(r.State.Path(variablesNote), script.String())
 }

@@ -5,9 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
-	"os"
 	"slices"
-	"strings"
 
 	"github.com/ceconv/ceconv/internal/base/jsontext"
 	"github.com/ceconv/ceconv/internal/claude/hook"
@@ -34,6 +32,11 @@ type request struct {
 	// that Claude Code would check against those, and show to no hook.
 	RulesOnly bool `json:"rules_only"`
 
+	// Asking runs no handler, and asks what the prompt and agent handlers want to know
+	// of the model. The shim then repeats the request with the Answers, by their IDs.
+	Asking  bool                   `json:"asking"`
+	Answers map[string]modelAnswer `json:"answers"`
+
 	// News is what has happened since the last request, by agent. The session's
 	// own is under "". Restart says that it goes back to the session's start.
 	News    map[string][]Entry `json:"news"`
@@ -51,6 +54,8 @@ type reply struct {
 	Message  string            `json:"message,omitempty"`
 	Halt     string            `json:"halt,omitempty"` // why the turn is to end
 	Env      map[string]string `json:"env,omitempty"`  // for the session's shell commands
+
+	Questions []question `json:"questions,omitempty"`
 }
 
 // ServeShim answers a shim's request. splitMCP finds the server and the tool in
@@ -64,6 +69,9 @@ func (r *Runner) ServeShim(ctx context.Context, input []byte, splitMCP func(name
 	r.Begin(&in, in.Cwd)
 	r.Background = req.Async
 	jobs, unloaded := r.gather(req.Plugins, in.Event)
+	if r.exchange.asking, r.exchange.answers = req.Asking, req.Answers; req.Asking {
+		jobs = slices.DeleteFunc(jobs, func(j Job) bool { return j.Prompt == "" })
+	}
 	if req.RulesOnly {
 		jobs = slices.DeleteFunc(jobs, func(j Job) bool { return j.Builtin != hookdata.BuiltinPermissions })
 	}
@@ -87,7 +95,7 @@ func (r *Runner) ServeShim(ctx context.Context, input []byte, splitMCP func(name
 	result := r.CapStops(hook.Combine(append(unloaded, r.Recheck(ctx, v, jobs, in))...), &in)
 
 	out := reply{Decision: result.Decision.String(), Reason: result.Reason,
-		Args: result.UpdatedInput, Output: v.Output, Context: result.Context, Message: result.Message}
+		Args: result.UpdatedInput, Output: v.Output, Context: result.Context, Message: result.Message, Questions: r.exchange.questions}
 	switch result.Decision {
 	case hook.Ask:
 		out.Refusal = HandOver(result.Reason)
@@ -98,12 +106,11 @@ func (r *Runner) ServeShim(ctx context.Context, input []byte, splitMCP func(name
 		out.Halt = HaltText(result)
 	}
 	if in.Event == hook.SessionStart && !req.Async {
-		out.Env = r.exported(ctx)
+		vars := map[string]string{}
 		if i := slices.IndexFunc(jobs, func(j Job) bool { return j.Builtin == hookdata.BuiltinEnv && r.applies(j.Plugin) }); i >= 0 {
-			vars := envOf(r.setups(jobs[i].Plugin, true))
-			maps.Copy(vars, out.Env)
-			out.Env = vars
+			vars = envOf(r.setups(jobs[i].Plugin, true))
 		}
+		out.Env = r.exported(ctx, vars)
 	}
 	return jsontext.Line(out), nil
 }
@@ -154,20 +161,3 @@ func (r *Runner) gather(dirs []string, event string) (jobs []Job, failures []hoo
 // serves reports whether a handler belongs to this request, and not to the one
 // that the shim makes beside it. The shim of version 1 makes only one.
 func (r *Runner) serves(h hookdata.Handler) bool { return r.Version == 1 || h.Async == r.Background }
-
-// exported returns the variables that the script in CLAUDE_ENV_FILE sets.
-func (r *Runner) exported(ctx context.Context) map[string]string {
-	if info, err := os.Stat(r.State.Path("env")); err != nil || info.Size() == 0 {
-		return nil
-	}
-	t := task{Argv: []string{shellProgram("sh"), "-c", `. "$0" >/dev/null; env -0`, r.State.Path("env")}, Dir: r.Started, Limit: hookdata.Handler{}.Limit()}
-	out, _ := t.run(ctx) // a script that fails sets nothing
-	vars := map[string]string{}
-	for entry := range strings.SplitSeq(string(out.Stdout), "\x00") {
-		name, value, ok := strings.Cut(entry, "=")
-		if ok && os.Getenv(name) != value && !slices.Contains([]string{"_", "PWD", "OLDPWD", "SHLVL"}, name) {
-			vars[name] = value
-		}
-	}
-	return vars
-}

@@ -61,13 +61,4 @@ func (s State) Write(path string, data []byte) bool {
 	return atomicfile.Write(atomicfile.Disk{}, path, bytes.NewReader(data), atomicfile.Options{Mode: 0o600}) == nil
 }
 
-// envFile returns the path for CLAUDE_ENV_FILE.
-func (s State) envFile() string {
-	if s == "" {
-		return os.DevNull
-	}
-	s.Make()
-	return s.Path("env")
-}
-
 func (s State) transcript(agent string) string { return s.Path("transcript", agent) + ".jsonl" }

@@ -37,6 +37,8 @@ type task struct {
 	URL     string
 	Headers map[string]string
 
+	Call json.RawMessage `json:",omitempty"` // of a tool, if the program or the address is an MCP server
+
 	notice string // for the user, of a secret that is missing
 }
 
@@ -45,7 +47,9 @@ func (t *task) run(ctx context.Context) (hook.Output, error) {
 	ctx, cancel := context.WithTimeout(ctx, t.Limit)
 	defer cancel()
 	do := t.execute
-	if t.URL != "" {
+	if t.Call != nil {
+		do = t.callTool
+	} else if t.URL != "" {
 		do = t.post
 	}
 	out, err := do(ctx)

@@ -29,9 +29,6 @@ func (r *Runner) variables(p *Plugin, in *hook.Input) map[string]string {
 	if dir := runtimeDir(); dir != "" {
 		vars["PATH"] = strings.TrimSuffix(dir+string(os.PathListSeparator)+os.Getenv("PATH"), string(os.PathListSeparator))
 	}
-	if in.Event == hook.SessionStart {
-		vars[hook.EnvFile] = r.State.envFile()
-	}
 	return vars
 }
 

@@ -5,6 +5,7 @@ package launch
 import (
 	"bufio"
 	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -26,7 +27,7 @@ import (
 // joined by commas, and then one of:
 //
 //	start PROGRAM ARGUMENT...
-//	relay URL [NAME:VALUE]...
+//	relay URL [NAME:VALUE]... [:HELPER]
 //	personal NAME
 //	inherit PROGRAM ARGUMENT...
 //
@@ -67,10 +68,18 @@ func run(e env.Env, args []string, stdin io.Reader, stdout io.Writer) error {
 	if verb == "start" {
 		return start(words, e.Vars, stdin, stdout)
 	}
-	for i, word := range words {
-		words[i] = expand(e, word)
+	var headers []string
+	for _, word := range words[1:] {
+		script, isHelper := strings.CutPrefix(word, ":")
+		if !isHelper {
+			headers = append(headers, expand(e, word))
+		} else if given, err := helperHeaders(script, e.Vars); err == nil {
+			headers = append(headers, given...)
+		} else {
+			fmt.Fprintln(os.Stderr, err) // Claude Code connects without them too
+		}
 	}
-	return relay(words[0], words[1:], stdin, stdout)
+	return Relay(context.Background(), expand(e, words[0]), headers, stdin, stdout)
 }
 
 func expand(e env.Env, text string) string {

@@ -2,6 +2,7 @@ package launch
 
 import (
 	"bufio"
+	"context"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -47,7 +48,7 @@ func personal(e env.Env, dir, name string, store *private.Store, stdin io.Reader
 		words = append(words, key+":"+expand(known, value))
 	}
 	if len(server.Command) == 0 {
-		return relay(expand(known, server.URL), words, stdin, stdout)
+		return Relay(context.Background(), expand(known, server.URL), words, stdin, stdout)
 	}
 	for _, word := range server.Command {
 		words = append(words, expand(known, word))

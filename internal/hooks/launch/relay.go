@@ -27,7 +27,8 @@ type session struct {
 	out    io.Writer
 }
 
-func relay(address string, headers []string, stdin io.Reader, stdout io.Writer) error {
+// Relay serves one MCP session with a remote server. Each header is NAME:VALUE.
+func Relay(ctx context.Context, address string, headers []string, stdin io.Reader, stdout io.Writer) error {
 	s := &session{address: address, out: stdout, header: http.Header{
 		"Content-Type": {"application/json"}, "Accept": {"application/json, text/event-stream"},
 	}}
@@ -35,7 +36,7 @@ func relay(address string, headers []string, stdin io.Reader, stdout io.Writer) 
 		name, value, _ := strings.Cut(header, ":")
 		s.header.Set(name, value)
 	}
-	ctx, cancel := context.WithCancel(context.Background())
+	ctx, cancel := context.WithCancel(ctx)
 	var calls sync.WaitGroup
 	for in := bufio.NewReader(stdin); ; {
 		line, err := in.ReadBytes('\n')
