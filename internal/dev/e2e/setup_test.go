@@ -1,0 +1,56 @@
+package e2e
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/ceconv/ceconv/internal/dev/testenv"
+)
+
+// These are the parts of a set-up that only one host has a way to get wrong.
+
+func TestSetupAllowsAndSearchesInOpenCode(t *testing.T) {
+	t.Parallel()
+	p := NewProject(t, Client("opencode"))
+	testenv.WriteFiles(t, p.Home.Dir, map[string]string{
+		".claude/settings.json": `{"permissions": {"allow": ["Bash(touch:*)"], "deny": ["Read(./key.txt)"]}}`,
+	})
+	p.Write(map[string]string{
+		"opencode.json": `{"permission": {"bash": {"*": "ask", "touch mine *": "ask"}}}`, "web/key.txt": "found SECRET\n", "web/open.txt": "found OPEN\n",
+	})
+	p.Ceconv("sync", "--to", "opencode", "--yes")
+	s := p.Start()
+	r := s.Prompt("go", Shell("touch allowed"), Call("grep", map[string]string{"pattern": "found"}))
+	if len(r.Asked) > 0 || !p.Exists("allowed") {
+		t.Errorf("the allowed command was asked about, or did not run: %q", r.Asked)
+	}
+	Contains(t, r.Text(), "found OPEN")
+	Lacks(t, r.Text(), "SECRET")
+	for _, command := range []string{"touch a >b", "touch mine", "mkdir other"} {
+		if r := s.Prompt("go", Shell(command)); len(r.Asked) == 0 {
+			t.Errorf("%s was not asked about", command)
+		}
+	}
+}
+
+func TestAForkedAgentGetsInstructionsOnceInCodex(t *testing.T) {
+	t.Parallel()
+	p := NewProject(t, Client("codex"))
+	p.Write(map[string]string{"CLAUDE.md": "THE-TEXT\n"})
+	p.Ceconv(".", "--to", "codex")
+	r := p.Run("go",
+		Call("collaboration.spawn_agent", map[string]string{"task_name": "copy", "message": "THE-TASK", "fork_turns": "all"}),
+		Call("collaboration.wait_agent", map[string]any{}))
+	children := 0
+	for _, request := range r.Requests {
+		if request.Child {
+			children++
+		}
+		if n := strings.Count(request.Text, "THE-TEXT"); n != 1 {
+			t.Errorf("a request has the text %d times; it is a child's: %t", n, request.Child)
+		}
+	}
+	if children == 0 {
+		t.Errorf("no agent started: %v", r.Steps)
+	}
+}
