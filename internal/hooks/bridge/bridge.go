@@ -154,6 +154,7 @@ func (r *Runner) serve(ctx context.Context, j Job, in hook.Input) (result hook.R
 		return r.judge(ctx, j, &in)
 	}
 	t := r.prepare(j, &in)
+	t.Entry = r.entry(j.Plugin, j.String(), &in)
 	if t.notice != "" {
 		defer func() { result.Message = strings.TrimSpace(r.once(t.notice) + "\n" + result.Message) }()
 	}
@@ -168,7 +169,7 @@ func (r *Runner) serve(ctx context.Context, j Job, in hook.Input) (result hook.R
 	if err == nil {
 		result, err = r.answer(j, out)
 	}
-	if err == nil {
+	if t.Entry.end(result, err, t.Env); err == nil {
 		if out.Exit == 0 {
 			r.spend(j)
 		}

@@ -39,6 +39,8 @@ type task struct {
 
 	Call json.RawMessage `json:",omitempty"` // of a tool, if the program or the address is an MCP server
 
+	Entry entry
+
 	notice string // for the user, of a secret that is missing
 }
 
@@ -106,6 +108,11 @@ func serveAsync(ctx context.Context, input []byte) error {
 	if err := json.Unmarshal(input, &t); err != nil || t.URL == "" && len(t.Argv) == 0 {
 		return cmp.Or(err, ErrUsage())
 	}
-	_, err := t.run(ctx)
+	out, err := t.run(ctx)
+	failure := err
+	if err == nil && out.Exit != 2 { // from an async handler, 2 is a message
+		_, failure = out.Result(t.Entry.Run.Event)
+	}
+	t.Entry.end(hook.Result{}, failure, t.Env)
 	return err
 }
