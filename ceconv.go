@@ -4,7 +4,8 @@
 // Make a [Converter] with [New], and [Converter.Open] a source. You can then
 // [Converter.Validate] it, [Converter.Convert] it in memory, or
 // [Converter.PlanInstall] it and [Plan.Apply] the plan. [Converter.PlanUpdate],
-// [Converter.PlanUninstall] and [Converter.Status] work on what is installed.
+// [Converter.PlanUninstall], [Converter.Status] and [Converter.Doctor] work on what
+// is installed.
 //
 // The package prints nothing, and takes its variables, its folders and the hook
 // runtime from its [Config], never from the process. An error is a
@@ -50,6 +51,9 @@ type Config struct {
 	// Fetching, if not nil, is told of each repository before it is fetched.
 	Fetching func(repository string)
 
+	// Progress, if not nil, gets git's lines of progress during an Interactive fetch.
+	Progress func(line string)
+
 	// Waiting, if not nil, is called before waiting for another run to finish
 	// with a place.
 	Waiting func(Place)
@@ -68,7 +72,7 @@ func New(config Config) *Converter {
 	e := env.Env{Vars: config.Env, Home: config.Home, Dir: config.Dir}
 	c := &Converter{
 		config: config, env: e, hosts: slices.Concat(hosts.All(), config.Hosts),
-		opener: &source.Opener{Env: e, Interactive: config.Interactive, Fetching: config.Fetching},
+		opener: &source.Opener{Env: e, Interactive: config.Interactive, Fetching: config.Fetching, Progress: config.Progress},
 	}
 	for _, h := range c.hosts {
 		c.opener.Skip = append(c.opener.Skip, h.Layout.Project)

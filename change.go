@@ -55,6 +55,12 @@ type PluginChange struct {
 
 	Items []emit.Item
 
+	// Main is what the user types to start its main command, or "" if it has none.
+	Main string
+
+	// Broken lists the files of its source that could not be read whole.
+	Broken []string
+
 	// Instructions and Rules count a set-up's files of instructions, and its deny and ask rules.
 	Instructions, Rules int
 
@@ -104,7 +110,7 @@ func (c *Converter) newChange(place Place, plan *install.Plan, converted []Conve
 	change.addPlugins(converted)
 	if len(change.Next) > 0 && place.Project == "" && !c.isUserRoot(place.Host, place.Root) {
 		change.Next = slices.Insert(change.Next, 0,
-			"Start "+place.Host.Title+" with "+place.Host.Layout.Variable+"="+place.Root+": it does not look there by itself.")
+			"Start "+place.Host.Title+" with "+place.Host.Layout.Variable+"="+place.Root+", because it does not look there by itself.")
 	}
 	for _, f := range plan.Files {
 		change.addFile(f.Path, f.Action, nil)
@@ -135,7 +141,7 @@ func (c *Change) addPlugins(converted []Converted) {
 	for _, p := range converted {
 		plan, b := planned[p.Name], p.Bundle
 		plugin := &PluginChange{
-			Name: p.Name, Version: p.Version, Commit: p.Commit, Changed: plan.Changed,
+			Name: p.Name, Version: p.Version, Commit: p.Commit, Changed: plan.Changed, Main: mainCommand(p.Plugin.Plugin, b.Items), Broken: p.brokenFiles(),
 			Items: b.Items, Effects: b.Effects, NewEffects: plan.NewEffects, Diagnostics: b.Diagnostics,
 		}
 		if s := p.Setup; s != nil && b.NeedsRuntime {

@@ -11,6 +11,7 @@ import (
 	"github.com/ceconv/ceconv/emit"
 	"github.com/ceconv/ceconv/internal/base/filename"
 	"github.com/ceconv/ceconv/internal/deploy/install"
+	"github.com/ceconv/ceconv/internal/deploy/needs"
 	"github.com/ceconv/ceconv/model"
 )
 
@@ -190,7 +191,9 @@ func (p *Plan) convert(ctx context.Context, place Place, dest *install.Destinati
 	for i, j := range jobs {
 		bundle := converted[i].Bundle
 		if len(bundle.Files)+len(bundle.Entries) > 0 || j.anchors || dest.Record(j.plugin.Name) != nil { // or else the target has said that there is nothing to carry
-			request.Install = append(request.Install, p.c.installation(ctx, place, dest.Record(j.plugin.Name), j, bundle))
+			in := p.c.installation(ctx, place, dest.Record(j.plugin.Name), j, bundle)
+			in.Needs = needs.Of(j.plugin.Plugin, bundle)
+			request.Install = append(request.Install, in)
 		}
 	}
 	plan, err := dest.Plan(request)
@@ -274,6 +277,7 @@ func (p *Plan) Apply(ctx context.Context) error {
 		if err := c.plan.Apply(ctx); err != nil {
 			return err
 		}
+		p.remember(c)
 	}
 	return nil
 }

@@ -2,11 +2,15 @@ package ceconv
 
 import (
 	"context"
+	"os"
+	"path/filepath"
 	"slices"
+	"time"
 
 	"github.com/ceconv/ceconv/emit"
-	"github.com/ceconv/ceconv/internal/base/secret"
-	"github.com/ceconv/ceconv/internal/deploy/install"
+	"github.com/ceconv/ceconv/internal/base/filename"
+	"github.com/ceconv/ceconv/internal/base/layout"
+	"github.com/ceconv/ceconv/internal/base/worktree"
 	"github.com/ceconv/ceconv/model"
 )
 
@@ -27,8 +31,12 @@ type Installed struct {
 	// Interrupted is set if a run that was changing it did not finish.
 	Interrupted bool
 
-	// HooksProblem says why its hooks cannot run, if a reason is known.
+	// HooksProblem says why its hooks cannot run, if a reason is known. That none is
+	// known does not mean that they run.
 	HooksProblem string
+
+	// LastHook is when one of its hooks last ran, if the hook log goes back so far.
+	LastHook time.Time
 
 	// Diagnostics tell of secrets that the user must set, and of parts that are
 	// kept at an earlier version because their source fails to parse.
@@ -36,28 +44,44 @@ type Installed struct {
 }
 
 // Status returns the named plugins in the places, or all if no name is given. A
-// name that no place has is an error.
+// name that no place has is an error. It starts no client: [Converter.Doctor] does.
 func (c *Converter) Status(ctx context.Context, places []Place, names ...string) ([]Installed, error) {
-	p := &Plan{c: c, options: PlanOptions{ReadOnly: true}}
-	defer p.Close()
+	e, err := c.examine(ctx, places, names)
+	if err != nil {
+		return nil, err
+	}
 	var all []Installed
-	err := p.eachPlace(ctx, places, names, nil, func(place Place, dest *install.Destination, records []*install.Record) error {
-		statuses, err := dest.Status()
-		for _, s := range statuses {
-			if r := s.Record; slices.Contains(records, r) {
-				rec, _ := place.recipe(r) // a damaged record has no ref
-				effects := slices.Clone(r.Effects)
-				for i, e := range effects {
-					effects[i].Detail = secret.MaskValue("", e.Detail) // the first release recorded secrets
-				}
-				all = append(all, Installed{
-					Place: place, Name: r.Plugin, Version: r.Version, Source: r.Source, Ref: rec.From.Ref, Commit: r.Commit,
-					Items: r.Items, Effects: effects, Diagnostics: s.Diagnostics,
-					Edited: s.Edited, Missing: s.Missing, Interrupted: s.Interrupted, HooksProblem: s.HooksProblem,
-				})
+	for _, p := range e.patients {
+		if i := slices.IndexFunc(e.problemsOf(p), func(f finding) bool { return f.Hooks && isError(f.Diagnostic) }); i >= 0 && p.resident.Hooks {
+			p.HooksProblem = e.problemsOf(p)[i].What
+		}
+		all = append(all, p.Installed)
+	}
+	return all, nil
+}
+
+// Here returns the places that count for a session in the current folder: those
+// in the project around it that hold plugins, and then the user's own config.
+// The hosts are named as in [Where].
+func (c *Converter) Here(hosts ...string) ([]Place, error) {
+	user, err := c.Places(Where{Hosts: hosts})
+	var places []Place
+	for dir, top := c.env.Dir, worktree.Top(c.env.Dir); err == nil; dir = filepath.Dir(dir) {
+		for _, own := range user {
+			place, _ := c.inProject(own.Host, dir) // it has no error
+			if _, err := os.Stat(filepath.Join(place.Root, layout.Own)); err == nil && place.Project != "" {
+				places = append(places, place)
 			}
 		}
-		return err
-	})
-	return all, err
+		if dir == top || dir == filepath.Dir(dir) || filename.Real(dir) == filename.Real(c.env.Home) {
+			break
+		}
+	}
+	for _, own := range user {
+		places = append(places, own)
+		if root := c.env.Get(own.Host.Layout.Variable); root != "" && !slices.ContainsFunc(places, func(p Place) bool { return filename.Real(p.Root) == filename.Real(c.env.Abs(root)) }) {
+			places = append(places, Place{Host: own.Host, Root: c.env.Abs(root)})
+		}
+	}
+	return places, err
 }

@@ -27,6 +27,9 @@ type Host struct {
 	// Differences lists all that it cannot do as Claude Code does.
 	Differences []Difference
 
+	// Health lets "ceconv doctor" check what only this host knows.
+	Health Health
+
 	// New returns the target that writes loose files into the host's root.
 	New func(Settings) (Target, error)
 

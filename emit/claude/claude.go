@@ -84,7 +84,9 @@ func choose(p *model.Plugin, only []model.Ref) selection {
 	return selection{Plugin: &part, all: p, partial: true}
 }
 
-func (s selection) folder() string { return "skills/" + filename.Stem(s.Name) }
+func (s selection) folder() string { return folderOf(s.Name) }
+
+func folderOf(plugin string) string { return "skills/" + filename.Stem(plugin) }
 
 func components(p *model.Plugin) []*model.Component {
 	var all []*model.Component

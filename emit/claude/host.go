@@ -14,7 +14,7 @@ func Host() emit.Host {
 			Owned:    []string{"skills"},
 			Configs:  []emit.Config{{Name: ".gitignore", Merge: emit.MergeLines}},
 		},
-		Gains: gains, HideSkills: hideSkills,
+		Gains: gains, HideSkills: hideSkills, Health: health(),
 		New: func(emit.Settings) (emit.Target, error) { return Target{}, nil },
 	}
 }

@@ -38,6 +38,7 @@ func Host() emit.Host {
 		},
 		Gains:       gains,
 		Differences: differences(),
+		Health:      health(),
 		Package:     func(emit.Settings) (emit.Packer, error) { return packer{}, nil },
 		New:         func(emit.Settings) (emit.Target, error) { return Target{}, nil },
 	}

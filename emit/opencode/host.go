@@ -40,6 +40,7 @@ func Host() emit.Host {
 		},
 		Gains:       gains,
 		Differences: differences(),
+		Health:      health(),
 		Package:     func(emit.Settings) (emit.Packer, error) { return packer{}, nil },
 		New: func(s emit.Settings) (emit.Target, error) {
 			return Target{

@@ -19,6 +19,11 @@ type app struct {
 	ctx context.Context
 	lib *ceconv.Converter
 
+	progress *progress
+
+	// catchSignals makes an interrupt end ctx, and not the process.
+	catchSignals func()
+
 	// json is set by a command whose answer is JSON, so that a failure is too.
 	json bool
 }
@@ -58,6 +63,7 @@ func (a *app) rootCommand() *cobra.Command {
 		Long:  "ceconv makes Claude Code plugins work in OpenCode and Codex.\n\n" + sourceHelp,
 		Example: `  ceconv --to opencode ./my-plugin       convert into this project
   ceconv install owner/repo --to all     install for every project, in both hosts
+  ceconv doctor                          check that what is installed will work
   ceconv update                          fetch and convert what is installed again
   ceconv validate ./my-plugin            find faults before your users do`,
 		Version:       version(),
@@ -73,6 +79,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.updateCommand(),
 		a.uninstallCommand(),
 		a.statusCommand(),
+		a.doctorCommand(),
 		a.listCommand(),
 		a.syncCommand(),
 		a.inspectCommand(),

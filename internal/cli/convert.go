@@ -55,7 +55,7 @@ func (a *app) converting(inProject bool, cmd *cobra.Command) *cobra.Command {
 	c := &conversion{where: placeFlags{inProject: inProject}}
 	c.register(a, cmd, a.hostNames()[:1])
 	c.sources.register(cmd)
-	cmd.Flags().StringSliceVar(&c.where.also, "also", nil, "further `hosts`")
+	cmd.Flags().StringSliceVar(&c.where.also, "also", nil, "convert for these `hosts` too")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if !cmd.HasParent() {
 			if len(args) == 0 && cmd.Flags().NFlag() == 0 {
@@ -133,7 +133,7 @@ func (c *conversion) register(a *app, cmd *cobra.Command, to []string) {
 	c.how.register(cmd, &a.json)
 	c.how.registerChecks(cmd)
 	c.what.register(a, cmd)
-	cmd.Flags().BoolVarP(&c.how.yes, "yes", "y", false, "accept the hooks, servers and permissions that would be asked about")
+	cmd.Flags().BoolVarP(&c.how.yes, "yes", "y", false, "accept hooks, servers and permissions without being asked")
 }
 
 func (a *app) convert(c *conversion, open func() (*ceconv.Source, error)) error {
@@ -148,6 +148,7 @@ func (a *app) convert(c *conversion, open func() (*ceconv.Source, error)) error 
 	if err != nil {
 		return err
 	}
+	a.progress.show("Reading and converting")
 	src, err := open()
 	if err != nil {
 		return err

@@ -49,24 +49,21 @@ func acrossHosts(groups [][]model.Diagnostic) [][]model.Diagnostic {
 	return joined
 }
 
-// findings prints the warnings, then the notes, each on a line.
+// findings prints every warning in full, and counts the minor notes.
 func (s *summary) findings(all []model.Diagnostic) {
-	for _, group := range acrossHosts(grouped(withSeverity(all, model.Warning))) {
+	shown, notes := withSeverity(all, model.Warning), []model.Diagnostic{}
+	for _, d := range withSeverity(all, model.Note) {
+		if s.verbose || among(notableRules, d) {
+			shown = append(shown, d)
+		} else {
+			notes = append(notes, d)
+		}
+	}
+	for _, group := range acrossHosts(grouped(shown)) {
 		s.paragraph()
 		s.group(group, 1)
 	}
-	// Renames are listed with what arrived.
-	notes := where(all, func(d model.Diagnostic) bool { return d.Severity == model.Note && (s.verbose || !isRename(d)) })
-	for i, group := range acrossHosts(grouped(notes)) {
-		if i == 0 || s.verbose {
-			s.paragraph()
-		}
-		if s.verbose {
-			s.group(group, 1)
-		} else {
-			s.note(group)
-		}
-	}
+	s.counted(&digest{by: map[audience][]model.Diagnostic{minor: notes}})
 }
 
 func isRename(d model.Diagnostic) bool {
@@ -97,20 +94,6 @@ func (s *summary) group(group []model.Diagnostic, whole int) {
 		s.list("  Also: ", others, manyItems)
 	}
 	s.advice(group[0])
-}
-
-func (s *summary) note(group []model.Diagnostic) {
-	d := group[0]
-	if len(group) == 1 {
-		s.printf("%s %s. %s\n", label(d.Severity), d.What, d.Why)
-		return
-	}
-	names := s.subjects(group, 0)
-	n := len(names)
-	if shown := s.limit(n, fewItems/2); shown < n {
-		names = append(names[:shown], "...")
-	}
-	s.printf("%s %s %s\n", label(d.Severity), d.Why, dim("("+strconv.Itoa(n)+": "+strings.Join(names, ", ")+")"))
 }
 
 // subjects names the diagnostics of a group after the first skip, each name once.
@@ -156,16 +139,21 @@ func (s *summary) list(label string, items []string, most int) {
 func (s *summary) wrap(first, indent string, words []string, separator string) {
 	out, buffer := s.buffered() // a marketplace can fill thousands of lines
 	defer buffer.Flush()
+	for _, line := range fold(first, indent, words, separator) {
+		out.printf("%s\n", line)
+	}
+}
+
+func fold(first, indent string, words []string, separator string) (lines []string) {
 	line := first + words[0]
 	for _, word := range words[1:] {
 		if utf8.RuneCountInString(line+separator+word) < lineWidth {
 			line += separator + word
 			continue
 		}
-		out.printf("%s\n", line+strings.TrimSpace(separator))
-		line = indent + word
+		lines, line = append(lines, line+strings.TrimSpace(separator)), indent+word
 	}
-	out.printf("%s\n", line)
+	return append(lines, line)
 }
 
 // clip returns text on one line of at most width characters.

@@ -12,8 +12,9 @@ import (
 
 // finish applies a plan if it may, and reports it.
 func (a *app) finish(run *ceconv.Plan, how *runFlags, notFetched []string) error {
-	if how.updating && !how.strict && !how.verbose {
-		dropOldFindings(run)
+	s := &summary{printer: a.stdout, verbose: how.verbose, checking: how.check, strict: how.strict, updating: how.updating}
+	if how.updating && !how.strict {
+		s.repeats = run.Repeats()
 	}
 	refusal, readOnly := how.refusal(run), how.options().ReadOnly
 	applied := refusal == nil && !readOnly && !run.Blocked()
@@ -23,9 +24,10 @@ func (a *app) finish(run *ceconv.Plan, how *runFlags, notFetched []string) error
 		}
 	}
 	if applied {
-		if how.yes || len(run.Pending) > 0 && a.consent(newEffects(run)) {
+		if how.yes || len(run.Pending) > 0 && a.consent(labelled(effectsOf(run, true))) {
 			run.Accept()
 		}
+		a.progress.show("Writing the files")
 		if err := run.Apply(a.ctx); len(run.Pending) > 0 {
 			applied, refusal = false, ceconv.Diagnostics(err)
 		} else if err != nil {
@@ -36,23 +38,9 @@ func (a *app) finish(run *ceconv.Plan, how *runFlags, notFetched []string) error
 	if a.json {
 		return cmp.Or(a.printJSON(runJSON(run, applied, diagnostics, notFetched)), failIfErrors(diagnostics))
 	}
-	s := &summary{printer: a.stdout, verbose: how.verbose, applied: applied, planned: readOnly, checking: how.check}
+	s.applied, s.planned = applied, readOnly
 	s.run(run, diagnostics, notFetched)
 	return a.printErrors(s, diagnostics)
-}
-
-// dropOldFindings leaves out what was said when an unchanged plugin was installed.
-func dropOldFindings(run *ceconv.Plan) {
-	for _, c := range run.Changes {
-		for _, p := range c.Plugins {
-			if !p.Changed {
-				p.Diagnostics = withSeverity(p.Diagnostics, model.Error)
-			}
-		}
-	}
-	if !run.Drift() && len(run.Changes) > 0 {
-		run.Diagnostics = withSeverity(run.Diagnostics, model.Error)
-	}
 }
 
 // refusal returns the reason, if the flags give one, for which a run fails
@@ -65,22 +53,12 @@ func (f *runFlags) refusal(run *ceconv.Plan) []model.Diagnostic {
 	switch {
 	case f.strict && slices.ContainsFunc(run.All(), isFault):
 		return refuse("strict", "nothing was written, because there are warnings or errors",
-			"--strict accepts no loss.", "Mend what is reported, or leave out --strict.")
+			"With --strict, any warning stops the run.", "Mend what is reported, or leave out --strict.")
 	case f.check && run.Drift():
 		return refuse("drift", "the output is out of date",
 			"It differs from what the source converts to.", "Run the same command without --check; add --force if a file was edited.")
 	}
 	return nil
-}
-
-func newEffects(run *ceconv.Plan) []emit.Effect {
-	var effects []emit.Effect
-	for _, c := range run.Changes {
-		for _, p := range c.Plugins {
-			effects = append(effects, attributed(p.NewEffects, p.Name, c)...)
-		}
-	}
-	return distinct(effects)
 }
 
 // consent lists the effects in full, and asks if there is someone to answer.

@@ -45,8 +45,8 @@ type choiceFlags struct {
 
 func (f *choiceFlags) register(a *app, cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.StringSliceVar(&f.only, "only", nil, "add just this `KIND/NAME` (agent, command, skill or server) to what is there")
-	flags.StringSliceVar(&f.models, "model", nil, "use one of the host's models for a Claude one, as `ALIAS=ID`")
+	flags.StringSliceVar(&f.only, "only", nil, "add only this `KIND/NAME` to what is installed; KIND is agent, command, skill or server")
+	flags.StringSliceVar(&f.models, "model", nil, "choose the host's model for a Claude one, as `ALIAS=ID`, such as haiku=openai/gpt-5-mini")
 	registerSet(cmd, &f.settings)
 	flags.BoolVar(&f.prefix, "prefix", false, "put the plugin's name before every name")
 	flags.Bool("include-skills", true, "")
@@ -103,7 +103,7 @@ func (f *choiceFlags) choices() (ceconv.Choices, error) {
 }
 
 func registerSet(cmd *cobra.Command, settings *[]string) {
-	cmd.Flags().StringArrayVar(settings, "set", nil, "a value for the plugin's userConfig, as `KEY=VALUE`")
+	cmd.Flags().StringArrayVar(settings, "set", nil, "give one of the plugin's settings a value, as `KEY=VALUE`")
 }
 
 func parseSettings(texts []string) (map[string]string, error) {
@@ -134,9 +134,9 @@ type runFlags struct {
 func (f *runFlags) register(cmd *cobra.Command, json *bool) {
 	flags := cmd.Flags()
 	flags.BoolVar(&f.dryRun, "dry-run", false, "show the plan and write nothing")
-	flags.BoolVar(&f.force, "force", false, "replace or remove edited and foreign files, keeping a backup")
+	flags.BoolVar(&f.force, "force", false, "also replace or remove files that you wrote or edited, and keep a backup of them")
 	flags.BoolVar(json, "json", false, "answer in JSON")
-	flags.BoolVar(&f.verbose, "verbose", false, "list every finding with its file and line, and every file")
+	flags.BoolVar(&f.verbose, "verbose", false, "show every finding with its file and line, and every file that changes")
 }
 
 func (f *runFlags) options() ceconv.PlanOptions {

@@ -11,6 +11,7 @@ import (
 	"github.com/ceconv/ceconv/internal/base/nearest"
 	"github.com/ceconv/ceconv/internal/claude/hook"
 	"github.com/ceconv/ceconv/internal/hooks/builtin"
+	"github.com/ceconv/ceconv/internal/hooks/hooklog"
 	"github.com/ceconv/ceconv/internal/private"
 )
 
@@ -40,7 +41,7 @@ func runBuiltin(b hook.Builtin, args []string, stdin io.Reader, stdout, stderr i
 		return exitFailed
 	}
 	input, _ := io.ReadAll(stdin) // what is cut short is not JSON, and Answer deals with that
-	if answer := b.Answer(input, args, os.Getenv); len(answer) > 0 {
+	if answer := hooklog.Watch(b).Answer(input, args, os.Getenv); len(answer) > 0 {
 		if _, err := stdout.Write(answer); err != nil {
 			return exitFailed
 		}
@@ -51,7 +52,7 @@ func runBuiltin(b hook.Builtin, args []string, stdin io.Reader, stdout, stderr i
 func (a *app) hookCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "hook NAME",
-		Short: "Run a built-in hook, such as a guard",
+		Short: "Show the hook log, or run a built-in hook such as a guard",
 		Long: "Run a built-in hook: the host's JSON on standard input, the answer on standard output.\n" +
 			"A hook with nothing to say prints nothing. 'ceconv hook list' names them all.",
 		Args: cobra.ArbitraryArgs,
@@ -72,7 +73,7 @@ func (a *app) hookCommand() *cobra.Command {
 			return usagef("there is no hook %q; 'ceconv hook list' shows them", args[0])
 		},
 	}
-	cmd.AddCommand(a.hookListCommand(), a.hookExplainCommand())
+	cmd.AddCommand(a.hookListCommand(), a.hookExplainCommand(), a.hookLogCommand())
 	return cmd
 }
 

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -30,25 +31,36 @@ type placeFlags struct {
 
 func (f *placeFlags) register(a *app, cmd *cobra.Command, to []string) {
 	flags := cmd.Flags()
-	flags.StringSliceVar(&f.to, "to", to, "")
-	usage := "a project's `folder`, or a host's root, instead of your own config"
+	a.registerHosts(cmd, &f.to, to)
+	usage := "work in this project's `folder`, or this host's root, instead of your own config"
 	if f.inProject {
-		usage = "the project's `folder`, or a host's root (default the current folder)"
+		usage = "write into this project's `folder`, or this host's root (default: the current folder)"
 	}
 	flags.StringVarP(&f.output, "output", "o", "", usage)
 	f.roots = map[string]*string{}
-	var all []string
 	for _, h := range a.lib.Hosts() {
 		if h.Layout.Flag != "" {
-			f.roots[h.Name] = flags.String(h.Layout.Flag, "", h.Title+"'s root `folder`, whatever -o says")
+			f.roots[h.Name] = flags.String(h.Layout.Flag, "", "use this `folder` as "+h.Title+"'s root, whatever -o says")
 		}
+	}
+	_ = cmd.MarkFlagDirname("output") // fails only for an unknown flag
+}
+
+// registerHosts adds --to.
+func (a *app) registerHosts(cmd *cobra.Command, to *[]string, usual []string) {
+	var all []string
+	for _, h := range a.lib.Hosts() {
 		if h.InAll {
 			all = append(all, h.Name)
 		}
 	}
-	flags.Lookup("to").Usage = "the `hosts`: " + strings.Join(a.hostNames(), ", ") + ", a comma list, or all for " + strings.Join(all, " and ")
+	cmd.Flags().StringSliceVar(to, "to", usual, "one or more `hosts`, with commas: "+strings.Join(a.hostNames(), ", ")+"; all means "+joinAnd(all))
 	complete(cmd, "to", append(a.hostNames(), "all")...)
-	_ = cmd.MarkFlagDirname("output") // fails only for an unknown flag
+}
+
+// named reports whether a flag says where to work.
+func (f *placeFlags) named() bool {
+	return f.output != "" || slices.ContainsFunc(slices.Collect(maps.Values(f.roots)), func(root *string) bool { return *root != "" })
 }
 
 func (f *placeFlags) places(a *app) ([]ceconv.Place, error) {

@@ -15,6 +15,7 @@ import (
 
 // openLibrary gives the app a converter for this process, and returns what ends it.
 func (a *app) openLibrary() (end func()) {
+	a.showProgress()
 	e := env.Process()
 	self, _ := os.Executable() // without it, a plan says that the runtime is missing
 	ctx, cancel := context.WithCancel(context.Background())
@@ -22,7 +23,7 @@ func (a *app) openLibrary() (end func()) {
 
 	// A run that is interrupted after a fetch must end as an error, so that the
 	// clone is removed. Catching signals starts two threads, so it waits for one.
-	catchSignals := sync.OnceFunc(func() {
+	a.catchSignals = sync.OnceFunc(func() {
 		signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) // a closed pipe must not end the run either
 		var signalled context.Context
 		signalled, release = signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT)
@@ -31,14 +32,22 @@ func (a *app) openLibrary() (end func()) {
 	a.ctx, a.lib = ctx, ceconv.New(ceconv.Config{
 		Env: e.Vars, Home: e.Home, Dir: e.Dir, Runtime: self, RuntimeVersion: version(), Interactive: a.stderr.terminal,
 		Fetching: func(repository string) {
-			catchSignals()
+			a.catchSignals()
 			a.stderr.printf("%s\n", dim("Fetching "+repository+" ..."))
+		},
+		Progress: func(line string) {
+			// Only now is it sure that git will not ask for a password, which a progress line would erase.
+			if strings.HasSuffix(line, ", done.") {
+				line = "Reading what was fetched"
+			}
+			a.progress.show(line)
 		},
 		Waiting: func(p ceconv.Place) {
 			a.stderr.printf("Waiting for another ceconv to finish with %s ...\n", displayPath(p.Root))
 		},
 	})
 	return func() {
+		a.progress.end()
 		a.lib.Close()
 		release()
 	}

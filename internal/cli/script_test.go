@@ -34,6 +34,8 @@ func TestScript(t *testing.T) {
 			"expand": cmdExpand,
 			"kit":    cmdKit,
 			"mode":   cmdMode,
+
+			"only-programs": cmdOnlyPrograms,
 		},
 		Setup: func(env *testscript.Env) error {
 			home := filepath.Join(env.WorkDir, "home")
@@ -109,4 +111,20 @@ func cmdExpand(ts *testscript.TestScript, neg bool, args []string) {
 		ts.Fatalf("usage: expand FILE")
 	}
 	ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(os.Expand(ts.ReadFile(args[0]), ts.Getenv)), 0o644))
+}
+
+// cmdOnlyPrograms is "only-programs DIR NAME...": PATH becomes DIR, with links to
+// those programs. No client that the machine has is then found.
+func cmdOnlyPrograms(ts *testscript.TestScript, neg bool, args []string) {
+	if neg || len(args) < 2 {
+		ts.Fatalf("usage: only-programs DIR NAME...")
+	}
+	dir := ts.MkAbs(args[0])
+	ts.Check(os.Mkdir(dir, 0o755))
+	for _, name := range args[1:] {
+		path, err := exec.LookPath(name)
+		ts.Check(err)
+		ts.Check(os.Symlink(path, filepath.Join(dir, name)))
+	}
+	ts.Setenv("PATH", dir)
 }

@@ -22,17 +22,18 @@ func (a *app) planAsking(how *runFlags, plan func(ceconv.PlanOptions) (*ceconv.P
 	}
 }
 
-// setup ends a report with what a set-up did not bring.
-func (s *summary) setup(run *ceconv.Plan) {
-	if s.checking {
-		return
-	}
-	if len(run.Waiting) > 0 {
+// waiting lists what a set-up holds back until the user accepts it.
+func (s *summary) waiting(run *ceconv.Plan) {
+	if len(run.Waiting) > 0 && !s.checking {
 		full := &summary{printer: s.printer, verbose: true, started: s.started}
-		full.effects("Waiting for your yes (run again with --yes, or on a terminal):", run.Waiting)
+		full.effects("These wait for your yes. Run the same command on a terminal, or with --yes:", run.Waiting)
 		s.started = true
 	}
-	if len(run.Behind) == 0 {
+}
+
+// behind ends a report with what a set-up did not bring.
+func (s *summary) behind(run *ceconv.Plan) {
+	if len(run.Behind) == 0 || s.checking {
 		return
 	}
 	s.paragraph()

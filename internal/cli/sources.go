@@ -13,8 +13,8 @@ type sourceFlags struct {
 }
 
 func (f *sourceFlags) register(cmd *cobra.Command) {
-	cmd.Flags().StringSliceVar(&f.plugins, "plugin", nil, "only the marketplace's plugin of this `name`")
-	cmd.Flags().StringVar(&f.branch, "branch", "", "the branch, tag or commit to fetch, as a `ref`")
+	cmd.Flags().StringSliceVar(&f.plugins, "plugin", nil, "take only the plugin of this `name` from a marketplace")
+	cmd.Flags().StringVar(&f.branch, "branch", "", "fetch this `ref`: a branch, a tag or a commit")
 }
 
 // open reads every source. One that cannot be read at all stops the command.

@@ -2,16 +2,14 @@ package cli
 
 import (
 	"cmp"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/ceconv/ceconv"
 
 	"github.com/spf13/cobra"
 
-	"github.com/ceconv/ceconv/internal/base/layout"
 	"github.com/ceconv/ceconv/model"
 )
 
@@ -19,11 +17,16 @@ func (a *app) statusCommand() *cobra.Command {
 	where := &placeFlags{}
 	cmd := &cobra.Command{
 		Use:   "status [NAME...]",
-		Short: "Show installed plugins, edited and missing files, and whether hooks can run",
+		Short: "Show the installed plugins, with their edited and missing files",
+		Long: `Show the plugins of this project and of your own config, with their edited and missing
+files. It starts no client; to learn whether the plugins will work, run ceconv doctor.`,
 		Example: `  ceconv status
-  ceconv status -o . --json`,
+  ceconv status -o ~/work/app --json`,
 		RunE: func(_ *cobra.Command, names []string) error {
 			places, err := where.places(a)
+			if err == nil && !where.named() {
+				places, err = a.lib.Here(where.to...)
+			}
 			if err != nil {
 				return err
 			}
@@ -50,20 +53,17 @@ func (a *app) statusCommand() *cobra.Command {
 		ValidArgsFunction: a.completeInstalled(where),
 	}
 	where.register(a, cmd, a.hostNames())
+	cmd.Flags().Lookup("output").Usage = "show only this project's `folder`, or this host's root"
 	cmd.Flags().BoolVar(&a.json, "json", false, "answer in JSON")
 	return cmd
 }
 
 func (a *app) printNoPlugins(places []ceconv.Place) {
 	var roots []string
-	hint := ""
 	for _, p := range places {
 		roots = append(roots, displayPath(p.Root))
-		if _, err := os.Stat(filepath.Join(p.Host.Layout.Project, layout.Own)); err == nil && p.Project == "" {
-			hint = " For this project's, add -o ."
-		}
 	}
-	a.stdout.printf("No plugins are installed in %s.%s\n", strings.Join(roots, ", "), hint)
+	a.stdout.printf("No plugins are installed in %s.\n", joinAnd(roots))
 }
 
 func (a *app) printStatus(s ceconv.Installed) {
@@ -87,10 +87,13 @@ func (a *app) printStatus(s ceconv.Installed) {
 	if s.Interrupted {
 		p.printf("    %s The last run was cut short. Run it again to finish.\n", red("Partial:"))
 	}
-	if s.HooksProblem != "" {
-		p.printf("    Hooks:   %s %s\n", red("cannot run:"), s.HooksProblem)
-	} else if slices.ContainsFunc(s.Effects, isHook) {
-		p.printf("    Hooks:   can run\n")
+	switch {
+	case s.HooksProblem != "":
+		p.printf("    Hooks:   %s %s. ceconv doctor says how to mend it.\n", red("not working:"), s.HooksProblem)
+	case !s.LastHook.IsZero():
+		p.printf("    Hooks:   last ran at %s. ceconv doctor checks that they still do.\n", s.LastHook.Local().Format(time.DateTime))
+	case slices.ContainsFunc(s.Effects, isHook):
+		p.printf("    Hooks:   in place, but not yet seen to run. ceconv doctor checks that they will.\n")
 	}
 	for _, d := range s.Diagnostics {
 		p.printf("    %s %s\n      %s %s\n", label(d.Severity), d.What, green("Fix:"), d.Fix)

@@ -1,7 +1,8 @@
 package cli
 
 import (
-	"cmp"
+	"bytes"
+	"io"
 	"slices"
 	"strconv"
 	"strings"
@@ -9,17 +10,23 @@ import (
 	"github.com/ceconv/ceconv"
 
 	"github.com/ceconv/ceconv/emit"
-	"github.com/ceconv/ceconv/internal/hookdata"
 	"github.com/ceconv/ceconv/model"
 )
 
-// A summary tells people what a run did. Long lists are cut, unless verbose.
+// A summary tells people what a run did: whether it worked, what they must do now,
+// and what will be different. Unless verbose, it keeps to about a screen.
 type summary struct {
 	*printer
 	verbose  bool
 	applied  bool // the run was written
 	planned  bool // it was not meant to be
 	checking bool // only drift is of interest
+	strict   bool // every warning fails the run
+	updating bool
+
+	hosts   []string                  // the titles of the run's hosts
+	repeats map[model.Diagnostic]bool // what an earlier run said too
+	changed bool
 
 	started bool
 	cut     bool // something was left out
@@ -42,112 +49,80 @@ func (s *summary) paragraph() {
 }
 
 func (s *summary) run(run *ceconv.Plan, diagnostics []model.Diagnostic, notFetched []string) {
-	var effects []emit.Effect
-	var next []string
+	plugins, errs := outcomes(run), grouped(withSeverity(diagnostics, model.Error))
 	for _, c := range run.Changes {
-		if s.applied || s.planned {
-			s.change(c)
-		}
-		for _, p := range c.Plugins {
-			if p.Changed {
-				effects = append(effects, attributed(p.Effects, p.Name, c)...)
-			}
-		}
-		next = append(next, c.Next...)
+		s.hosts = distinct(append(s.hosts, c.Host.Title))
 	}
-	effects, next = distinct(effects), distinct(next)
+	s.changed = run.Drift()
+	counter := &lineCounter{Writer: s.w}
+	s.printer = &printer{w: counter, terminal: s.terminal, colour: s.colour}
+	if len(run.Changes) > 0 && (s.applied || s.planned) {
+		s.verdicts(run, plugins, len(errs))
+	} else if len(run.Changes) > 0 && run.Blocked() {
+		s.paragraph()
+		s.printf("%s\n", red("Nothing was written, because of the "+count(len(errs), "error")+" at the end."))
+	}
+	if s.applied {
+		s.next(run)
+	}
+	s.waiting(run)
+	var effects []ownedEffect
+	if s.applied || s.planned && !s.checking {
+		effects = effectsOf(run, s.updating && !s.verbose)
+	}
+	g := s.digest(diagnostics, plugins)
+	if s.verbose {
+		s.findings(diagnostics)
+	} else {
+		s.section("Needs your attention:", s.bullets(g, attention))
+	}
+	// One plugin fits in 25 lines and nine in 45, with two titles and the closing lines.
+	const around = 6
+	room, bullets, wanted := min(25+(len(plugins)-1)*5/2, 45)-counter.lines-around, s.differences(g), 0
+	for _, b := range bullets {
+		wanted += b.height()
+	}
+	listed := s.abridged(effects, room-min(wanted, room*2/3))
+	if !s.verbose {
+		s.section("Different from Claude Code:", s.fitted(bullets, room-len(listed)))
+	}
+	s.effects(s.tense("These can now run, or are allowed:", "These could then run, or be allowed:"), listed)
 	s.notFetched(notFetched)
-	s.findings(diagnostics)
-	switch {
-	case s.applied:
-		s.effects("These can now run, or are allowed:", effects)
-	case s.planned && !s.checking:
-		s.effects("These could then run, or be allowed:", effects)
-	}
-	if s.applied && len(next) > 0 {
-		s.paragraph()
-		s.printf("%s\n", bold("Next:"))
-		for _, step := range next {
-			s.wrap("  - ", "    ", strings.Split(step, " "), " ")
+	s.behind(run)
+	for _, c := range run.Changes {
+		if len(c.Files) > 0 && (s.planned || s.applied && s.verbose) {
+			s.paragraph()
+			s.printf("%s\n", bold("Files for "+c.Host.Title+":"))
+			s.plan(c)
 		}
 	}
-	s.setup(run)
-	if s.cut {
-		s.paragraph()
-		s.printf("%s\n", dim("Add --verbose to see all of each list, with files and lines."))
+	s.runtime(run)
+	if !s.verbose {
+		s.counted(g)
 	}
-	if !s.applied && !s.checking && len(run.Changes) > 0 && (s.planned || run.Blocked()) {
+	if s.planned && !s.checking && len(run.Changes) > 0 {
 		s.paragraph()
 		s.printf("Nothing was written.\n")
 	}
 }
 
-// change says what arrived in one place, or left it.
-func (s *summary) change(c *ceconv.Change) {
-	s.paragraph()
-	s.printf("%s, in %s: %s\n", bold(c.Host.Title), displayPath(c.Root), s.fileCounts(c))
-	var items []emit.Item
-	var effects []emit.Effect
-	var names []string
-	for _, p := range c.Plugins {
-		items, effects, names = append(items, p.Items...), append(effects, p.Effects...), append(names, p.Name)
-		if p.Removed {
-			s.printf("  %s: %s\n", bold(p.Name), s.tense("removed", "to be removed"))
-		} else if len(c.Plugins) <= someItems || s.verbose {
-			s.printf("  %s: %s\n", bold(versioned(p)), cmp.Or(inventory(p.Items, p.Effects, setupParts(p)...), "no components"))
-		}
-	}
-	if len(c.Plugins) > someItems && !s.verbose && !c.Plugins[0].Removed {
-		s.printf("  %s: %s\n", bold(count(len(names), "plugin")), inventory(items, effects))
-		s.list("  ", names, someItems)
-	}
-	s.renames(c)
-	if examples := invocations(items); len(examples) > 0 && len(c.Plugins) == 1 && s.applied && c.Drift {
-		s.printf("  Start one by name, such as %s\n", strings.Join(examples[:min(len(examples), 2)], " or "))
-	}
-	if r := c.Runtime; r != nil && !s.checking {
-		s.printf("  Hooks run through a copy of ceconv, %s %s\n", s.tense("now at", "to be put at"), displayPath(r.Path))
-	}
-	if c.Backup != "" && s.applied {
-		s.printf("  What was replaced is backed up in %s\n", displayPath(c.Backup))
-	}
-	if s.planned || s.verbose {
-		s.plan(c)
-	}
+type lineCounter struct {
+	io.Writer
+	lines int
 }
 
-// renames gives every new name, however many there are.
-func (s *summary) renames(c *ceconv.Change) {
-	var renamed []string
-	for _, p := range c.Plugins {
-		for _, d := range where(p.Diagnostics, isRename) {
-			renamed = append(renamed, d.Subject)
-		}
-	}
-	if len(renamed) > 0 {
-		s.wrap("  Renamed: ", "    ", distinct(renamed), ", ")
-	}
+func (c *lineCounter) Write(data []byte) (int, error) {
+	c.lines += bytes.Count(data, []byte("\n"))
+	return c.Writer.Write(data)
 }
 
-// invocations returns what the user can type, commands before skills.
-func invocations(items []emit.Item) []string {
-	var commands, skills []string
-	for _, item := range items {
-		if item.Invoke != "" && item.Source.Kind == model.KindCommand {
-			commands = append(commands, item.Invoke)
-		} else if item.Invoke != "" {
-			skills = append(skills, item.Invoke)
-		}
+// runtime names the one file that a run writes outside its places.
+func (s *summary) runtime(run *ceconv.Plan) {
+	i := slices.IndexFunc(run.Changes, func(c *ceconv.Change) bool { return c.Runtime != nil })
+	if i >= 0 && !s.checking && (s.planned || s.applied && s.verbose) {
+		s.paragraph()
+		s.printf("Hooks run through a copy of ceconv, which %s %s\n", s.tense("is now at", "would be put at"), displayPath(run.Changes[i].Runtime.Path))
 	}
-	return append(commands, skills...)
-}
-
-func versioned(p *ceconv.PluginChange) string {
-	name := strings.TrimSpace(p.Name + " " + p.Version)
-	if p.OldVersion != p.Version && p.OldVersion != "" {
-		name += " (was " + p.OldVersion + ")"
-	}
-	return name
 }
 
 func (s *summary) tense(done, planned string) string {
@@ -173,13 +148,13 @@ func (s *summary) fileCounts(c *ceconv.Change) string {
 	add(ceconv.Create, s.tense("created", "to create"))
 	add(ceconv.Update, s.tense("updated", "to update"))
 	add(ceconv.Remove, s.tense("removed", "to remove"))
-	add(ceconv.Keep, "kept as you edited it")
+	add(ceconv.Keep, "kept as edited")
 	switch {
 	case parts != nil:
 		return strings.Join(parts, ", ")
 	case c.Drift:
 		return s.tense("only the install record changed", "only the install record would change")
-	case !slices.ContainsFunc(c.Plugins, func(p *ceconv.PluginChange) bool { return len(p.Items)+len(p.Effects)+len(setupParts(p)) > 0 }):
+	case !slices.ContainsFunc(c.Plugins, func(p *ceconv.PluginChange) bool { return !isEmpty(p) }):
 		return "nothing to write"
 	}
 	return "up to date"
@@ -224,49 +199,10 @@ func inventory(items []emit.Item, effects []emit.Effect, more ...string) string 
 	return strings.Join(append(parts, more...), ", ")
 }
 
-// countHooks counts the plugin's own hooks.
-func countHooks(effects []emit.Effect) int {
-	return len(slices.DeleteFunc(slices.Clone(effects), func(e emit.Effect) bool {
-		return !isHook(e) || e.Detail == hookdata.LimitsPurpose
-	}))
-}
-
-func isHook(e emit.Effect) bool { return e.Kind == "hook" }
-
-// attributed adds the plugin's name to its effects, if the change has others.
-func attributed(effects []emit.Effect, plugin string, c *ceconv.Change) []emit.Effect {
-	effects = slices.Clone(effects)
-	for i := range effects {
-		if len(c.Plugins) > 1 && effects[i].Name != plugin {
-			effects[i].Name += " (" + plugin + ")"
-		}
-	}
-	return effects
-}
-
-func (s *summary) effects(title string, effects []emit.Effect) {
-	if len(effects) == 0 {
-		return
-	}
-	s.paragraph()
-	s.printf("%s\n", bold(title))
-	shown := s.limit(len(effects), 2*someItems)
-	for _, e := range effects[:shown] {
-		detail := e.Detail
-		if !s.verbose && len(detail) > effectText {
-			detail, s.cut = clip(detail, effectText), true
-		}
-		s.printf("  %s %s: %s\n", e.Kind, e.Name, detail)
-	}
-	if shown < len(effects) {
-		s.printf("  and %d more\n", len(effects)-shown)
-	}
-}
-
 func (s *summary) notFetched(names []string) {
 	if len(names) > 0 {
 		s.paragraph()
-		s.printf("Not fetched: %s in other repositories. Ask for one with --plugin NAME.\n", count(len(names), "plugin"))
-		s.list("  ", names, manyItems)
+		s.printf("Not fetched: %s in other repositories. To convert one of these, add --plugin NAME.\n", count(len(names), "plugin"))
+		s.list("  ", names, someItems)
 	}
 }

@@ -2,11 +2,9 @@ package validate
 
 import (
 	"path"
-	"regexp"
 	"runtime"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/ceconv/ceconv/internal/shell"
 	"github.com/ceconv/ceconv/model"
@@ -73,13 +71,13 @@ func scriptsOf(command string, base script) []script {
 	if err != nil {
 		return nil
 	}
-	base.optional = fileTest().MatchString(command)
+	base.optional = shell.TestsForFile(command)
 	var all []script
 	for c := range line.All() {
-		if slices.ContainsFunc(c.Args(), func(w shell.Word) bool { return slices.Contains([]string{"--directory", "--cwd", "--prefix"}, w.Text) }) {
+		if c.Relocates() {
 			break // what follows starts in another folder
 		}
-		word, direct := scriptWord(c)
+		word, direct := c.Script()
 		if !word.Known() || word.Glob || word.Text == "" {
 			continue
 		}
@@ -95,50 +93,6 @@ func scriptsOf(command string, base script) []script {
 		}
 	}
 	return all
-}
-
-// fileTest matches a shell's test for a file.
-var fileTest = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(\[|test) +(! +)?-[defrsx] `) })
-
-// scriptless returns the flags after which an interpreter takes no script from
-// the current folder. It returns nil for any other program.
-func scriptless(program string) []string {
-	switch strings.TrimRight(program, "0123456789.") {
-	case "sh", "bash", "zsh", "dash", "source", "": // "" is the dot command
-		return []string{"-c"}
-	case "python", "node", "bun", "deno", "tsx", "ruby", "perl", "php", "uv":
-		return []string{"-c", "-e", "-m", "-p", "--eval", "--project"}
-	}
-	return nil
-}
-
-// scriptWord returns the file that a command runs, as its program or through an interpreter.
-func scriptWord(c shell.Command) (word shell.Word, direct bool) {
-	if c.Name() == "" {
-		return word, false
-	}
-	stops := scriptless(c.Name())
-	if stops == nil {
-		if strings.Contains(c.Words[0].Text, "/") {
-			return c.Words[0], true
-		}
-		return word, false
-	}
-	afterFlag := false
-	for _, w := range c.Args() {
-		isFlag := strings.HasPrefix(w.Text, "-")
-		switch {
-		case slices.Contains(stops, w.Text):
-			return word, false
-		case isFlag || w.Text == "run" || scriptless(w.Text) != nil: // "uv run python"
-		case path.Ext(w.Text) != "" || strings.Contains(w.Text, "/"):
-			return w, false
-		case !afterFlag: // a subcommand, and not a value as in "-o pipefail"
-			return word, false
-		}
-		afterFlag = isFlag
-	}
-	return word, false
 }
 
 var scriptMissing = Rule{

@@ -12,7 +12,7 @@ import (
 func Main(dir string) string {
 	text, _ := os.ReadFile(filepath.Join(dir, ".git")) // a folder in any other checkout
 	own, ok := strings.CutPrefix(strings.TrimSpace(string(text)), "gitdir: ")
-	if !ok || filepath.Base(filepath.Dir(own)) != "worktrees" {
+	if dir == "" || !ok || filepath.Base(filepath.Dir(own)) != "worktrees" {
 		return ""
 	}
 	if !filepath.IsAbs(own) {
@@ -28,14 +28,19 @@ func Main(dir string) string {
 // InMain returns the folder of the main checkout that corresponds to dir, or ""
 // if dir is not in a linked worktree.
 func InMain(dir string) string {
-	for top := dir; top != filepath.Dir(top); top = filepath.Dir(top) {
-		if _, err := os.Lstat(filepath.Join(top, ".git")); err != nil {
-			continue
+	top := Top(dir)
+	if main := Main(top); main != "" {
+		return filepath.Join(main, dir[len(top):])
+	}
+	return ""
+}
+
+// Top returns the top of the checkout that holds dir, or "" if none does.
+func Top(dir string) string {
+	for top := dir; top != "" && top != filepath.Dir(top); top = filepath.Dir(top) {
+		if _, err := os.Lstat(filepath.Join(top, ".git")); err == nil {
+			return top
 		}
-		if main := Main(top); main != "" {
-			return filepath.Join(main, dir[len(top):])
-		}
-		break
 	}
 	return ""
 }

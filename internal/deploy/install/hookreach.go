@@ -38,17 +38,23 @@ func (p *Plan) VoidedReviews() (plugins []string, how string) {
 // from this place. They do not block the plan, since its files can be committed.
 func (p *Plan) UnreadHooks() (errs []model.Diagnostic) {
 	for _, plugin := range p.Plugins {
-		if why := p.dest.unreadHooks(p.next[plugin.Name]); why != "" {
-			errs = append(errs, model.Diagnostic{
-				Rule: "linked-worktree", Severity: model.Error, Pos: model.Pos{File: p.dest.Root}, Subject: plugin.Name,
-				What: fmt.Sprintf("the hooks of %s will not run here, so no guard or limit on an agent holds", plugin.Name),
-				Why:  strings.ToUpper(why[:1]) + why[1:] + ".",
-				Fix: "Commit the converted files and check them out in the main checkout, or run the same command there. " +
-					"Or use ceconv install, which works in every checkout.",
-			})
-		}
+		errs = append(errs, p.dest.unreadError(p.next[plugin.Name])...)
 	}
 	return errs
+}
+
+func (d *Destination) unreadError(r *Record) []model.Diagnostic {
+	why := d.unreadHooks(r)
+	if why == "" {
+		return nil
+	}
+	return []model.Diagnostic{{
+		Rule: "linked-worktree", Severity: model.Error, Pos: model.Pos{File: d.Root}, Subject: r.Plugin,
+		What: fmt.Sprintf("the hooks of %s will not run in this linked worktree, so no guard or limit on an agent holds", r.Plugin),
+		Why:  strings.ToUpper(why[:1]) + why[1:] + ".",
+		Fix: "Commit the converted files and check them out in the main checkout, or run the same command there. " +
+			"Or use ceconv install, which works in every checkout.",
+	}}
 }
 
 // unreadHooks says why the host does not see a record's hooks, if the project is

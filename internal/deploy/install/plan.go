@@ -11,6 +11,7 @@ import (
 	"github.com/ceconv/ceconv/internal/base/layout"
 	"github.com/ceconv/ceconv/internal/base/parallel"
 	"github.com/ceconv/ceconv/internal/base/secret"
+	"github.com/ceconv/ceconv/internal/deploy/needs"
 	"github.com/ceconv/ceconv/internal/private"
 	"github.com/ceconv/ceconv/model"
 )
@@ -31,6 +32,7 @@ type Request struct {
 type Install struct {
 	Origin
 	Bundle *emit.Bundle
+	Needs  []needs.Need
 
 	// Private lists the values that the bundle gets at run time, and Values holds
 	// those that this run knows, by variable. The others stay as they are stored.
@@ -175,7 +177,7 @@ func (p *Plan) planPlugins() error {
 			accepted = nil // the same line runs another author's script
 		}
 		b, previous := in.Bundle, d.records[in.Plugin]
-		p.next[in.Plugin] = &Record{Schema: schema, Origin: in.Origin, NeedsRuntime: b.NeedsRuntime, Items: b.Items, Effects: b.Effects, Private: in.Private}
+		p.next[in.Plugin] = &Record{Schema: schema, Origin: in.Origin, NeedsRuntime: b.NeedsRuntime, Items: b.Items, Effects: b.Effects, Needs: in.Needs, Private: in.Private}
 		p.Plugins = append(p.Plugins, PluginPlan{Name: in.Plugin, Previous: previous, NewEffects: newEffects(accepted, b.Effects)})
 	}
 	return nil

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/ceconv/ceconv/emit"
+	"github.com/ceconv/ceconv/internal/deploy/needs"
 	"github.com/ceconv/ceconv/model"
 )
 
@@ -19,7 +20,7 @@ func (p *Plan) spareBroken(in *Install) {
 	p.sparing[in.Plugin] = true
 	whole := p.changesGlue(old, in.Bundle)
 	if whole {
-		in.Origin, in.Bundle, in.Private = old.Origin, &emit.Bundle{}, nil
+		in.Origin, in.Bundle, in.Private, in.Needs = old.Origin, &emit.Bundle{}, nil, nil
 	}
 	p.report(versionKept(in.Plugin, in.Broken, whole))
 }
@@ -78,6 +79,7 @@ func (p *Plan) recordSpared() error {
 		r.Broken, r.NeedsRuntime, r.Found = in.Broken, r.NeedsRuntime || old.NeedsRuntime, append(r.Found, old.Found...)
 		r.Items = union(r.Items, old.Items, func(i emit.Item) model.Ref { return model.Ref{Kind: i.Kind, Name: i.Name} })
 		r.Effects = union(r.Effects, old.Effects, func(e emit.Effect) emit.Effect { return e })
+		r.Needs = union(r.Needs, old.Needs, func(n needs.Need) needs.Need { return n })
 		r.Files = union(r.Files, old.Files, func(f OwnedFile) string { return f.Path })
 		r.Private = union(r.Private, old.Private, func(v PrivateValue) string { return v.Variable })
 		r.Entries = union(r.Entries, old.Entries, func(e OwnedEntry) string {

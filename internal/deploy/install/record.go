@@ -16,6 +16,7 @@ import (
 	"github.com/ceconv/ceconv/internal/base/jsontext"
 	"github.com/ceconv/ceconv/internal/base/layout"
 	"github.com/ceconv/ceconv/internal/base/parallel"
+	"github.com/ceconv/ceconv/internal/deploy/needs"
 )
 
 // schema is the version of records and journals.
@@ -44,6 +45,9 @@ type Record struct {
 	Effects      []emit.Effect `json:"effects,omitempty"`
 	Files        []OwnedFile   `json:"files,omitempty"`
 	Entries      []OwnedEntry  `json:"entries,omitempty"`
+
+	// Needs lists what its hooks and servers need of each user's machine.
+	Needs []needs.Need `json:"needs,omitempty"`
 
 	// Private lists the values that each user stores for themselves.
 	Private []PrivateValue `json:"private,omitempty"`

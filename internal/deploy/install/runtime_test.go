@@ -37,7 +37,7 @@ func TestRuntimeIsNeverDowngraded(t *testing.T) {
 	equal(t, run("v1.2.0").Action, Update)
 
 	must(t, os.Remove(first.Path))
-	equal(t, strings.HasPrefix(problem(), "ceconv is neither at"), true)
+	equal(t, strings.HasPrefix(s.open().runtimeProblem(), "ceconv is neither at"), true)
 	must(t, os.Remove(s.path("plugins/p.js")))
 	equal(t, problem(), "plugins/p.js is missing")
 }

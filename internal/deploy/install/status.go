@@ -1,12 +1,10 @@
 package install
 
 import (
-	"cmp"
 	"fmt"
 	"path"
 	"slices"
 
-	"github.com/ceconv/ceconv/internal/base/env"
 	"github.com/ceconv/ceconv/internal/base/layout"
 	"github.com/ceconv/ceconv/model"
 )
@@ -22,9 +20,11 @@ type Status struct {
 	// Interrupted is set if a run that was changing the plugin did not finish.
 	Interrupted bool
 
-	// HooksProblem says why its hooks cannot run. It is empty if they can, as
-	// far as ceconv can tell, or if it has none.
+	// HooksProblem says what in the root keeps its hooks from running, if anything.
 	HooksProblem string
+
+	// Unread is set if the host will not read its hooks from this place at all.
+	Unread []model.Diagnostic
 
 	// Diagnostics tell of values that the user must set, and of parts that are kept
 	// at an earlier version.
@@ -53,9 +53,7 @@ func (d *Destination) Status() ([]Status, error) {
 		if err := s.checkEntries(d, lists); err != nil {
 			return nil, err
 		}
-		if r.NeedsRuntime && s.HooksProblem == "" {
-			s.HooksProblem = cmp.Or(d.unreadHooks(r), d.runtimeProblem())
-		}
+		s.Unread = d.unreadError(r)
 		statuses = append(statuses, s)
 	}
 	return statuses, nil
@@ -118,16 +116,4 @@ func (s *Status) note(name string, present, intact bool) {
 // plugin's own folder that is not one of its bundled files.
 func (d *Destination) carriesHooks(plugin, name string) bool {
 	return path.Dir(name) == layout.Plugin(plugin) && !isGitFile(name) || slices.Contains(d.Host.Layout.Glue, path.Dir(name))
-}
-
-// runtimeProblem looks for ceconv where the glue does.
-func (d *Destination) runtimeProblem() string {
-	binary, err := d.runtimePath()
-	if err != nil {
-		return err.Error()
-	}
-	if env.Runnable(binary) || d.Env.Program("ceconv") != "" {
-		return ""
-	}
-	return "ceconv is neither at " + binary + " nor on PATH"
 }

@@ -97,7 +97,7 @@ func (o *Opener) clone(ctx context.Context, c *checkout, address, ref string) er
 			e.Vars = append(slices.Clip(e.Vars), "GIT_PROTOCOL_FROM_USER=0")
 		}
 		// The address is not kept as a remote or in FETCH_HEAD, so no token reaches the disk.
-		_, err := (&Opener{Env: e, Interactive: o.Interactive}).git(ctx, c.dir,
+		_, err := (&Opener{Env: e, Interactive: o.Interactive, Progress: o.Progress}).git(ctx, c.dir,
 			append([]string{"fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head"}, args...)...)
 		return err
 	}
@@ -161,6 +161,9 @@ func (o *Opener) git(ctx context.Context, dir string, args ...string) (string, e
 	cmd.WaitDelay = time.Second // ssh can outlive git and hold its pipes
 	var stderr bytes.Buffer
 	cmd.Stderr = &stderr
+	if args[0] == "fetch" && o.Interactive && o.Progress != nil {
+		cmd.Args, cmd.Stderr = slices.Insert(cmd.Args, len(settings)+2, "--progress"), &progress{tell: o.Progress, rest: &stderr}
+	}
 	out, err := cmd.Output()
 	if err != nil && stderr.Len() > 0 {
 		first, _, _ := strings.Cut(strings.TrimSpace(stderr.String()), "\n\n")

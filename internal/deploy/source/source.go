@@ -135,6 +135,9 @@ type Opener struct {
 	// Fetching, if not nil, is told of each repository before a folder is made for it.
 	Fetching func(repository string)
 
+	// Progress, if not nil, gets git's lines of progress during an Interactive fetch.
+	Progress func(line string)
+
 	checkouts map[Origin]*checkout
 	remotes   map[string]Remote // by repository
 	lock      *flock.Flock      // in the folder that holds the checkouts

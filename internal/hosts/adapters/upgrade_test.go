@@ -117,7 +117,7 @@ func TestALinkedWorktree(t *testing.T) {
 	if out := convert(linked); out[0] != '1' || !strings.Contains(out, "linked git worktree") || linked.guardLine() == "" {
 		t.Errorf("got %s", out)
 	}
-	linked.expect(status(), "cannot run", "worktree")
+	linked.expect(status(), "not working", "worktree")
 	convert(main)
 	if out := convert(linked) + status(); out[0] != '0' || strings.Contains(out, "worktree") {
 		t.Errorf("with the same hooks in the main checkout: %s", out)

@@ -1,0 +1,97 @@
+package cli
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/ceconv/ceconv"
+	"github.com/ceconv/ceconv/emit"
+)
+
+// An ownedEffect has its plugin's name, if the run has other plugins.
+type ownedEffect struct {
+	emit.Effect
+	plugin string
+}
+
+// effectsOf lists what the changed plugins run or are allowed, or only what is new of that.
+func effectsOf(run *ceconv.Plan, onlyNew bool) []ownedEffect {
+	var all []ownedEffect
+	for _, c := range run.Changes {
+		for _, p := range c.Plugins {
+			effects, owner := p.Effects, ""
+			if onlyNew || !p.Changed {
+				effects = p.NewEffects
+			}
+			if len(c.Plugins) > 1 {
+				owner = p.Name
+			}
+			for _, e := range effects {
+				all = append(all, ownedEffect{e, owner})
+			}
+		}
+	}
+	return distinct(all)
+}
+
+func labelled(owned []ownedEffect) (effects []emit.Effect) {
+	for _, e := range owned {
+		if e.plugin != "" && e.plugin != e.Name {
+			e.Name += " (" + e.plugin + ")"
+		}
+		effects = append(effects, e.Effect)
+	}
+	return effects
+}
+
+// abridged returns effects for about room lines. It sums up one kind at a time,
+// from the one that matters least.
+func (s *summary) abridged(effects []ownedEffect, room int) []emit.Effect {
+	kinds := []string{"command", "hook"}
+	for _, e := range effects {
+		kinds = append(kinds, e.Kind)
+	}
+	var sums []emit.Effect
+	for _, kind := range distinct(kinds) {
+		var names []string
+		for _, e := range effects {
+			if e.Kind == kind {
+				names = append(names, cmp.Or(e.plugin, e.Name))
+			}
+		}
+		if !s.verbose && len(effects)+len(sums) > max(room, 3) && len(names) > 1 {
+			noun := cmp.Or(map[string]string{"command": "inline command", "server": "MCP server"}[kind], kind)
+			sums = append(sums, emit.Effect{Name: count(len(names), noun), Detail: s.few(distinct(names), 4)})
+			effects, s.cut = slices.DeleteFunc(effects, func(e ownedEffect) bool { return e.Kind == kind }), true
+		}
+	}
+	slices.Reverse(sums)
+	return append(labelled(effects), sums...)
+}
+
+func (s *summary) effects(title string, effects []emit.Effect) {
+	if len(effects) == 0 {
+		return
+	}
+	s.paragraph()
+	s.printf("%s\n", bold(title))
+	for _, e := range effects {
+		detail := e.Detail
+		if !s.verbose {
+			if detail = shortCommand(detail); len(detail) > effectText {
+				detail, s.cut = clip(detail, effectText), true
+			}
+		}
+		s.printf("  %s: %s\n", strings.TrimSpace(e.Kind+" "+e.Name), detail)
+	}
+}
+
+// countHooks counts the plugin's own hooks.
+func countHooks(effects []emit.Effect) int {
+	return len(slices.DeleteFunc(slices.Clone(effects), func(e emit.Effect) bool {
+		return !isHook(e) || strings.HasPrefix(e.Detail, "ceconv's ")
+	}))
+}
+
+func isHook(e emit.Effect) bool { return e.Kind == "hook" }

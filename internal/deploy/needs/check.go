@@ -1,0 +1,120 @@
+package needs
+
+import (
+	"bufio"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/ceconv/ceconv/internal/base/env"
+	"github.com/ceconv/ceconv/internal/claude/hook"
+	"github.com/ceconv/ceconv/internal/shell"
+	"github.com/ceconv/ceconv/model"
+)
+
+// A Machine is where one plugin is installed.
+type Machine struct {
+	Env     env.Env
+	Files   string // what ${CLAUDE_PLUGIN_ROOT} stands for
+	Project string // "" if the plugin is for every project
+
+	// Supplied lists the variables and programs that come from ceconv.
+	Supplied []string
+
+	// Update is the command that converts the plugin again.
+	Update string
+}
+
+// Check returns what is wrong, if the machine does not meet the need. It never
+// shows a variable's value.
+func (m Machine) Check(n Need) (d model.Diagnostic, met bool) {
+	user := "the plugin"
+	if n.Hook != "" {
+		user = "a hook"
+	} else if n.Server != "" {
+		user = fmt.Sprintf("the server %q", n.Server)
+	}
+	switch {
+	case slices.Contains(m.Supplied, n.variable()):
+	case n.Kind == Program || n.Kind == Script:
+		d = m.file(n, user)
+	case m.Env.Get(n.variable()) != "":
+	case n.Kind == Setting:
+		d = fault("value-missing", n.Name, user+" needs the value "+n.Name+", which is not set",
+			"Claude Code asks for this value when a plugin is enabled, and other hosts do not.", "Run: "+m.Update+" --set "+shell.Quote(n.Name)+"=VALUE")
+	case n.Kind == Variable:
+		d = fault("variable-missing", n.Name, user+" needs the variable "+n.Name+", which is not set",
+			"It gets an empty value instead, and so is likely to fail.", "Set "+n.Name+" in the shell from which you start the client, or in your shell's profile.")
+	}
+	return d, d.Rule == ""
+}
+
+func fault(rule, subject, what, why, fix string) model.Diagnostic {
+	return model.Diagnostic{Rule: rule, Severity: model.Error, Subject: subject, What: what, Why: why, Fix: fix}
+}
+
+const cannotStart = "A server then does not start. A hook fails each time, so it guards nothing or refuses everything."
+
+func (m Machine) file(n Need, user string) (d model.Diagnostic) {
+	path, own := n.Name, strings.HasPrefix(n.Name, "${"+hook.EnvPluginRoot+"}")
+	for name, dir := range map[string]string{hook.EnvPluginRoot: m.Files, hook.EnvProjectDir: m.Project, "HOME": m.Env.Home} {
+		if rest, ok := strings.CutPrefix(n.Name, "${"+name+"}"); ok && dir == "" {
+			return d // it depends on the project in which a session starts
+		} else if ok {
+			path = filepath.Join(dir, rest)
+		}
+	}
+	if path == filepath.Base(path) {
+		if env.Runnable(filepath.Join(m.Files, "bin", path)) {
+			return d
+		}
+		return m.program(path, user+" needs the program "+path)
+	}
+	fix := "Put the file there, or correct the path in the plugin and run: " + m.Update
+	if own {
+		fix = "Run: " + m.Update + ". If the file is still missing, the plugin's source lacks it: see whether it has a build step."
+	}
+	switch _, err := os.Stat(path); {
+	case err != nil:
+		d = fault("script-missing", filepath.Base(path), user+" runs "+filepath.Base(path)+", which is missing", cannotStart, fix)
+	case n.Kind == Script || runtime.GOOS == "windows":
+		return d
+	case !env.Runnable(path):
+		d = fault("script-mode", filepath.Base(path), user+" runs "+filepath.Base(path)+", which is not executable", cannotStart, "Run: chmod +x "+shell.Quote(path))
+	default:
+		if name := interpreter(path); name != "" {
+			return m.program(name, user+" runs "+filepath.Base(path)+", and that needs the program "+name)
+		}
+	}
+	d.File = path
+	return d
+}
+
+func (m Machine) program(name, what string) (d model.Diagnostic) {
+	// On Windows the shell of hooks brings programs that are not on PATH.
+	if runtime.GOOS == "windows" && slices.Contains(strings.Fields("sh bash env cat grep sed awk"), name) ||
+		filepath.IsAbs(name) && env.Runnable(name) || !filepath.IsAbs(name) && m.Env.Program(name) != "" {
+		return d
+	}
+	return fault("program-missing", name, what+", which cannot be found", cannotStart, "Install "+name+", and have it on PATH where you start the client.")
+}
+
+// interpreter returns the program that a script's first line names, if any.
+func interpreter(script string) string {
+	f, err := os.Open(script)
+	if err != nil {
+		return ""
+	}
+	defer f.Close()
+	first, _, _ := bufio.NewReader(f).ReadLine()
+	line, ok := strings.CutPrefix(string(first), "#!")
+	for _, word := range strings.Fields(line) {
+		if ok && filepath.Base(word) != "env" && word[0] != '-' && !strings.Contains(word, "=") {
+			return word
+		}
+	}
+	return ""
+}
