@@ -40,7 +40,7 @@ func TestSecondOpinion(t *testing.T) {
 		{"is off by default", "", "#!/bin/sh\nexit 9\n", "is off", false},
 		{"gets the document", "codex", reports, "--- plan.md ---\nTHE-PLAN", false},
 		{"starts in an empty folder", "codex", reports, "files: []", false},
-		{"runs only a known CLI", "true", reports, "Fix:  Set it to claude, codex or opencode.", true},
+		{"runs only a known CLI", "true", reports, "Fix:  Set it to claude, codex, opencode or pi.", true},
 		{"says why the CLI failed", "codex", "#!/bin/sh\necho 'not signed in' >&2; exit 3\n", "not signed in", true},
 	} {
 		t.Run(c.name, func(t *testing.T) {

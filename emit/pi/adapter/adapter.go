@@ -44,7 +44,8 @@ var filePath = [2]string{"path", "file_path"}
 
 var dialect = hookdata.Dialect{
 	Host: "pi", Sigil: "/", Governs: governs,
-	Instructions: []string{"AGENTS.md", "CLAUDE.md"}, ShellVar: "PI_CODING_AGENT", SessionVar: "CLAUDE_CODE_SESSION_ID",
+	Instructions: []string{"AGENTS.md", "CLAUDE.md"}, Loads: loads,
+	ShellVar: "PI_CODING_AGENT", SessionVar: "CLAUDE_CODE_SESSION_ID",
 	Events: []string{hook.PreToolUse, hook.PostToolUse, hook.PostToolUseFailure, hook.UserPromptSubmit,
 		hook.SessionStart, hook.SessionEnd, hook.Stop, hook.SubagentStart, hook.SubagentStop, hook.PreCompact, hook.Notification},
 	// The extension sends an edit for each of its changes, and "skill" for the reading of a skill's file.

@@ -32,7 +32,7 @@ var (
 func Driver() e2e.Driver {
 	return e2e.Driver{
 		Client: "pi", Host: "pi", Pin: pin, Needs: []string{"node", "rg"}, Hint: "it runs only with Node.js 22.19 or later",
-		Dialect: chatAPI{}, Start: start, Once: once, Terminal: terminal, Environ: environ,
+		TopOnly: true, Dialect: chatAPI{}, Start: start, Once: once, Terminal: terminal, Environ: environ,
 		Native: map[string]string{".pi/skills/notes/SKILL.md": e2e.NativeSkill, ".pi/extensions/native.js": native},
 	}
 }

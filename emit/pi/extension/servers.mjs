@@ -34,7 +34,7 @@ const configOf = (session, { name, plugin, command, env, url, headers, timeout, 
 
 /** @type {(session: Session) => void} */
 export const startServers = (session) => {
-  if (session.role && process.argv.includes("--no-mcp")) return
+  if (process.argv.includes("--no-mcp")) return
   for (const server of session.all((p) => p.servers).values()) {
     try {
       session.pi.registerMcpServer(server.name, configOf(session, server))

@@ -41,7 +41,13 @@ func guardScenarios() []Scenario {
 	below := all[0]
 	below.Name = "guard-below-no-git"
 	below.Project = Kind{Before: func(r *Run) { NoGit.Before(r); Subfolder.Before(r) }}
-	below.Excuses = map[string][]string{"hook-outside-git": {"*"}}
+	below.Install = func(r *Run, plugins []string) (printed string) {
+		for _, plugin := range plugins {
+			printed += r.Add(plugin, "--json", "-o", ".")
+		}
+		return printed
+	}
+	below.Excuses = map[string][]string{"hook-outside-git": {"*"}, "project-subfolder": {"*"}}
 	everywhere := below
 	everywhere.Name, everywhere.Install, everywhere.Excuses = "guard-for-all-projects", installForTheUser, nil
 	return append(all, below, everywhere)

@@ -17,7 +17,10 @@ func TestCaseCodexServerNameTaken(t *testing.T) {
 		wantNoChangeAgain(t, p, caseFolder(t, name, "plugin"))
 
 		s := p.Start()
-		cleanInventory(t, s)
+		if v := cleanInventory(t, s); p.Client == Pi { // the user's servers are in the other hosts' files
+			wantNames(t, "servers", v.Servers, "docs", "tickets", "wiki")
+			return
+		}
 		servers, users := effectiveServers(t, s), map[string]string{"docs": "my-docs-server"}
 		if p.Client == Codex {
 			users["wiki"] = "mine.example.invalid/wiki"
@@ -47,7 +50,7 @@ func TestCaseCommentedOpenCodeConfig(t *testing.T) {
 
 				s := p.Start()
 				v := cleanInventory(t, s)
-				if p.Client == Codex {
+				if p.Client != OpenCode {
 					wantNames(t, "servers", v.Servers, "tickets")
 					return
 				}

@@ -51,7 +51,9 @@ func TestCaseCommandAndSkillSameName(t *testing.T) {
 		s := p.Start()
 		v := cleanInventory(t, s)
 		texts := invokeAll(s, v, "1.2")
-		if p.Client == OpenCode {
+		if p.Client == Pi { // which has a /changelog of its own
+			Contains(t, printed, nameWith(t, texts, "COMMAND-BODY. Use the changelog skill to write the entry for version 1.2."))
+		} else if p.Client == OpenCode {
 			Contains(t, texts["changelog"], "COMMAND-BODY. Use the changelog skill to write the entry for version 1.2.")
 		} else {
 			command := nameWith(t, texts, "COMMAND-BODY. Use the changelog skill")
@@ -102,10 +104,8 @@ func TestCaseNoManifestAndFileLists(t *testing.T) {
 
 func TestCaseSubagentReferences(t *testing.T) {
 	eachCase(t, "subagent-references", func(t *testing.T, p *Project, printed string) {
-		general, explore := "general", "explore"
-		if p.Client == Codex {
-			general, explore = "default", "explorer"
-		}
+		standIns := map[Client][2]string{OpenCode: {"general", "explore"}, Codex: {"default", "explorer"}, Pi: {"general-purpose", "Explore"}}
+		general, explore := standIns[p.Client][0], standIns[p.Client][1]
 		s := p.Start()
 		cleanInventory(t, s)
 		study, skill := s.Command("study", "THE-ARGUMENT").Text(), s.Command("delegating", "").Text()
@@ -141,13 +141,13 @@ func TestCaseUserOnlyInvocation(t *testing.T) {
 		for name, body := range map[string]string{"deploy": "DEPLOY-BODY. Deploy to ", "wipe-cache": "WIPE-BODY. Empty the cache named "} {
 			text := s.Command(name, "THE-ARGUMENT").Text()
 			Contains(t, text, body, "THE-ARGUMENT")
-			if p.Client == OpenCode {
+			if p.Client != Codex {
 				Contains(t, text, body+"THE-ARGUMENT.")
 			}
 		}
-		// Both hosts let the user name any skill, so only the files can show this.
+		// The hosts let the user name any skill, so only the files can show this.
 		for file, text := range treeOf(t, p.Dir) {
-			if strings.Contains(file, "/commands/") && strings.Contains(file+text, "background") {
+			if strings.Contains(file, "commands/") && strings.Contains(file+text, "background") {
 				t.Errorf("%s is a command for a skill that only the model may use", file)
 			}
 		}

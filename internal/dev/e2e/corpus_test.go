@@ -27,7 +27,7 @@ func TestCorpusPluginsConvert(t *testing.T) {
 		t.Errorf("the corpus has %d plugins", len(plugins))
 	}
 	for _, plugin := range plugins {
-		cmd := exec.Command(testenv.Binary(t), "convert", "--to", "opencode,codex,claude", testenv.Shared(t, "corpus", plugin))
+		cmd := exec.Command(testenv.Binary(t), "convert", "--to", "opencode,codex,pi,claude", testenv.Shared(t, "corpus", plugin))
 		cmd.Dir, cmd.Env = t.TempDir(), home.Env()
 		if out, err := cmd.CombinedOutput(); err != nil {
 			t.Errorf("%s: %v\n%s", plugin, err, out)

@@ -17,6 +17,7 @@ type Driver struct {
 	Hint   string   // what else it needs, for the message when it cannot run
 
 	Reference bool // it loads a plugin's source, and the others are compared with it
+	TopOnly   bool // it loads a project's files only from the folder where it starts
 	Variant   bool // it is another driver's client, with another kind of model
 
 	Dialect Dialect

@@ -106,7 +106,7 @@ func TestPermitterSparesAPromptInClaude(t *testing.T) {
 
 func TestPermitterKeepsToTheHostsOwnRules(t *testing.T) {
 	t.Parallel()
-	Each(t, Targets(), func(t *testing.T, p *Project) {
+	Each(t, []Client{OpenCode, Codex}, func(t *testing.T, p *Project) {
 		testenv.WriteFiles(t, p.Home.Dir, map[string]string{
 			".claude/settings.json":   `{"permissions": {"allow": ["Bash(mkdir:*)"]}}`,
 			".codex/rules/user.rules": `prefix_rule(pattern=["mkdir", "asked"], decision="prompt")`,

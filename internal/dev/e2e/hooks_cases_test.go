@@ -34,7 +34,7 @@ func addHookCase(t *testing.T, p *Project, name, remote string) string {
 // a space in its path.
 func TestSharedCasesThatRunCode(t *testing.T) {
 	t.Parallel()
-	Each(t, []Client{OpenCode, OpenCodePatch, Codex}, func(t *testing.T, p *Project) {
+	Each(t, []Client{OpenCode, OpenCodePatch, Codex, Pi}, func(t *testing.T, p *Project) {
 		must(t, os.Rename(p.Dir, p.Dir+" two"))
 		p.Dir, p.Subfolder = p.Dir+" two", "sub"
 		p.Write(map[string]string{"sub/notes.txt": "THE-NOTES\n", "data.locked": "LOCKED-TEXT\n"})
@@ -92,7 +92,7 @@ func checkBlockingHook(t *testing.T, p *Project, s *Session, printed string) {
 		t.Error("blocking-hook: the wrong calls ran")
 	}
 	Contains(t, p.Read("data.txt"), "new")
-	Contains(t, printed, "guard-shell.sh", choose(p.Client == Codex, "/hooks in Codex", "Restart"))
+	Contains(t, printed, "guard-shell.sh", choose(p.Client == Codex, "/hooks in Codex", choose(p.Client == Pi, "Start Pi", "Restart")))
 }
 
 func checkHookFields(t *testing.T, s *Session, printed string) {
@@ -153,7 +153,9 @@ func checkServerValues(t *testing.T, p *Project, s *Session, region string) {
 
 // hookCaseTool calls the tool that tells how a case's server was started.
 func hookCaseTool(p *Project, server string) Step {
-	p.Approve = true
+	if p.Approve = true; p.Client == Pi {
+		return MCP("", server, "show", object{})
+	}
 	return Call(choose(p.Client == Codex, "mcp__"+server+".show", server+"_show"), object{})
 }
 
@@ -184,6 +186,9 @@ func TestEveryCorpusHookIsLoadedOrNamed(t *testing.T) {
 		for _, config := range []string{".opencode/opencode.json", ".codex/config.toml"} {
 			must(t, os.RemoveAll(p.Path(config)))
 		}
+		if p.Client == Pi {
+			p.Args = []string{"--no-mcp"}
+		}
 		s := p.Start()
 		v := s.Inventory()
 		Contains(t, s.Prompt("go").Text(), "ceconv is not installed") // so the glue has loaded
@@ -202,7 +207,7 @@ func TestEveryCorpusHookIsLoadedOrNamed(t *testing.T) {
 				continue
 			}
 			var data struct{ Handlers []model.Hook }
-			must(t, json.Unmarshal([]byte(p.Read(".opencode/ceconv/"+names[i]+"/hooks.json")), &data))
+			must(t, json.Unmarshal([]byte(p.Read("."+p.Client.Host()+"/ceconv/"+names[i]+"/hooks.json")), &data))
 			if !slices.ContainsFunc(data.Handlers, func(got model.Hook) bool { return got.Event == h.Event && got.Command == h.Command && got.If == h.If }) {
 				t.Errorf("%s: the hook at %s is not loaded", names[i], h.At)
 			}

@@ -71,12 +71,16 @@ prefix_rule(pattern=["mkdir", "asked"], decision="prompt")
 		}
 		Contains(t, r.Steps[1].Output, "FORBIDDEN")
 		Contains(t, r.Steps[2].Output, "FORBIDDEN")
-		for _, file := range []string{"forbidden-after", "disguised", "denied", "mild", "asked"} {
+		stopped, prompts := []string{"forbidden-after", "disguised", "mild", "denied", "asked"}, 1
+		if p.Client == Pi { // which has no rules of its own
+			stopped, prompts = stopped[:3], 0
+		}
+		for _, file := range stopped {
 			if p.Exists(file) {
 				t.Errorf("%s got through", file)
 			}
 		}
-		if !p.Exists("once") || len(r.Asked) != 1 {
+		if !p.Exists("once") || len(r.Asked) != prompts {
 			t.Errorf("once: %v; asked: %v", p.Exists("once"), r.Asked)
 		}
 	})

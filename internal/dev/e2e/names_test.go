@@ -8,6 +8,7 @@ const (
 	OpenCode      Client = "opencode"
 	OpenCodePatch Client = "opencode-patch"
 	Codex         Client = "codex"
+	Pi            Client = "pi"
 )
 
 type object = loose.Object

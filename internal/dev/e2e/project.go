@@ -102,6 +102,9 @@ func (p *Project) Add(source string, flags ...string) string {
 		p.Plugins = append(p.Plugins, source)
 		return ""
 	}
+	if p.Client.Driver().TopOnly && p.Subfolder != "" {
+		flags = append([]string{"-o", p.Subfolder}, flags...) // as its users would; a later -o wins
+	}
 	return p.Ceconv(append([]string{"convert", "--to", p.Client.Host(), source}, flags...)...)
 }
 

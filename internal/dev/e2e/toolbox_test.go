@@ -75,7 +75,7 @@ func TestServersAndFilesWorkInBothScopes(t *testing.T) {
 			t.Parallel()
 			Each(t, Targets(), func(t *testing.T, p *Project) {
 				s := toolbox(t, p, scope == "user")
-				tool := map[Client]string{OpenCode: "store_get", Codex: "mcp__store.get"}[p.Client]
+				tool := map[Client]string{OpenCode: "store_get", Codex: "mcp__store.get", Pi: "mcp__store__get"}[p.Client]
 				r := s.Prompt("go", Call(tool, map[string]any{}), Delegate("historian", "look"))
 				Contains(t, r.Steps[0].Output, "/ceconv/data/toolbox/db it's a $(test) in "+p.Dir)
 

@@ -12,8 +12,8 @@ refuse() {
 cli=${CECONV_SECOND_OPINION:-}
 case $cli in
   '') echo 'The second opinion is off.'; exit 0 ;;
-  claude | codex | opencode) ;;
-  *) refuse "CECONV_SECOND_OPINION is '$cli'" 'It names the CLI to ask.' 'Set it to claude, codex or opencode.' ;;
+  claude | codex | opencode | pi) ;;
+  *) refuse "CECONV_SECOND_OPINION is '$cli'" 'It names the CLI to ask.' 'Set it to claude, codex, opencode or pi.' ;;
 esac
 command -v "$cli" >/dev/null ||
   refuse "$cli is not installed" 'CECONV_SECOND_OPINION names it.' 'Install it, or unset the variable.'
@@ -43,6 +43,7 @@ case $cli in
   claude) set -- claude -p --strict-mcp-config --tools '' ;;
   codex) set -- codex exec --skip-git-repo-check --sandbox read-only -c features.shell_tool=false - ;;
   opencode) set -- env 'OPENCODE_PERMISSION={"*":"deny"}' opencode run ;;
+  pi) set -- pi --print --no-session --no-tools ;;
 esac
 
 mkdir "$work/empty"
