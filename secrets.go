@@ -210,7 +210,7 @@ func (j *job) settle(place Place, b *emit.Bundle) {
 func mentions(b *emit.Bundle, variable string) bool {
 	return slices.ContainsFunc(b.Entries, func(e emit.Entry) bool { return bytes.Contains(e.Value, []byte(variable)) }) ||
 		slices.ContainsFunc(b.Files, func(f emit.File) bool {
-			return strings.HasPrefix(f.Path, layout.Own+"/") && strings.Contains(f.Content, "${"+variable+"}")
+			return strings.HasPrefix(f.Path, layout.Own+"/") && (strings.Contains(f.Content, "${"+variable+"}") || strings.Contains(f.Content, `"`+variable+`"`))
 		})
 }
 

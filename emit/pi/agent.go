@@ -16,6 +16,7 @@ import (
 // An agent is how the extension starts a child Pi.
 type agent struct {
 	Name        string `json:"name"`
+	Claude      string `json:"claude"`
 	Description string `json:"description"`
 	Path        string `json:"path"`
 	Model       string `json:"model,omitempty"`
@@ -36,7 +37,8 @@ func (j *job) agent(a *model.Agent) {
 	if !ok {
 		return
 	}
-	out := agent{Name: item.Name, Description: convert.Description(&a.Component), Path: item.Path, Model: j.model(&a.Component), MaxTurns: max(a.MaxTurns, 0)}
+	out := agent{Name: item.Name, Claude: j.claudeName(item), Description: j.Description(&a.Component), Path: item.Path,
+		Model: j.model(&a.Component), MaxTurns: max(a.MaxTurns, 0)}
 	carried := []string{"maxTurns"}
 	if slices.Contains([]string{"low", "medium", "high", "xhigh", "max"}, a.Effort) {
 		out.Effort, carried = a.Effort, append(carried, "effort")

@@ -1,18 +1,22 @@
 package pi
 
 import (
+	"cmp"
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/ceconv/ceconv/emit"
 	"github.com/ceconv/ceconv/emit/internal/convert"
+	"github.com/ceconv/ceconv/internal/hookdata"
 	"github.com/ceconv/ceconv/model"
 )
 
 // A prompt is a command that the extension offers, or a skill whose text it fills in.
 type prompt struct {
 	Name        string   `json:"name"`
+	Claude      string   `json:"claude,omitempty"`
 	Path        string   `json:"path"`
 	Description string   `json:"description,omitempty"`
 	Command     string   `json:"command,omitempty"` // of a skill: what /skill:NAME runs
@@ -23,8 +27,9 @@ type prompt struct {
 
 // An inline is a command whose output the extension puts in the place of Text.
 type inline struct {
-	Text    string `json:"text"`
-	Command string `json:"command"`
+	Text     string `json:"text"`
+	Command  string `json:"command"`
+	AnyWords bool   `json:"anyWords,omitempty"` // see [convert.Verdict]
 }
 
 func (j *job) prompt(p *model.Prompt) {
@@ -47,7 +52,7 @@ func (j *job) prompt(p *model.Prompt) {
 	}
 	if skill, ok := j.Item(p.Ref(), model.KindSkill); ok {
 		out := prompt{Name: skill.Name, Path: skill.Path, Command: command.Name}
-		v := j.view(p, &out)
+		v := j.view(p, &out, false)
 		if v.Header = j.SkillHeader(p, skill.Name); p.UserOnly {
 			v.Header.Word("disable-model-invocation", "true")
 		}
@@ -60,14 +65,14 @@ func (j *job) prompt(p *model.Prompt) {
 }
 
 func (j *job) command(p *model.Prompt, item emit.Item, dir string) {
-	out := prompt{Name: item.Name, Path: item.Path, Description: convert.Description(&p.Component), Model: j.model(&p.Component)}
+	out := prompt{Name: item.Name, Claude: j.claudeName(item), Path: item.Path, Description: j.MenuDescription(p, item.Name), Model: j.model(&p.Component)}
 	if hint := strings.Join(strings.Fields(p.ArgumentHint), " "); hint != "" { // the menu has no place of its own for it
 		out.Description = convert.Valid(hint) + " — " + out.Description
 	}
 	if p.Fork {
 		out.Fork = j.ForkAgent(p)
 	}
-	v := j.view(p, &out)
+	v := j.view(p, &out, true)
 	v.Dir, v.Live = dir, placeholder
 	j.Write(item.Path, j.Render(v))
 	j.data.Commands = append(j.data.Commands, out)
@@ -82,6 +87,25 @@ func placeholder(s model.Span, text string) (string, bool) {
 	return fmt.Sprintf("${CECONV_ARGUMENT %d %s}", s.Index, text), s.Kind == model.SpanArgument
 }
 
-func (j *job) view(p *model.Prompt, _ *prompt) convert.View {
-	return convert.View{Text: &p.Body, Prompt: p, Filled: func() {}}
+// view returns a view of a prompt that lists its inline commands in out. Pi has no
+// rules to hold those to, so only one that Claude Code would run unasked is listed.
+func (j *job) view(p *model.Prompt, out *prompt, hasArguments bool) convert.View {
+	return convert.View{Text: &p.Body, Prompt: p, Filled: func() {}, Inline: func(s model.Span, text, command string) bool {
+		verdict, ok := convert.JudgeInline(p, s, hasArguments)
+		if !ok || !verdict.Unasked {
+			return false
+		}
+		if in := (inline{text, command, verdict.AnyWords}); !slices.Contains(out.Inline, in) {
+			out.Inline = append(out.Inline, in)
+		}
+		if effect := (emit.Effect{Kind: "command", Name: "/" + cmp.Or(out.Command, out.Name), Detail: s.Name}); !slices.Contains(j.Bundle.Effects, effect) {
+			j.Bundle.Effects = append(j.Bundle.Effects, effect)
+		}
+		return true
+	}}
+}
+
+// claudeName returns what Claude Code calls an item, which its plugin's scripts may print.
+func (j *job) claudeName(item emit.Item) string {
+	return convert.Valid(hookdata.NameOf(hookdata.Item{Kind: item.Kind, Plugin: item.Plugin, Source: item.Source}, j.Plugin.Loose).Claude)
 }

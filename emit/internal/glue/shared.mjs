@@ -103,13 +103,19 @@ export const lacksSecret = (server, plugin, variable) =>
   `The server ${server} is off: the plugin ${plugin} needs the value ${variable}, which is not set on this machine. ` +
   "To see how to set it, run: ceconv status (in a project, with -o .)"
 
-/** Splits a command's arguments as Claude Code does: quotes group words. @type {(args: string) => string[]} */
-export const wordsOf = (args) => (args.match(/"[^"]*"|'[^']*'|\S+/g) ?? []).map((word) => word.replace(/^(["'])(.*)\1$/s, "$2"))
+/** Splits arguments as a shell would. @type {(args: string) => string[]} */
+export const split = (args) => (args.match(/(?:"[^"]*"|'[^']*'|\\.|\S)+/gs) ?? []).map((word) =>
+  word.replace(/"([^"]*)"|'([^']*)'|\\(.)/gs, (_, double, single, escaped) => double ?? single ?? escaped))
 
-/** Whether arguments may go into an inline command. Any others could be an option, a path outside
- * the project, or more shell code. @type {(args: string) => boolean} */
-export const arePlain = (args) =>
-  /^[\w ./:@=,+-]*$/.test(args) && !args.split(/\s+/).some((word) => /^-|(^|=)\/|(^|[/=])\.\.(\/|$)/.test(word))
+/** @type {(args: string) => boolean} */
+export const leavesProject = (args) => split(args).some((word) => /(^|^-\w|=)\/|(^|[/=])\.\.(\/|$)/.test(word))
+
+/** Whether arguments can go into an inline command as words, and not as more shell code. Unless any words
+ * are granted, they may not be options or paths outside the project. @type {(args: string, anyWords?: boolean) => boolean} */
+export const areWords = (args, anyWords) => {
+  const text = anyWords ? args.replace(/"([^"']*)"|'([^"']*)'/g, "$1$2") : args
+  return /^[\p{L}\p{M}\p{N}_ ./:@=,+%!?-]*$/u.test(text) && (anyWords || !/(^| )-|\?/.test(args) && !leavesProject(args))
+}
 
 /** Returns an inline command's output, or nothing if there is no shell for it.
  * @type {(command: string, cwd: string, preferred?: string) => Promise<string | undefined>} */
@@ -117,7 +123,7 @@ export const outputOf = (command, cwd, preferred) =>
   new Promise((resolve) => {
     const shell = [preferred, process.env.SHELL].find((name) => /\b(ba|z)sh(\.exe)?$/.test(name ?? "")) ?? "bash"
     const child = execFile(shell, ["-c", command], { cwd, timeout: 120_000, maxBuffer: 1 << 26 }, (error, stdout, stderr) => {
-      const output = (stdout + stderr).trimEnd()
+      const output = (stdout + stderr).trimEnd().replace(/^\s*\n/, "") || "(Bash completed with no output)"
       const shown = output.length > MAX_OUTPUT ? `${output.slice(0, MAX_OUTPUT)}\n(The rest of the output is left out.)` : output
       resolve(error?.code === "ENOENT" ? undefined : error ? `(\`${command}\` failed: ${error.signal ?? error.code})\n${shown}` : shown)
     })
@@ -129,5 +135,7 @@ export const outputOf = (command, cwd, preferred) =>
 export const withOutputs = (text, outputs) => {
   if (outputs.size === 0) return text
   const requests = new RegExp([...outputs.keys()].map((request) => request.replace(/[^\w\s]/g, "\\$&")).join("|"), "g")
-  return text.replace(requests, (request) => outputs.get(request) ?? request)
+  const left = /\(run `|Run this and use its output here/.test(text.replace(requests, (request) => (outputs.get(request) ? "" : request)))
+  const noted = left ? text : text.replace(/^> First run each command .*\r?\n/m, "").trimStart()
+  return noted.replace(requests, (request) => outputs.get(request) ?? request)
 }

@@ -41,3 +41,17 @@ func (chatAPI) Calls(step e2e.Step, r e2e.Request) []e2e.Reply {
 	}
 	return []e2e.Reply{call}
 }
+
+// Events makes a call for each element of an input that is a list, all in one reply.
+func (api chatAPI) Events(id string, answer e2e.Reply) []object {
+	events := api.ChatCompletions.Events(id, answer)
+	if inputs, ok := answer.Input.([]object); ok {
+		var calls []object
+		for i, input := range inputs {
+			calls = append(calls, object{"index": i, "id": id + strings.Repeat("x", i), "type": "function",
+				"function": object{"name": answer.Tool, "arguments": loose.Encode(input)}})
+		}
+		events[0]["choices"].([]object)[0]["delta"] = object{"role": "assistant", "tool_calls": calls}
+	}
+	return events
+}

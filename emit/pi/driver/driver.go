@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"html"
+	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
@@ -75,8 +76,12 @@ func terminal(s *e2e.Rig) e2e.Terminal {
 
 func start(s *e2e.Rig) e2e.Conn {
 	d := &conn{Rig: s}
-	d.proc = s.Spawn(append([]string{"--mode", "rpc"}, s.Project.Args...), environ(s), d.watch)
+	d.spawn()
 	return d
+}
+
+func (d *conn) spawn() {
+	d.proc = d.Spawn(append([]string{"--mode", "rpc"}, d.Project.Args...), environ(d.Rig), d.watch)
 }
 
 // watch plays the user interface: it shows messages and answers dialogs.
@@ -118,10 +123,21 @@ func (d *conn) call(command string, fields object) any {
 	return response["data"]
 }
 
+// Open starts Pi again where a hook could tell that from its /new, which is Claude Code's /clear.
 func (d *conn) Open() {
-	if d.used {
+	switch {
+	case !d.used:
+	case d.hasHooks(d.Project.Cwd()+"/.pi") || d.hasHooks(d.Project.Home.Path(".pi", "agent")):
+		d.Stop()
+		d.spawn()
+	default:
 		d.call("new_session", nil)
 	}
+}
+
+func (d *conn) hasHooks(root string) bool {
+	files, _ := fs.Glob(os.DirFS(root), "ceconv/*/hooks.json")
+	return slices.ContainsFunc(files, func(name string) bool { return strings.Contains(d.Project.Read(filepath.Join(root, name)), `"Session`) })
 }
 
 func (d *conn) Prompt(text string) {

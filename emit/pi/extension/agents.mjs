@@ -186,6 +186,11 @@ export class Agents {
           prompt: { type: "string", description: "The whole task" },
         },
       },
+      // A hook's output, or a file of the plugin, may have told the model Claude Code's name.
+      prepareArguments: (/** @type {Json} */ args) => {
+        const name = args?.subagent_type ?? "general-purpose"
+        return { ...args, subagent_type: this.all.has(name) ? name : ([...this.all.values()].find((agent) => agent.claude === name)?.name ?? name) }
+      },
       /** @type {(id: string, args: Json, signal?: AbortSignal, onUpdate?: (result: Json) => void) => Promise<Json>} */
       execute: async (_, { subagent_type, prompt }, signal, onUpdate) => {
         const result = (/** @type {string} */ text) => ({ content: [{ type: "text", text }], details: {} })

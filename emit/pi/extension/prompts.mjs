@@ -1,7 +1,7 @@
 // Written by ceconv. It expands commands and skills as Claude Code does. Pi's own prompt
 // templates lose quotes, have no escapes, and cannot have a colon in their name on Windows.
 import path from "node:path"
-import { arePlain, outputOf, paragraphs, withOutputs, wordsOf } from "../../internal/glue/shared.mjs"
+import { areWords, outputOf, paragraphs, split, withOutputs } from "../../internal/glue/shared.mjs"
 import { resolved } from "./hooks.mjs"
 import { readItem } from "./session.mjs"
 
@@ -32,7 +32,7 @@ export class Prompts {
    * request to the model, whose call the hooks then see. @type {(item: Item, text: string, args?: string) => Promise<string>} */
   expand = async (item, text, args) => {
     const { pi, cwd } = this.session
-    const words = wordsOf(args ?? "")
+    const words = split(args ?? "")
     let taken = false
     /** @type {(index: number, otherwise: string) => string} */
     const argument = (index, otherwise) => {
@@ -46,7 +46,7 @@ export class Prompts {
     /** @type {Map<string, string | undefined>} */
     const outputs = new Map()
     for (const inline of pi.getActiveTools().includes("bash") ? (item.inline ?? []) : []) {
-      if (inline.command.includes("${CECONV_ARGUMENT ") && !arePlain(args ?? "")) continue
+      if (inline.command.includes("${CECONV_ARGUMENT ") && !areWords(args ?? "", inline.anyWords)) continue
       const [request, command] = [fill(inline.text), fill(inline.command)]
       if (text.includes(request) && (await this.hooks.permits(command))) outputs.set(request, await outputOf(command, cwd, pi.getSettings().shellPath))
     }
@@ -97,13 +97,14 @@ export class Prompts {
     if (!ctx.hasUI) await ctx.waitForIdle() // or else Pi would exit
   }
 
-  /** A prompt, or Pi's own way to start a skill. @type {(event: Json) => Promise<Json | undefined>} */
+  /** A prompt. It may start a skill in Pi's own way, or a command by its name in Claude Code. @type {(event: Json) => Promise<Json | undefined>} */
   input = async ({ text, source }) => {
     if (source === "extension") return
-    const [, name, args] = /^\/skill:(\S+)\s*(.*)$/s.exec(text) ?? []
-    const skill = this.skills.get(name)
-    if (!skill) return (await this.hooks.submit(text)) ? undefined : { action: "handled" }
-    const expanded = await this.invoke(skill.plugin.commands.map((c) => ({ ...c, plugin: skill.plugin })).find((c) => c.name === skill.command) ?? skill, args.trim())
+    const [, name = "", args] = /^\/(\S+)\s*(.*)$/s.exec(text) ?? []
+    const skill = name.startsWith("skill:") ? this.skills.get(name.slice("skill:".length)) : undefined
+    const item = this.commands.get(skill?.command ?? name) ?? skill ?? [...this.commands.values()].find((command) => command.claude === name)
+    if (!item) return (await this.hooks.submit(text)) ? undefined : { action: "handled" }
+    const expanded = await this.invoke(item, args.trim()).catch((error) => void this.session.tell(error.message, "error"))
     return expanded === undefined ? { action: "handled" } : { action: "transform", text: expanded }
   }
 

@@ -5,10 +5,10 @@ import { dataHome, readHooks } from "../../internal/glue/shared.mjs"
 
 /**
  * @import { Handler, Json } from "../../internal/glue/shared.mjs"
- * @typedef {{name: string, description: string, path?: string, model?: string, effort?: string, maxTurns?: number,
+ * @typedef {{name: string, claude?: string, description: string, path?: string, model?: string, effort?: string, maxTurns?: number,
  *   tools?: string[], without?: string[], checked?: boolean}} Agent
- * @typedef {{name: string, path: string, description?: string, command?: string, fork?: string, model?: string,
- *   inline?: {text: string, command: string}[]}} Prompt
+ * @typedef {{name: string, claude?: string, path: string, description?: string, command?: string, fork?: string, model?: string,
+ *   inline?: {text: string, command: string, anyWords?: boolean}[]}} Prompt
  * @typedef {{text?: string, variable?: string, default?: string}[]} Value
  * @typedef {{name: string, command?: Value[], env?: Record<string, Value>, url?: Value, headers?: Record<string, Value>,
  *   timeout?: number, oauth?: Json}} Server

@@ -67,7 +67,7 @@ func inputScenarios() []Scenario {
 			"hook-input":        Details(),
 			"hook-transcript":   {"the transcript counts tokens"},
 			"hook-folder":       {"folder/hook/*/folder", "folder/hook/*/input/cwd", "end/hook/*/folder", "end/hook/*/input/cwd"},
-			"hook-mcp-name":     {"server/hook/PreToolUse:*#1", "server/hook/Stop#1/transcript"},
+			"hook-mcp-name":     {"server/hook/PreToolUse:*#1", "*/hook/Stop#1/transcript"},
 			"hook-agent-result": {"agent/hook/PostToolUse:Agent#1/input/tool_response/content", "agent/*/transcript", "compact/*/transcript", "folder/*/transcript"},
 		},
 	}}
