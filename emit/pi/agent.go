@@ -107,7 +107,7 @@ func (j *job) toolsNamed(claude string) (names []string, known bool) {
 		if server == "*" {
 			return []string{"mcp__*"}, true
 		} else if name, ok := j.ServerName(server); ok {
-			return []string{convert.Valid(strings.ReplaceAll(mcpTool(name, cmp.Or(tool, "*")), ",", "_"))}, true
+			return []string{convert.Valid(strings.ReplaceAll(adapter.MCPTool(name, cmp.Or(tool, "*")), ",", "_"))}, true
 		}
 		return nil, false
 	}

@@ -21,6 +21,7 @@ func Host() emit.Host {
 			Configs: []emit.Config{{Name: "mcp.json", Tables: []emit.Table{{Name: "mcpServers", Declares: model.KindServer}}}},
 		},
 		Gains:       gains,
+		Package:     func(emit.Settings) (emit.Packer, error) { return packer{}, nil },
 		Differences: differences(),
 		New:         func(emit.Settings) (emit.Target, error) { return Target{}, nil },
 	}

@@ -4,6 +4,9 @@ import (
 	"testing"
 
 	"github.com/ceconv/ceconv/emit/internal/manual"
+	"github.com/ceconv/ceconv/emit/pi/adapter"
 )
 
-func TestTheManualShowsTheNames(t *testing.T) { manual.CheckNames(t, "pi.md", agentFor, toolFor) }
+func TestTheManualShowsTheNames(t *testing.T) {
+	manual.CheckNames(t, "pi.md", agentFor, adapter.ToolFor)
+}

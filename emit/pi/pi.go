@@ -59,7 +59,7 @@ const (
 var pi = emit.Dialect{
 	Title: "Pi", Dir: ".pi", Sigil: "/",
 	Kinds: kinds, Legal: legal, Reserves: reserves, Path: itemPath,
-	Agent: agentFor, Tool: toolFor, MCPTool: mcpTool,
+	Agent: agentFor, Tool: adapter.ToolFor, MCPTool: adapter.MCPTool,
 	AgentKey: "subagent_type",
 	Call:     "Use the " + adapter.AgentTool + " tool to start the ",
 }

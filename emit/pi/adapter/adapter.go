@@ -43,7 +43,7 @@ func (Adapter) Serve(ctx context.Context, r *bridge.Runner, _ []string, input []
 var filePath = [2]string{"path", "file_path"}
 
 var dialect = hookdata.Dialect{
-	Host: "pi", Sigil: "/", Governs: governs,
+	Host: "pi", Sigil: "/", Governs: governs, ToolFor: ToolFor, MCPTool: MCPTool,
 	Instructions: []string{"AGENTS.md", "CLAUDE.md"}, Loads: loads,
 	ShellVar: "PI_CODING_AGENT", SessionVar: "CLAUDE_CODE_SESSION_ID",
 	Events: []string{hook.PreToolUse, hook.PostToolUse, hook.PostToolUseFailure, hook.UserPromptSubmit,

@@ -127,7 +127,7 @@ func (d *conn) call(command string, fields object) any {
 func (d *conn) Open() {
 	switch {
 	case !d.used:
-	case d.hasHooks(d.Project.Cwd()+"/.pi") || d.hasHooks(d.Project.Home.Path(".pi", "agent")):
+	case d.hasHooks(d.Project.Cwd()+"/.pi") || d.hasHooks(d.Project.Home.Path(".pi", "agent")) || d.Project.Exists(d.Project.Home.Path(".pi", "agent", "git")):
 		d.Stop()
 		d.spawn()
 	default:

@@ -87,7 +87,7 @@ export class Agents {
 
   /** @param {Agent} agent @param {AbortSignal} [signal] */
   spawn(agent, signal) {
-    const { pi, ctx, id, cwd, canAsk, plugins, role: own } = this.session
+    const { pi, ctx, id, cwd, canAsk, plugins, env, role: own } = this.session
     /** @type {Role} */
     const role = { agent: agent.name, id: randomUUID(), session: id, depth: (own?.depth ?? 0) + 1, canAsk, tools: own?.tools ?? pi.getActiveTools() }
     const args = [
@@ -96,7 +96,8 @@ export class Agents {
       "--model", agent.model ?? `${ctx.model.provider}/${ctx.model.id}`, "--thinking", agent.effort ?? pi.getThinkingLevel(),
       ...given(INHERITED), ...plugins.flatMap((p) => ["-e", p.loader]), ...toolOptions(agent, role.tools),
     ]
-    const child = spawn(process.execPath, args, { cwd, signal, env: { ...process.env, [ROLE]: JSON.stringify(role) } })
+    const secrets = plugins.flatMap((p) => p.secrets ?? []).map((name) => [name, env[name]]) // the child hides them from its own shell
+    const child = spawn(process.execPath, args, { cwd, signal, env: { ...process.env, ...Object.fromEntries(secrets), [ROLE]: JSON.stringify(role) } })
     this.children.add(child)
     return child.on("close", () => this.children.delete(child))
   }

@@ -12,6 +12,9 @@ import { callRuntime, findRuntimes, IDLE_MS, paragraphs, textOf, withoutRuntime 
  * @typedef {{tool_name: string, tool_input: Json}} Part a call in a form that Claude Code has
  */
 
+/** What must outlast /reload, which is no new session. @type {{env: Record<string, string>}} */
+const lasting = (/** @type {any} */ (globalThis)[Symbol.for("ceconv.pi.1")] ??= { env: {} })
+
 /** @type {(content: string | Json[]) => string} */
 const contentOf = (content) => (typeof content === "string" ? content : textOf(content))
 
@@ -48,7 +51,10 @@ export class Hooks {
     if (handlers.some((h) => !h.async) || (event === "SessionStart" && this.dirs.length > 0)) { // a start also checks the runtime
       reply = (await this.send(event, fields)) ?? withoutRuntime("Pi", event, fields, handlers)
     }
-    if (handlers.some((h) => h.async)) this.send(event, { ...fields, async: true }).then(this.deliver).catch(() => {})
+    if (handlers.some((h) => h.async)) {
+      const sent = this.send(event, { ...fields, async: true }).then(this.deliver).catch(() => {})
+      if (event === "SessionEnd") await sent // the runtime then only starts them
+    }
     this.session.tell(reply.message)
     this.session.tell(reply.halt)
     this.halted ||= !!reply.halt
@@ -57,7 +63,7 @@ export class Hooks {
 
   /** @type {(event: string, fields: Json) => Promise<Reply | undefined>} */
   send = (event, fields) => {
-    const { id, cwd, role, env, ctx } = this.session
+    const { id, cwd, role, env, ctx, plugins } = this.session
     const request = {
       hook_event_name: event, session_id: id, cwd, permission_mode: "default", model: ctx.model?.id,
       ...(role && { agent_id: role.id, agent_type: role.agent, limits: true }),
@@ -65,7 +71,7 @@ export class Hooks {
       plugins: this.dirs, news: { [role?.id ?? ""]: this.news.splice(0) }, restart: this.restart,
     }
     this.restart = false
-    return callRuntime("pi", findRuntimes(cwd, env), request, env)
+    return callRuntime("pi", [...new Set(plugins.flatMap((p) => p.runtimes ?? [])), ...findRuntimes(cwd, env)], request, env)
   }
 
   /** Keeps what async handlers said for the model's next step. One that may wake the model starts a turn. @type {(reply?: Reply) => void} */
@@ -119,14 +125,17 @@ export class Hooks {
 
   /** SessionStart or SubagentStart. @type {(reason: string) => Promise<void>} */
   start = async (reason) => {
-    const { role, ctx, id } = this.session
-    this.export({ CLAUDE_CODE_SESSION_ID: id })
-    if (reason === "reload" || this.dirs.length === 0) return
+    const { role, ctx, id, plugins } = this.session
+    this.export({ CLAUDE_CODE_SESSION_ID: id, ...Object.fromEntries(plugins.flatMap((p) => p.secrets ?? []).map((name) => [name, ""])) })
+    const bin = plugins.find((p) => p.bin)?.bin
+    if (bin) this.export({ PATH: bin + path.delimiter + process.env.PATH })
+    if (reason === "reload") return this.export(lasting.env)
+    if (this.dirs.length === 0) return
     const earlier = ctx.sessionManager.getBranch().flatMap((/** @type {Json} */ entry) => (entry.message ? this.stepsOf(entry.message) : []))
     Object.assign(this, { news: earlier, restart: !role })
     const source = earlier.length > 0 ? "resume" : reason === "new" ? "clear" : "startup"
     const reply = role ? await this.fire("SubagentStart") : await this.fire("SessionStart", { source })
-    this.export(reply.env ?? {})
+    this.export((lasting.env = reply.env ?? {}))
     if (reply.context) this.mail.push(reply.context)
   }
 
@@ -221,13 +230,11 @@ export class Hooks {
   end = async ({ reason }) => {
     const { role, env, ctx } = this.session
     clearTimeout(this.idle)
-    if (reason !== "reload") {
-      const quit = ctx.mode === "tui" ? "prompt_input_exit" : "other"
-      if (!role) await this.fire("SessionEnd", { reason: reason === "new" ? "clear" : reason === "quit" ? quit : "resume" })
-      for (const name of this.exported) {
-        if (name in env) process.env[name] = env[name]
-        else delete process.env[name]
-      }
+    const quit = ctx.mode === "tui" ? "prompt_input_exit" : "other"
+    if (!role && reason !== "reload") await this.fire("SessionEnd", { reason: reason === "new" ? "clear" : reason === "quit" ? quit : "resume" })
+    for (const name of this.exported) {
+      if (name in env) process.env[name] = env[name]
+      else delete process.env[name]
     }
     this.session.over = true
   }

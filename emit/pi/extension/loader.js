@@ -4,15 +4,20 @@
 import path from "node:path"
 import { fileURLToPath, pathToFileURL } from "node:url"
 
-/** @typedef {{version: number, loader: string, dir: string, serves?: boolean}} Copy */
+/**
+ * @typedef {{loader?: string, runtimes?: string[], secrets?: string[], bin?: string}} Packed what a package adds: its own
+ *   entry, the programs that it carries, the variables that hold secrets, and a folder for the model's PATH
+ * @typedef {Packed & {version: number, loader: string, dir: string, serves?: boolean}} Copy
+ */
 
 const ROLL_CALL = "ceconv:plugins"
 
-/** @param {Record<string, any>} pi */
-export default (pi) => {
+/** @param {Record<string, any>} pi @param {Packed} [packed] */
+export default (pi, packed) => {
   const loader = fileURLToPath(import.meta.url)
+  const dir = path.join(loader, "..", "..", "ceconv", path.basename(loader, ".js").slice("ceconv-".length))
   /** @type {Copy} */
-  const self = { version: 1, loader, dir: path.join(loader, "..", "..", "ceconv", path.basename(loader, ".js").slice("ceconv-".length)) }
+  const self = { version: 1, loader, dir, ...packed }
   pi.events.on(ROLL_CALL, (/** @type {Copy[]} */ copies) => copies.push(self))
 
   pi.on("session_start", async (/** @type {object} */ event, /** @type {Record<string, any>} */ ctx) => {

@@ -7,15 +7,21 @@ import { offerQuestions } from "./questions.mjs"
 import { startServers } from "./servers.mjs"
 import { Session } from "./session.mjs"
 
-/** @import { Json } from "../../internal/glue/shared.mjs" */
+/**
+ * @import { Json } from "../../internal/glue/shared.mjs"
+ * @import { Copy } from "./loader.js"
+ */
 
-/** @type {(pi: Json, copies: {loader: string, dir: string}[], event: Json, ctx: Json) => Promise<void>} */
+/** @type {(pi: Json, copies: Copy[], event: Json, ctx: Json) => Promise<void>} */
 export const serve = async (pi, copies, event, ctx) => {
   const session = new Session(pi, ctx, copies)
   const hooks = new Hooks(session)
   const agents = new Agents(session)
   const prompts = new Prompts(session, hooks, agents)
   prompts.listen() // first, so that hooks see a skill's text as the model will
+  if (process.env.CECONV_INSPECT) { // ceconv doctor asks what there is, and wants nothing to run
+    return session.tell(JSON.stringify({ ceconv: { agent: [...agents.all.keys()], server: [...session.all((p) => p.servers).keys()] } }), "info")
+  }
   hooks.listen()
   agents.listen()
   offerQuestions(session)

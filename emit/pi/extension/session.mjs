@@ -5,6 +5,7 @@ import { dataHome, readHooks } from "../../internal/glue/shared.mjs"
 
 /**
  * @import { Handler, Json } from "../../internal/glue/shared.mjs"
+ * @import { Copy } from "./loader.js"
  * @typedef {{name: string, claude?: string, description: string, path?: string, model?: string, effort?: string, maxTurns?: number,
  *   tools?: string[], without?: string[], checked?: boolean}} Agent
  * @typedef {{name: string, claude?: string, path: string, description?: string, command?: string, fork?: string, model?: string,
@@ -12,7 +13,7 @@ import { dataHome, readHooks } from "../../internal/glue/shared.mjs"
  * @typedef {{text?: string, variable?: string, default?: string}[]} Value
  * @typedef {{name: string, command?: Value[], env?: Record<string, Value>, url?: Value, headers?: Record<string, Value>,
  *   timeout?: number, oauth?: Json}} Server
- * @typedef {{dir: string, root: string, stem: string, loader: string, project?: boolean, handlers: Handler[],
+ * @typedef {Copy & {root: string, stem: string, project?: boolean, handlers: Handler[],
  *   agents: Agent[], commands: Prompt[], skills: Prompt[], servers: Server[], private: string[]}} Plugin
  * @typedef {{agent: string, id: string, session: string, depth: number, canAsk: boolean, tools: string[]}} Role
  *   what a child session is told of itself; `tools` are those of the user's own session
@@ -29,10 +30,11 @@ const takeRole = () => {
   return text ? JSON.parse(text) : undefined
 }
 
-/** @type {(copy: {loader: string, dir: string}, tell: (message: string) => void) => Plugin} */
-const readPlugin = ({ loader, dir }, tell) => {
+/** @type {(copy: Copy, tell: (message: string) => void) => Plugin} */
+const readPlugin = (copy, tell) => {
+  const { dir } = copy
   const file = path.join(dir, "extension.json")
-  const base = { loader, dir, root: path.dirname(path.dirname(dir)), stem: path.basename(dir) }
+  const base = { ...copy, root: path.dirname(path.dirname(dir)), stem: path.basename(dir) }
   /** @type {(data: Json) => Pick<Plugin, "project" | "agents" | "commands" | "skills" | "servers" | "private">} */
   const parts = (data) => {
     const named = (/** @type {string} */ key) => (data[key] ?? []).map((/** @type {Json} */ item) => ({ ...item, name: item.name.toString() }))
@@ -56,7 +58,7 @@ export class Session {
   /** Pi refuses every use of a session that has been replaced. */
   over = false
 
-  /** @param {Json} pi @param {Json} ctx @param {{loader: string, dir: string}[]} copies */
+  /** @param {Json} pi @param {Json} ctx @param {Copy[]} copies */
   constructor(pi, ctx, copies) {
     this.pi = pi
     this.ctx = ctx

@@ -24,6 +24,7 @@ func scenarios() []Scenario {
 		terminalScenarios(),
 		textScenarios(),
 		setupScenarios(),
+		childScenarios(),
 	)
 }
 
@@ -38,6 +39,7 @@ func TestScenario(t *testing.T) {
 
 // unplayed gives the reason for each difference that no scenario shows.
 var unplayed = map[string]string{
+	"server-transport":  "it needs a server that speaks only SSE",
 	"hook-allow":        "the hook's answer races with the client's own",
 	"hook-permission":   "the hook's answer races with the client's own",
 	"hook-notification": "Claude Code gives notices only in a terminal, after a long wait",
