@@ -79,12 +79,15 @@ func (j *job) command(p *model.Prompt, item emit.Item, dir string) {
 }
 
 // placeholder marks an argument for the extension: its position, or -1 for them
-// all, and the text that stands there if it is not given.
+// all, and the text that stands there if it is not given. The extension finds an
+// attachment by itself.
 func placeholder(s model.Span, text string) (string, bool) {
-	if s.Name != "" {
+	if s.Kind == model.SpanAttachment {
+		return text, true
+	} else if s.Name != "" {
 		text = ""
 	}
-	return fmt.Sprintf("${CECONV_ARGUMENT %d %s}", s.Index, text), s.Kind == model.SpanArgument
+	return fmt.Sprintf("${CECONV_ARGUMENT %d %s}", s.Index, text), true
 }
 
 // view returns a view of a prompt that lists its inline commands in out. Pi has no

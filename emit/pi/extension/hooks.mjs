@@ -39,7 +39,9 @@ export class Hooks {
     const plugins = session.plugins
     this.dirs = plugins.filter((p) => p.handlers.length > 0 || existsSync(path.join(p.dir, "hooks.json"))).map((p) => p.dir)
     /** @type {Handler[]} */ this.handlers = plugins.flatMap((p) => p.handlers)
-    if (session.all((p) => p.agents).get(session.role?.agent ?? "")?.checked) this.handlers.push({ event: "PreToolUse" })
+    /** This session is an agent whose limits only the runtime can check. */
+    this.checked = !!session.all((p) => p.agents).get(session.role?.agent ?? "")?.checked
+    if (this.checked) this.handlers.push({ event: "PreToolUse" })
     this.skills = new Map([...session.all((p) => p.skills).values()].map((skill) => [path.join(skill.plugin.root, skill.path), skill.name]))
   }
 
@@ -66,7 +68,7 @@ export class Hooks {
     const { id, cwd, role, env, ctx, plugins } = this.session
     const request = {
       hook_event_name: event, session_id: id, cwd, permission_mode: "default", model: ctx.model?.id,
-      ...(role && { agent_id: role.id, agent_type: role.agent, limits: true }),
+      ...(role && { agent_id: role.id, agent_type: role.agent, limits: this.checked }),
       ...fields,
       plugins: this.dirs, news: { [role?.id ?? ""]: this.news.splice(0) }, restart: this.restart,
     }
@@ -83,10 +85,11 @@ export class Hooks {
     }
   }
 
-  /** Whether the deny and ask rules of set-ups, and the agent's limits, let an inline command run. @type {(command: string) => Promise<boolean>} */
-  permits = async (command) => {
-    if (!this.session.role && !this.handlers.some((h) => h.builtin === "permissions")) return true
-    return this.dirs.length === 0 || (await this.send("PreToolUse", { tool_name: "bash", tool_input: { command }, rules_only: true }))?.decision === "pass"
+  /** Whether the deny and ask rules of set-ups, and an agent's limits, permit what a command's text does by itself.
+   * @type {(tool: string, input: Json) => Promise<boolean>} */
+  permits = async (tool, input) => {
+    if (!this.checked && !this.handlers.some((h) => h.builtin === "permissions")) return true
+    return (await this.send("PreToolUse", { tool_name: tool, tool_input: input, rules_only: true }))?.decision === "pass"
   }
 
   /** Pi's edit makes several changes at once, and its model loads a skill by reading it. @type {(tool: string, input: Json) => Part[]} */

@@ -1,5 +1,6 @@
 // Written by ceconv. It expands commands and skills as Claude Code does. Pi's own prompt
 // templates lose quotes, have no escapes, and cannot have a colon in their name on Windows.
+import { readFileSync, statSync } from "node:fs"
 import path from "node:path"
 import { areWords, outputOf, paragraphs, split, withOutputs } from "../../internal/glue/shared.mjs"
 import { resolved } from "./hooks.mjs"
@@ -14,6 +15,7 @@ import { readItem } from "./session.mjs"
  */
 
 const START_MS = 30_000 // Pi does not say when a message that it was sent fails to start a turn
+const MAX_ATTACHED = 256 * 1024 // bytes
 
 export class Prompts {
   /** Called when a turn has started. @type {(value?: unknown) => void} */ started = () => {}
@@ -48,10 +50,42 @@ export class Prompts {
     for (const inline of pi.getActiveTools().includes("bash") ? (item.inline ?? []) : []) {
       if (inline.command.includes("${CECONV_ARGUMENT ") && !areWords(args ?? "", inline.anyWords)) continue
       const [request, command] = [fill(inline.text), fill(inline.command)]
-      if (text.includes(request) && (await this.hooks.permits(command))) outputs.set(request, await outputOf(command, cwd, pi.getSettings().shellPath))
+      if (text.includes(request) && (await this.hooks.permits("bash", { command }))) outputs.set(request, await outputOf(command, cwd, pi.getSettings().shellPath))
     }
-    return paragraphs(withOutputs(text, outputs), unused)
+    return paragraphs(withOutputs(text, outputs), unused, ...(args === undefined ? [] : await this.attachments(paragraphs(text, unused))))
   }
+
+  /** Returns the files that a text mentions as "@path". One that is large or no text is left for the model to read.
+   * @type {(text: string) => Promise<string[]>} */
+  attachments = async (text) => {
+    const { pi, cwd } = this.session
+    const attached = []
+    for (const name of new Set(pi.getActiveTools().includes("read") ? text.match(/(?<=(^|\s)@)[^\s`,]*[^\s`,.:;)?!]/g) : [])) {
+      try {
+        const file = resolved(name, cwd)
+        const info = statSync(file)
+        if (!info.isFile() || info.size > MAX_ATTACHED || !(await this.hooks.permits("read", { path: file }))) continue
+        const content = readFileSync(file, "utf8")
+        if (!content.includes("\0")) attached.push(`<file name="${file}">\n${content}\n</file>`)
+      } catch {} // it names no file
+    }
+    return attached
+  }
+
+  /** Lets the menu find a command by its plugin's name, as Claude Code's does. @type {(current: Json) => Json} */
+  menu = (current) => ({
+    triggerCharacters: current.triggerCharacters,
+    applyCompletion: current.applyCompletion.bind(current),
+    shouldTriggerFileCompletion: current.shouldTriggerFileCompletion?.bind(current),
+    /** @type {(lines: string[], line: number, column: number, options: Json) => Promise<Json | null>} */
+    getSuggestions: async (lines, line, column, options) => {
+      const found = await current.getSuggestions(lines, line, column, options)
+      const [prefix, items] = [lines[line].slice(0, column), found?.items ?? []]
+      const more = [...this.commands.values()].filter(({ name, claude }) =>
+        line === 0 && prefix.length > 1 && `/${claude}`.startsWith(prefix) && !items.some((/** @type {Json} */ item) => item.value === name))
+      return more.length === 0 ? found : { prefix, items: [...items, ...more.map(({ name, description }) => ({ value: name, label: name, description }))] }
+    },
+  })
 
   /** Returns the message for a command that the user has typed, unless a hook blocks it.
    * @type {(item: Item, args: string) => Promise<string | undefined>} */
@@ -109,10 +143,11 @@ export class Prompts {
   }
 
   listen = () => {
-    const { pi, cwd } = this.session
+    const { pi, ctx, cwd } = this.session
     for (const item of this.commands.values()) {
       pi.registerCommand(item.name, { description: item.description, handler: (/** @type {string} */ args, /** @type {Json} */ ctx) => this.command(item, args, ctx) })
     }
+    ctx.ui.addAutocompleteProvider(this.menu)
     pi.on("input", this.input)
     pi.on("agent_start", () => this.started())
     pi.on("agent_settled", async () => {

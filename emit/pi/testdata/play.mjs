@@ -14,7 +14,7 @@ const fire = async (event) => {
 const ctx = {
   cwd: process.cwd(), mode: "tui", hasUI: true, isIdle: () => true,
   sessionManager: { getSessionId: () => "s1", getBranch: () => [] },
-  ui: { notify: (told) => did.push({ told }), confirm: async (_, asked) => (did.push({ asked }), false) },
+  ui: { addAutocompleteProvider: () => {}, notify: (told) => did.push({ told }), confirm: async (_, asked) => (did.push({ asked }), false) },
 }
 const pi = {
   events: new EventEmitter(),

@@ -39,6 +39,9 @@ func textScenarios() []Scenario {
 			".codex/rules/own.rules": `prefix_rule(pattern=["head"], decision="forbidden")`,
 		},
 		Play: func(r *Run) {
+			if r.Client == "pi" { // which has no rules of its own
+				r.Ceconv(".claude", "--to", "pi")
+			}
 			r.Commit()
 			playArguments(r)
 			r.Write(map[string]string{"work.txt": "TOLD-change\n"})
@@ -114,5 +117,5 @@ func playNames(r *Run) {
 		return e2e.Delegate(found(`Then (\S+) checks it`, request.Text), "work"), true
 	})).Requests[0]
 	r.Note("Claude Code's name stays", strings.Contains(first.Text, "`AskUserQuestion` in Claude Code"))
-	r.Note("the model knows how to start many agents", has(first, "agent", "task") || strings.Contains(first.Text, "work in batches"))
+	r.Note("the model knows how to start many agents", has(first, "agent", "task", "ceconv_agent") || strings.Contains(first.Text, "work in batches"))
 }

@@ -27,7 +27,7 @@ func TestOpenCodeExpandsOnlyWhatClaudeCodeWould(t *testing.T) {
 
 	text := s.Command("git:move", `a "b c" d`).Text()
 	Contains(t, text, "MOVE from=a to=b c end. It costs $10, and $1 is no argument.", "Granted: INLINE-42",
-		"(run `touch ungranted`", "(run `echo a`", "call `save!` touch lookalike `now`", "awk '{print $1}'")
+		"(run `touch ungranted`", "With an argument: a\n", "call `save!` touch lookalike `now`", "awk '{print $1}'")
 	Lacks(t, text, "\u2060", "$99")
 	Contains(t, s.Command("toolbox:review", "").Text(), "REVIEW at $1 a seat")
 	Contains(t, s.Command("toolbox:review", "x y").Text(), "REVIEW at y a seat")
