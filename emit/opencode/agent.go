@@ -22,11 +22,16 @@ func (j *job) agent(a *model.Agent) {
 	} else {
 		header.Word("mode", "subagent")
 	}
-	header.Text("model", j.model(&a.Component))
+	pinned := j.model(&a.Component)
+	header.Text("model", pinned)
 	if j.target.InferTemperature {
 		header.Word("temperature", temperature(a))
 	}
 	var carried []string
+	if pinned != "" { // OpenCode applies a variant only to the agent's own model, and only if that has it
+		header.Text("variant", a.Effort)
+		carried = append(carried, "effort")
+	}
 	if c := color(a.Color); c != "" {
 		header.Text("color", c)
 		carried = append(carried, "color")

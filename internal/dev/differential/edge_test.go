@@ -65,7 +65,6 @@ func edgeScenarios() []Scenario {
 			"agents/agent/TOLD-new-task": "yes", "agents/model/TOLD-no-agent": "yes", "agents/file/delegated": "",
 			"stop/steps": "1", "halt/model/TOLD-prompt": "",
 		},
-		Excuses: map[string][]string{"hook-event": {"calls/file/batch-ran"}},
 	}, {
 		Name:    "edges-of-reading",
 		Clients: func() []e2e.Client { return []e2e.Client{"codex"} },
