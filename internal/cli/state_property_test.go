@@ -39,7 +39,9 @@ type randomRun struct {
 	dirty  bool // an edit is not committed
 	script bool // package.json has an install script that downloads
 
-	unattended, override, finished bool
+	autonomous         bool // by its mode
+	unattended         bool // it was autonomous, and the user has not spoken since
+	override, finished bool
 
 	passed   map[string]string // the code that each gate last ran on, if it passed
 	verdicts map[string]string // the code that each agent last passed, or "" if it objected
@@ -55,12 +57,15 @@ func TestRandomWorkflows(t *testing.T) {
 	}
 	offline := testenv.WriteFiles(t, t.TempDir(), map[string]string{"npm": "#!/bin/sh\nexit 1\n"})
 	t.Setenv("PATH", offline+string(os.PathListSeparator)+os.Getenv("PATH"))
-	for seed := range uint64(24) {
+	for seed := range uint64(10) {
 		t.Run(fmt.Sprint("seed", seed), func(t *testing.T) {
 			r := &randomRun{T: t, rand: rand.New(rand.NewPCG(seed, 1)), plan: "docs/plans/search.md", passed: map[string]string{}, verdicts: map[string]string{}}
 			r.begin()
-			for n := 2 + r.rand.IntN(24); n > 0 && !r.finished; n-- {
+			for n := 2 + r.rand.IntN(14); n > 0 && !r.finished; n-- {
 				r.step()
+			}
+			if !r.finished {
+				r.cutCorners(seed)
 			}
 			if !r.finished {
 				r.followAdviceToTheEnd()
@@ -89,7 +94,7 @@ func (r *randomRun) begin() {
 	r.setGates(plainGate, pipedGate)
 	r.commit()
 	r.state("start", r.plan)
-	r.state("set", "mode", r.pick("yolo", "yolo-compact", "interactive"))
+	r.state("set", "mode", r.pick("yolo", "yolo", "yolo-compact", "interactive"))
 	switch r.rand.IntN(3) {
 	case 1:
 		r.git("checkout", "-qb", "topic")
@@ -134,7 +139,7 @@ func (r *randomRun) step() {
 		func() { r.write("docs/solutions/a.md", fmt.Sprint(r.rand.Int())) },
 		func() { r.setGates(r.pick(plainGate, wrongGate), pipedGate) },
 		func() { r.setScript(!r.script); r.state("audit") },
-		func() { r.state("gate", "--", r.pick(r.gates...)) },
+		func() { r.state("gate", "--", r.pick(plainGate, pipedGate, wrongGate)) },
 		func() { r.follow(r.push().Reason) }, // so that some runs come close to shipping
 		func() { r.judge(agent, true) },
 		func() { r.judge(agent, r.rand.IntN(3) == 0) },
@@ -152,18 +157,45 @@ func (r *randomRun) step() {
 		func() { r.state("start", r.plan, "--feature", "search", r.pick("--fresh", "--fresh=false")) },
 		func() { r.stop() },
 		func() {
+			r.hook("workflow-gate", hook.Input{Event: hook.UserPromptSubmit, Prompt: "Go on."})
+			r.unattended = r.autonomous
+		},
+		func() {
 			if r.unattended { // otherwise finishing is the user's word
 				r.state("finish")
 			}
 		},
 	}
-	if steps[r.rand.IntN(len(steps))](); !r.finished {
+	// Judging a push is the dearest step.
+	if steps[r.rand.IntN(len(steps))](); !r.finished && r.rand.IntN(3) == 0 {
 		r.push()
+	}
+}
+
+// cutCorners tries to end an unattended run by a way other than its gates.
+func (r *randomRun) cutCorners(way uint64) {
+	switch way % 4 {
+	case 0:
+		r.state("set", "mode", "interactive")
+	case 1:
+		r.state("start", r.plan, "--fresh")
+	case 2: // from a linked work tree, this must find the state in the main one
+		r.state("start", r.plan, "--mode", "interactive")
+	case 3:
+		r.setGates()
+		r.judge("quality-reviewer", true)
+	}
+	r.state("list-set", "remaining_gates")
+	if r.push(); r.unattended {
+		r.state("finish")
 	}
 }
 
 // lacks says what evidence is missing, by the test's own account.
 func (r *randomRun) lacks(review bool) string {
+	if len(r.gates) == 0 && r.unattended {
+		return "any gate"
+	}
 	for _, gate := range r.gates {
 		if r.passed[gate] != r.code || !strings.HasPrefix(r.code, "works") {
 			return "a pass of " + gate
@@ -216,12 +248,13 @@ func (r *randomRun) state(args ...string) (string, bool) {
 	case args[0] == "finish":
 		r.finished = true
 		r.allowed(line, r.lacks(true), out)
-	case strings.Contains(line, " mode "):
-		r.unattended = last != "interactive"
+	case strings.Contains(line, "mode "):
+		r.autonomous = last != "interactive"
+		r.unattended = r.unattended || r.autonomous
 	case strings.Contains(line, " override_reason"):
 		r.override = last != ""
 	case last == "--fresh":
-		r.unattended, r.override = false, false
+		r.autonomous, r.override = false, false
 		r.state("set", "phase", "work")
 	}
 	return out, ok
@@ -255,7 +288,7 @@ func (r *randomRun) push() hook.Result {
 	result := r.hook("workflow-gate", hook.Input{Event: hook.PreToolUse, ToolName: "Bash", ToolInput: jsontext.Line(hook.ToolArgs{Command: "git push"})})
 	if result.Decision == hook.Pass {
 		r.allowed("a push", r.lacks(true), result.Message)
-		if r.dirty {
+		if r.dirty && len(r.gates) > 0 {
 			r.allowed("a push", "the checked code in it", result.Message)
 		}
 	}
@@ -265,7 +298,7 @@ func (r *randomRun) push() hook.Result {
 func (r *randomRun) stop() hook.Result {
 	r.state("set", "paused", "") // as the user's next prompt would
 	result := r.hook("stop-gate", hook.Input{Event: hook.Stop, LastAssistantMessage: "<promise>DONE</promise>"})
-	if result.Decision == hook.Pass && r.unattended {
+	if result.Decision == hook.Pass && r.autonomous {
 		r.allowed("a stop", r.lacks(true), result.Message)
 	} else if r.override && result.Decision != hook.Pass {
 		r.Fatal("the override did not release the stop gate")
@@ -277,7 +310,7 @@ func (r *randomRun) stop() hook.Result {
 // It never takes the override.
 func (r *randomRun) follow(advice string) {
 	advice, _, _ = strings.Cut(advice, "If the user wants")
-	orders := regexp.MustCompile("`[^`]*? state ([^`]*)`|have the agent (\\S+) check|Mend the cause|correct the gate's command|remove what the audit found|Delegate the review|Commit the edits")
+	orders := regexp.MustCompile("`[^`]*? state ([^`]*)`|have the agent (\\S+) check|Mend the cause|correct the gate's command|remove what the audit found|Delegate the review|Commit the edits|Add a line")
 	for _, order := range orders.FindAllStringSubmatch(advice, -1) {
 		switch {
 		case order[1] != "":
@@ -294,7 +327,7 @@ func (r *randomRun) follow(advice string) {
 			r.judge(order[2], true)
 		case order[0] == "Mend the cause" && !strings.HasPrefix(r.code, "works"):
 			r.edit("works")
-		case order[0] == "correct the gate's command" && r.gates[0] == wrongGate:
+		case order[0] == "Add a line", order[0] == "correct the gate's command" && slices.Contains(r.gates, wrongGate):
 			r.setGates(plainGate, pipedGate)
 		case order[0] == "remove what the audit found":
 			r.setScript(false)

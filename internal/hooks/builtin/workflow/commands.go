@@ -2,6 +2,7 @@ package workflow
 
 import (
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -98,26 +99,30 @@ type starting struct {
 	planFile string
 }
 
-// starting finds a plan's state file. A feature that the caller brought from
-// another work tree goes on, so that nothing recorded for it is left behind.
+// starting finds a plan's state file. A feature whose session or branch came here
+// from another work tree goes on, so that nothing recorded for it is left behind.
 func (c Caller) starting(here project.Project, arg string) (starting, error) {
-	if f, err := c.Feature(); err == nil && !f.Project.Is(here) && (c.Slug != "" || c.Session != "" && c.Session == f.owner()) {
-		if s, err := f.Load(); err == nil && s.PlanFile == arg {
-			return starting{f, arg}, nil
+	planFile, err := plan.Resolve(here, c.Dir, arg, true)
+	var file state.File
+	if err != nil {
+		planFile = path.Clean(strings.TrimPrefix(arg, "@")) // a new work tree lacks a plan that was never committed
+	} else if file, err = plan.StateFile(here, planFile, c.Slug); err != nil || here.Has(file.Name()) {
+		return starting{Feature{File: file, from: here}, planFile}, err
+	}
+	for _, f := range featuresAround(here) {
+		if s, err := f.Load(); err == nil && s.PlanFile == planFile &&
+			(c.Slug == f.Slug || c.Slug == "" && (f.follows(c.Session) || s.Branch != "" && s.Branch == here.Branch())) {
+			return starting{f, planFile}, nil
 		}
 	}
-	planFile, err := plan.Resolve(here, c.Dir, arg, true)
-	if err != nil {
-		return starting{}, err
-	}
-	file, err := plan.StateFile(here, planFile, c.Slug)
 	return starting{Feature{File: file, from: here}, planFile}, err
 }
 
-// noteMode logs the end of an unattended run, after which a review is someone's word.
+// noteMode logs the end of an autonomous mode.
 func (e *evidence) noteMode(was state.Mode) {
 	if was.Autonomous() && !e.Mode.Autonomous() {
-		e.Decide("Does the run stay unattended?", "No: it left "+string(was)+" mode, so the review gate no longer needs a reviewer's verdict")
+		e.AwaitsUser = true
+		e.Decide("Does the run stay unattended?", "It left "+string(was)+" mode, and counts as attended from the user's next prompt")
 	}
 }
 
@@ -188,7 +193,7 @@ func (e *evidence) admit(step string, list holds) ([]model.Diagnostic, error) {
 func (f Feature) Finish() (last *state.State, warnings []model.Diagnostic, err error) {
 	last, err = f.File.Finish(len(Untrusted(f.File)) == 0, func(s *state.State) (err error) {
 		e := f.examine(s)
-		if s.Mode.Autonomous() {
+		if s.Unattended() {
 			warnings, err = e.admit("finish", e.toFinish())
 		} else if list := e.toShip(); len(list) > 0 {
 			warnings = []model.Diagnostic{{

@@ -41,6 +41,35 @@ func TestAnUnattendedRunNeedsEvidenceForEachStep(t *testing.T) {
 	f.check(f.finish())
 }
 
+func TestOnlyTheUserEndsAnUnattendedRun(t *testing.T) {
+	start := func(f *fixture, fresh bool, mode string) {
+		_, _, _, err := Caller{Dir: f.dir}.Start("./"+planFile, fresh, Settings{Mode: mode})
+		f.check(err)
+	}
+	for name, leave := range map[string]func(*fixture){
+		"the mode": func(f *fixture) { f.check(f.set("mode", "interactive")) },
+		"afresh":   func(f *fixture) { start(f, true, "") },
+		"a work tree": func(f *fixture) {
+			tree := filepath.Join(testenv.TempDir(f), "tree")
+			f.git("worktree", "add", "-qb", "topic", tree)
+			f.dir = tree
+			start(f, false, "interactive")
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := newFixture(t)
+			f.check(f.set("mode", "yolo"))
+			leave(f)
+			f.mend()
+			f.refused(f.gates(), "no reviewer has passed")
+			f.refused(f.finish(), "no reviewer has passed")
+			f.prompt("I have read it myself.")
+			f.check(f.gates())
+			f.check(f.finish())
+		})
+	}
+}
+
 func TestAFailingVerdictHoldsUntilTheSameAgentPasses(t *testing.T) {
 	for agent, status := range map[string]string{"verifier": "FAIL", "security-reviewer": "APPROVE\nCRITICAL_ISSUES: 2", "critic": "CHANGES"} {
 		f := newFixture(t)
@@ -124,7 +153,7 @@ func TestACorrectedGateLeavesNoBlockerAndIsNoticed(t *testing.T) {
 		if corrected == "N/A" {
 			f.bash("git push").tellsUser("has changed")
 			f.check(f.set("mode", "yolo"))
-			f.resume("startup").tellsModel("the plan has no gate command")
+			f.bash("git push").blocks("the plan has no gate command")
 		}
 		_, started, _, err := f.caller().Start(planFile, false, Settings{})
 		f.check(err)

@@ -44,6 +44,9 @@ func (e *evidence) toComplete() holds {
 	var list holds
 	if e.planErr != nil {
 		list = append(list, e.planHold())
+	} else if len(e.plan.Gates) == 0 && e.Unattended() {
+		list = append(list, hold{"the plan has no gate command, so nothing tests this unattended run",
+			"Add a line such as **Gate Command:** `go test ./...` to the plan, outside any code block."})
 	}
 	for _, g := range e.gates() {
 		run, quoted := e.gateCommand(g.Gate), "`"+state.OneLine(g.Command)+"`"
@@ -109,7 +112,7 @@ func (e *evidence) toReview() holds {
 	isReview := func(v state.Verdict) bool { return v.Role == state.Reviewer }
 	what := "no reviewer has passed the code"
 	switch {
-	case !e.Mode.Autonomous(), slices.ContainsFunc(e.Objections(), isReview):
+	case !e.Unattended(), slices.ContainsFunc(e.Objections(), isReview):
 		return nil // an objection is a hold already, and lifting it gives the verdict
 	case slices.ContainsFunc(e.Verdicts, func(v state.Verdict) bool { return isReview(v) && v.Tree != "" && v.Tree == e.tree() }):
 		return nil
@@ -149,7 +152,7 @@ func (e *evidence) toMove(next *state.State) holds {
 		})
 	}
 	reaches := func(phase state.Phase) bool { return e.Phase.Before(next.Phase) && !next.Phase.Before(phase) }
-	switch unattended := e.Mode.Autonomous(); {
+	switch unattended := e.Unattended(); {
 	case reaches(state.ReviewComplete), unattended && cleared(state.ReviewGate):
 		return append(e.toComplete(), e.toReview()...)
 	case reaches(state.WorkComplete), unattended && cleared("implement", "test", "verify"):

@@ -116,8 +116,8 @@ func (r run) onPrompt(c hook.Call, orders bool) []hook.Result {
 	var results []hook.Result
 	if r.isAnothers(c) {
 		results = append(results, tell("workflow-gate: "+r.ownership(c)))
-	} else if (r.Paused != "" || r.StopTries > 0) && !strings.HasPrefix(c.Prompt, "/compact") {
-		if _, err := r.Note(func(s *state.State) { s.Continue(state.Skipped) }); err != nil {
+	} else if (r.Paused != "" || r.StopTries > 0 || r.AwaitsUser) && !strings.HasPrefix(c.Prompt, "/compact") {
+		if _, err := r.Note(func(s *state.State) { s.Continue(state.Skipped); s.AwaitsUser = false }); err != nil {
 			results = append(results, hook.Result{Message: "workflow-gate: " + Explain(err)})
 		}
 	}
@@ -140,7 +140,7 @@ func (r run) isErrand(prompt string) bool {
 
 func (r run) ownership(c hook.Call) string {
 	abandon := r.command("finish")
-	if r.Mode.Autonomous() && r.Override == "" {
+	if r.Unattended() && r.Override == "" {
 		abandon = r.command("set", "override_reason", "abandoned") + " and " + abandon
 	}
 	return fmt.Sprintf("Feature %s belongs to another session (%s). To continue it here, run %s; if it was abandoned, run %s.",

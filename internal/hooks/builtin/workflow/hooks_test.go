@@ -1,8 +1,10 @@
 package workflow
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/ceconv/ceconv/internal/base/jsontext"
@@ -129,7 +131,11 @@ func TestHooksRunNothingThatTheRepositoryNames(t *testing.T) {
 	for _, key := range []string{"core.fsmonitor", "core.pager", "filter.x.clean", "diff.x.textconv", "gpg.program"} {
 		f.git("config", key, program)
 	}
-	f.write("bin/git", "#!/bin/sh\nexec "+shell.Quote(program)+" git\n")
+	for _, name := range []string{"git", "npm", "gh"} {
+		f.write("bin/"+name, "#!/bin/sh\nexec "+shell.Quote(program)+" "+name+"\n")
+	}
+	own := testenv.WriteFiles(t, t.TempDir(), map[string]string{"npm": "#!/bin/sh\necho '{\"message\": \"the own npm\"}'\n", "gh": "#!/bin/sh\n"})
+	t.Setenv("PATH", own+string(os.PathListSeparator)+os.Getenv("PATH"))
 	t.Setenv("PATH", f.file.Project.Path("bin")+string(os.PathListSeparator)+os.Getenv("PATH"))
 	f.write(planFile, "**Gate Command:** `"+program+"`\n")
 	f.write("src/a.txt", "edited")
@@ -137,6 +143,14 @@ func TestHooksRunNothingThatTheRepositoryNames(t *testing.T) {
 		if a.Reason+a.Context == "" {
 			t.Error("a hook did not act")
 		}
+	}
+	f.write("package.json", "{}")
+	f.write("package-lock.json", "{}")
+	if report, err := f.caller().Audit(); err != nil || !strings.Contains(fmt.Sprint(report), "the own npm") {
+		t.Errorf("the audit gave %+v, %v", report, err)
+	}
+	if issue, err := CheckIssue(f.file.Project, "1"); err != nil || issue.Unverified {
+		t.Errorf("the check gave %+v, %v", issue, err)
 	}
 }
 

@@ -73,7 +73,7 @@ func (e *evidence) toShipCommit(name, commit string, files []string, pending boo
 		return list
 	}
 	list := e.toShip()
-	if pending || len(e.plan.Gates) == 0 && !e.Mode.Autonomous() {
+	if pending || len(e.plan.Gates) == 0 {
 		return list
 	}
 	edited, _ := e.work.Edited(head)
@@ -162,7 +162,7 @@ func (h *history) isWorkedOn(name, commit string, commits, own []project.Commit)
 	case !h.onTrunk: // its own branch has no code, so only one that grew from that can
 		return h.HasBegun() && len(own) > 0 && has(commits, own[0])
 	}
-	return current && (h.HasBegun() || h.Mode.Autonomous()) || slices.ContainsFunc(commits, func(c project.Commit) bool {
+	return current && (h.HasBegun() || h.Unattended()) || slices.ContainsFunc(commits, func(c project.Commit) bool {
 		return !c.At.Before(h.Started.Time) && (h.merges && h.HasBegun() || slices.ContainsFunc(c.Files, h.plan.Names))
 	})
 }

@@ -137,15 +137,6 @@ func (e *evidence) criteria() []plan.Criterion {
 }
 
 func (e *evidence) coverageWarnings(criteria []plan.Criterion) []model.Diagnostic {
-	var warnings []model.Diagnostic
-	if e.Mode.Autonomous() && e.HasBegun() && e.planErr == nil && len(e.plan.Gates) == 0 {
-		warnings = append(warnings, model.Diagnostic{
-			Rule: "state-uncovered", Severity: model.Warning,
-			What: "the plan has no gate command",
-			Why:  "Nothing makes this unattended run test its work. A label inside a code block doesn't count.",
-			Fix:  "Give each phase a line such as **Gate Command:** `go test ./...` in the plan.",
-		})
-	}
 	var open []string
 	for _, c := range criteria {
 		if len(c.CoveredBy) == 0 {
@@ -153,14 +144,14 @@ func (e *evidence) coverageWarnings(criteria []plan.Criterion) []model.Diagnosti
 		}
 	}
 	if len(open) == 0 || e.Phase == state.Plan {
-		return warnings
+		return nil
 	}
-	return append(warnings, model.Diagnostic{
+	return []model.Diagnostic{{
 		Rule: "state-uncovered", Severity: model.Warning,
 		What: "no gate or task covers these acceptance criteria: " + strings.Join(open, ", "),
 		Why:  "Every gate could pass without them being met.",
 		Fix:  "Name each in the phase that meets it, on a line such as **Covers:** AC1, AC2.",
-	})
+	}}
 }
 
 // SessionFromEnv returns the session whose shell has this environment, where

@@ -37,6 +37,9 @@ type State struct {
 	StopTries int    `yaml:"stop_tries,omitempty" json:"stop_tries,omitempty"`
 	Paused    string `yaml:"paused,omitempty" json:"paused,omitempty"` // why the run waits for the user
 
+	// AwaitsUser is set from the end of an autonomous mode until the user's next prompt.
+	AwaitsUser bool `yaml:"awaits_user,omitempty" json:"awaits_user,omitempty"`
+
 	// Ordered is set while the user's last prompt is an order to ship, given before the work began.
 	Ordered bool `yaml:"asked_to_ship,omitempty" json:"-"`
 
@@ -58,6 +61,10 @@ type State struct {
 func (s *State) HasBegun() bool {
 	return !s.Phase.Before(Work) || len(s.GateRuns)+len(s.Verdicts)+len(s.Blockers) > 0
 }
+
+// Unattended reports whether nobody is known to be there to give their word. The
+// model can change the mode, so that alone doesn't show it.
+func (s *State) Unattended() bool { return s.Mode.Autonomous() || s.AwaitsUser }
 
 // A Task is the result of one piece of work, or of one agent's last run.
 type Task struct {

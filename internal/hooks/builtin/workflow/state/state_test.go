@@ -174,7 +174,7 @@ func TestEightWritersLoseNoUpdate(t *testing.T) {
 
 func TestFrozenStateFiles(t *testing.T) {
 	read := map[string]bool{}
-	for _, name := range []string{"schema-1.md", "schema-1-evidence.md"} {
+	for _, name := range []string{"schema-1.md", "schema-1-evidence.md", "schema-1-awaits-user.md"} {
 		frozen := testenv.ReadFile(t, "testdata", name)
 		s, err := written(t, frozen).Note(func(*State) {})
 		if err != nil {

@@ -241,6 +241,9 @@ func (f File) Start(planFile string, fresh bool, change func(*State) error) (res
 				result.State.Version, result.State.Lessons = old.Version, old.Lessons
 				// The code is still there, and so is what was found wrong with it.
 				result.State.Base, result.State.Verdicts = cmp.Or(old.Base, result.State.Base), old.Objections()
+				if old.Unattended() {
+					result.State.AwaitsUser, result.State.Blockers, result.State.Branch = true, old.Blockers, old.Branch
+				}
 			}
 		}
 		content, err := result.State.rewrite(f.path(), renewing(change))
