@@ -59,6 +59,8 @@ func (s step) judge() hook.Result {
 		return s.judgeMirror()
 	case "gh", "aws", "gsutil", "gcloud", "rclone":
 		return s.judgeRemote()
+	case "python", "python3", "node", "bun", "deno", "ruby", "perl":
+		return s.judgeScript()
 	case "":
 		return s.judgeUnnamed()
 	}

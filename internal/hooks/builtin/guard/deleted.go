@@ -60,6 +60,29 @@ func (s step) deleted(target shell.Word, pattern string, recursive bool) (cost, 
 	return lost.cost(), cmp.Or(err, s.canLook(s.r.project, leaves))
 }
 
+// editedInScratch lists the edits to tracked files that a removal would lose in a
+// folder such as tmp, where some projects keep sources.
+func (s step) editedInScratch(pattern string) cost {
+	project := physical(s.r.project)
+	base, _ := doublestar.SplitPattern(pattern)
+	name, inside := within(project, pattern)
+	if !inside || !slices.ContainsFunc(elements(name), func(part string) bool { return isOneOf(part, projectCaches) }) || !exists(base) || repositoryOf(project) == "" {
+		return nil
+	}
+	t, err := s.tree(project)
+	if err != nil {
+		return nil // by its name it can go
+	}
+	var lost casualties
+	for file := range t.status {
+		if full := path.Join(t.top, file); t.tracked[file] && (matches(pattern, full) || matches(pattern+"/**", full)) && exists(full) {
+			lost.edited = append(lost.edited, file)
+		}
+	}
+	slices.Sort(lost.edited)
+	return lost.cost()
+}
+
 // isOutput reports whether name is a build's output, or will be once it exists.
 func (s step) isOutput(t *tree, name string) bool {
 	if exists(path.Join(t.top, name)) {

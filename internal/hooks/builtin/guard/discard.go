@@ -81,6 +81,27 @@ func readDiscard(g shell.Git) (d discard, ok bool) {
 	return d, true
 }
 
+// discardByHand reads the two ways to do what git restore does without it:
+// "git show HEAD:file > file" and "git diff | git apply -R".
+func (s step) discardByHand(g shell.Git) (d discard, ok bool) {
+	a := shell.Flags{}.Parse(g.Args)
+	switch {
+	case (g.Sub == "show" || g.Sub == "cat-file") && len(a.Operands) > 0:
+		_, name, _ := strings.Cut(a.Operands[len(a.Operands)-1].Text, ":")
+		for _, r := range s.Redirects {
+			if r.WritesFile() && name != "" && path.Clean(r.Target.Text) == path.Clean(name) {
+				d.paths = append(d.paths, r.Target)
+			}
+		}
+	case g.Sub == "apply" && a.Has("-R", "--reverse") && !a.Has("--check", "--stat", "--cached") && len(a.Operands) == 0 && len(s.before) > 0:
+		if last := s.before[len(s.before)-1]; last.Name() == "git" && last.AsGit().Sub == "diff" {
+			d.paths = slices.DeleteFunc(shell.Flags{}.Parse(last.AsGit().Args).Operands, func(w shell.Word) bool { return !mayBePath(w, g.Dir) })
+			return d, true
+		}
+	}
+	return d, len(d.paths) > 0
+}
+
 // mayBePath reports whether an operand of git checkout may be a path, and not a
 // branch. It spares an ordinary change of branch the cost of a look.
 func mayBePath(w shell.Word, dir string) bool {

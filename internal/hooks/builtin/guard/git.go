@@ -59,6 +59,9 @@ func (s step) dangerOf(g shell.Git) *danger {
 	if d, ok := readDiscard(g); ok && (!d.orBranch || mayBePath(d.paths[0], g.Dir)) {
 		return s.discarding(g, d)
 	}
+	if d, ok := s.discardByHand(g); ok {
+		return s.discarding(g, d)
+	}
 	a := shell.Flags{}.Parse(g.Args)
 	verb := ""
 	if len(a.Operands) > 0 {

@@ -64,6 +64,24 @@ func TestAQuestionNamesWhatWouldGo(t *testing.T) {
 		"git checkout main", "rm -rf docs dist", "find . -name '*.md' -delete", "rsync -a --delete ../docs ./")
 }
 
+func TestOtherWaysToLoseTheSameWork(t *testing.T) {
+	s := clean(t)
+	s.write(t, map[string]string{"lib/tmp/file.rb": "a"})
+	s.commit(t)
+	s.write(t, map[string]string{"src/a.go": "edited", "lib/tmp/file.rb": "edited", "tmp/scratch.txt": ""})
+	s.asks(t, "rm -rf lib/tmp", "1 file with uncommitted edits: lib/tmp/file.rb.")
+	for _, command := range []string{
+		"git show HEAD:src/a.go > src/a.go", "git diff | git apply -R", "git diff -- src | git apply --reverse",
+		`python3 -c "import shutil; shutil.rmtree('src')"`, "python - <<'E'\nimport shutil\nshutil.rmtree(\"src\", ignore_errors=True)\nE",
+		`node -e "fs.rmSync('src', {recursive: true})"`, `ruby -e 'FileUtils.rm_rf "src"'`,
+	} {
+		s.asks(t, command, "src/a.go")
+	}
+	s.expect(t, BashGuard(), hook.Pass,
+		"rm -rf tmp", "git show HEAD:src/b.go > src/b.go", "git show HEAD:src/a.go > /tmp/a.go", "git diff docs | git apply -R", "git diff | git apply -R --check",
+		`python3 -c "import shutil; shutil.rmtree('dist')"`, `python3 -c "shutil.rmtree(d)"`, `node -e "fs.rmSync('src/a.go')"`)
+}
+
 func TestAnEarlierCommandMayChangeTheAnswer(t *testing.T) {
 	s := clean(t)
 	s.asks(t, "npm run format && git checkout .", "`npm run format` may change it first")

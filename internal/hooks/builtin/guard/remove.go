@@ -95,11 +95,14 @@ func (s step) judgeTarget(target shell.Word, recursive bool) hook.Result {
 	case s.strays(target):
 		return ask("%s comes after a cd to %s that may fail or be skipped. It then deletes files in %s instead. "+
 			"Join the two with &&.", c, s.Dir, s.Fallback)
-	case fate == nothing && !splits:
-		return hook.Result{}
 	}
 	pattern, _ := target.PathPattern(s.Dir)
-	found := verdict(s.deleted(target, follow(target, pattern), recursive))
+	var found string
+	if fate == nothing && !splits {
+		found = verdict(s.editedInScratch(follow(target, pattern)), nil)
+	} else {
+		found = verdict(s.deleted(target, follow(target, pattern), recursive))
+	}
 	if found == "" {
 		return hook.Result{}
 	}

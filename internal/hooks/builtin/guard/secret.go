@@ -140,8 +140,8 @@ func secretName(name string) string {
 // loginFile is secretName for files that hold logins in the home folder, and
 // ordinary settings in a project, unless someone has put a token there.
 func (r *request) loginFile(name string) string {
-	const files = ".npmrc .yarnrc .yarnrc.yml .m2/settings.xml .gradle/gradle.properties .bundle/config .composer/auth.json .config/rclone/rclone.conf"
-	if rel, ok := within(r.home, name); ok && isOneOf(rel, files) {
+	const files = ".npmrc .yarnrc .yarnrc.yml .m2/settings.xml .gradle/gradle.properties .bundle/config .config/rclone/rclone.conf"
+	if rel, ok := within(r.home, name); ok && (isOneOf(rel, files) || rel[0] == '.' && path.Base(rel) == "auth.json") {
 		return "~/" + rel
 	}
 	if path.Base(name) == ".npmrc" {
