@@ -81,6 +81,9 @@ type Prompt struct {
 	UserOnly  bool `json:"userOnly"`  // disable-model-invocation is true
 	ModelOnly bool `json:"modelOnly"` // user-invocable is false
 
+	// Limited is set if Claude Code's settings allow it less than its file says.
+	Limited bool `json:"-"`
+
 	AllowedTools    []string `json:"allowedTools,omitempty"` // grants; it restricts nothing
 	DisallowedTools []string `json:"disallowedTools,omitempty"`
 

@@ -120,14 +120,18 @@ func (r *reader) switchPrompt(c *model.Prompt) bool {
 			hidden = override
 		case "name-only":
 			r.noteOff(override, c.At, c.Name, fmt.Sprintf("the %s %q is listed without its description", c.Kind, c.Name))
-			c.Description, c.WhenToUse = c.Name, ""
+			c.Description, c.WhenToUse, c.Limited = c.Name, "", true
 		}
 	}
 	if c.ModelOnly && r.leavesOut(hidden, c.At, string(c.Kind), c.Name) {
 		return true
 	}
-	c.UserOnly = c.UserOnly || r.noteOff(hidden, c.At, c.Name, fmt.Sprintf("only the user can run the %s %q", c.Kind, c.Name))
+	if !c.UserOnly && r.noteOff(hidden, c.At, c.Name, fmt.Sprintf("only the user can run the %s %q", c.Kind, c.Name)) {
+		c.UserOnly, c.Limited = true, true
+	}
+	written := len(c.Hooks)
 	c.Hooks = r.hooksLeft(c.Hooks)
+	c.Limited = c.Limited || len(c.Hooks) < written
 	return false
 }
 
@@ -229,6 +233,7 @@ func (r *reader) switchOffInline() {
 	for _, c := range slices.Concat(r.plugin.Commands, r.plugin.Skills) {
 		for i, s := range c.Body.Spans {
 			if s.Kind == model.SpanInline && r.noteOff(off, model.Pos{File: c.At.File, Line: s.Line}, c.Name, "an inline command is left out") {
+				c.Limited = true
 				c.Body.Spans[i] = model.Span{Kind: model.SpanEscape, Start: s.Start, End: s.End, Line: s.Line, Name: "[inline commands are switched off]"}
 			}
 		}

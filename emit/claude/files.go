@@ -19,14 +19,14 @@ const (
 // files returns the copy, sorted by path.
 func (s selection) files() []emit.File {
 	var files []emit.File
-	left := s.leftOut()
+	left, limited := s.leftOut(), s.limited()
 	if s.needsManifest() {
 		left[manifestFile] = true
 		files = append(files, emit.File{Path: s.folder() + "/" + manifestFile, Content: s.manifest()})
 	}
 	for _, f := range s.Files {
 		if !isLeftOut(left, f.Path) {
-			files = append(files, emit.File{Path: s.folder() + "/" + f.Path, Executable: f.Executable, FS: s.FS, Source: f.Source})
+			files = append(files, emit.File{Path: s.folder() + "/" + f.Path, Executable: f.Executable, Content: limited[f.Path], FS: s.FS, Source: f.Source})
 		}
 	}
 	slices.SortFunc(files, func(a, b emit.File) int { return strings.Compare(a.Path, b.Path) })

@@ -119,13 +119,16 @@ func (s selection) copied(at model.Pos, standard string) bool {
 }
 
 func (s selection) declareHooks() any {
+	return hookEvents(slices.DeleteFunc(slices.Clone(s.Hooks), func(h *model.Hook) bool { return s.copied(h.At, hooksFile) }))
+}
+
+// hookEvents returns hooks as Claude Code's files have them, or nil.
+func hookEvents(hooks []*model.Hook) any {
 	events := map[string][]any{}
-	for _, h := range s.Hooks {
-		if !s.copied(h.At, hooksFile) {
-			group := header.Values(h.Group)
-			group["hooks"] = []any{header.Values(h.Fields)}
-			events[h.Event] = append(events[h.Event], group)
-		}
+	for _, h := range hooks {
+		group := header.Values(h.Group)
+		group["hooks"] = []any{header.Values(h.Fields)}
+		events[h.Event] = append(events[h.Event], group)
 	}
 	if len(events) == 0 {
 		return nil

@@ -26,7 +26,10 @@ func (j *job) projectPermissions() {
 	case FromCommands:
 		for _, p := range j.Plugin.Commands {
 			for _, r := range perm.ParseAll(p.AllowedTools) {
-				if translated, exact := j.translate(r); exact {
+				switch translated, exact := j.translate(r); {
+				case slices.ContainsFunc(translated, rule.isAboutAPath): // here it would start at the repository's top, not the project
+					j.Differs(setupAllow, p.At, r.String(), "the allow rule %s is not carried", r)
+				case exact:
 					rules = append(rules, translated...)
 				}
 			}

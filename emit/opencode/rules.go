@@ -30,6 +30,10 @@ func (r rule) String() string {
 
 func (r rule) samePermission(other rule) bool { return r.Permission == other.Permission }
 
+func (r rule) isAboutAPath() bool {
+	return r.Pattern != "*" && (r.Permission == "read" || r.Permission == "edit")
+}
+
 // isOwn reports whether r is about one of OpenCode's own tools, and not a server's.
 func (r rule) isOwn() bool { return slices.Contains(permissionKeys, r.Permission) }
 
