@@ -10,7 +10,7 @@ import (
 func differences() []emit.Difference {
 	return convert.Differences("Codex", hookAnswers, hookFailures, hookSpawn, hookOutput, hookAsync, hookMCPName, hookNotices,
 		hookCompact, hookEnvFile, hookQuiet, hookSessionID, hookOutsideGit, hookWorktree, textInline, packageInline, textArguments, limitWeb, limitReads,
-		hookNative, hookJudge, hookBatch, serverEnvironment, helperEnvironment, relayedSignIn, convert.LanguageServers, convert.Denials,
+		hookNative, hookPermitter, hookJudge, hookBatch, serverEnvironment, helperEnvironment, relayedSignIn, convert.LanguageServers, convert.Denials,
 		urlLost.Row("Servers", "A variable can stand anywhere in a server's address or headers."),
 		sseLost.Row("Servers", "A server can be reached over SSE."),
 		modelOnlyLost.Row("Commands and skills", "user-invocable: false hides a skill from the user."),
@@ -23,6 +23,10 @@ var (
 		Why: `A hook cannot make Codex prompt, skip a prompt or end a turn. "ask" refuses the call and hands it to you, ` +
 			`"allow" leaves your approval settings in force, and "continue": false only tells the model to stop.`,
 		Fix: "Nothing, if the hook only blocks, rewrites or adds context. Otherwise do a refused step yourself."}
+	hookPermitter = emit.Difference{Rule: "hook-permitter", Severity: model.Warning, Part: "Hooks",
+		Claude: "The permitter approves other spellings of the commands that you allow.",
+		Why:    "Codex asks only because of one of its rules or its sandbox, and an approval would override those.",
+		Fix:    "Leave this plugin out for Codex, and allow the commands with Codex's own prefix_rule."}
 	hookFailures = emit.Difference{Rule: "hook-failures", Severity: model.Warning, Part: "Hooks",
 		Claude: "PostToolUseFailure runs for every tool that fails.",
 		Why:    "Codex tells hooks of a failed shell command, but not of a patch or another tool that fails.",

@@ -27,6 +27,9 @@ func (j *job) reportHook(h convert.Hook) {
 	if h.Event == hook.PreToolUse && h.MCPTools && strings.Contains(h.Matcher, "mcp__") {
 		report(hookMCPName, "an MCP tool's name may have underscores for hyphens")
 	}
+	if strings.Contains(h.Source.Command, "hook permitter") {
+		report(hookPermitter, "the permitter never approves anything")
+	}
 	switch h.Event {
 	case hook.PreToolUse:
 		if !h.Async {

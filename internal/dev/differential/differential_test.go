@@ -41,6 +41,7 @@ func TestScenario(t *testing.T) {
 var unplayed = map[string]string{
 	"server-transport":  "it needs a server that speaks only SSE",
 	"hook-allow":        "the hook's answer races with the client's own",
+	"hook-permitter":    "the test of the guards shows it in the real client",
 	"hook-permission":   "the hook's answer races with the client's own",
 	"hook-notification": "Claude Code gives notices only in a terminal, after a long wait",
 	"hook-async":        "no turn shows when an idle session should have woken",
