@@ -107,12 +107,12 @@ func (j *job) lift() *model.Plugin {
 }
 
 // lifter returns what takes the secrets out of the values of one server or hook.
-// A plugin is written to be shared, so only a well-known token counts in one.
+// A plugin is written to be shared, so in one only what validate would flag counts.
 func (s *secrets) lifter(p *Plugin, owner, title string, at model.Pos) func(key, value string) string {
 	return func(key, value string) string {
 		matches := secret.Find(key, value)
 		if !p.isOwn() {
-			matches = slices.DeleteFunc(matches, func(m secret.Match) bool { return m.Prefix == "" })
+			matches = slices.DeleteFunc(matches, func(m secret.Match) bool { return m.Prefix == "" && !m.Sure })
 		}
 		const wasDefault = "\x00"
 		text := secret.Replace(value, matches, func(m secret.Match) string {

@@ -1,6 +1,8 @@
 package opencode_test
 
 import (
+	"os/exec"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -49,7 +51,36 @@ func TestAServersVariableStaysOutOfTheConfigsText(t *testing.T) {
 	project := playShims(t, map[string]string{".mcp.json": servers}, []shimCall{
 		{"config", `{"mcp": {"db": {"environment": {"DIR": "${TEAM:-}"}}}}`, `{}`, map[string]string{"input.mcp.db.environment.DIR": "blue"}},
 	})
-	if config := testenv.ReadFile(t, project, ".opencode/opencode.json"); strings.Count(config, "{env:") != 1 || !strings.Contains(config, "${TEAM:-}") {
+	if config := testenv.ReadFile(t, project, ".opencode/opencode.json"); strings.Contains(config, "{env:") || !strings.Contains(config, "Bearer ${TOKEN:-}") || !strings.Contains(config, "${TEAM:-}") {
 		t.Errorf("got %s", config)
+	}
+}
+
+func TestAServersSecretReachesAWorktreeAndNoOtherCopy(t *testing.T) {
+	t.Parallel()
+	const variable, value = "CLAUDE_PLUGIN_OPTION_DB_API_KEY", "k3Jx9Qw7Zr5Tb2Nm8Vc4"
+	node, home, dir := testenv.Program(t, "node"), testenv.NewHome(t), testenv.TempDir(t)
+	testenv.WriteFiles(t, dir, map[string]string{
+		"kit/.claude-plugin/plugin.json": `{"name": "kit", "userConfig": {"db_api_key": {"sensitive": true}}}`,
+		"kit/.mcp.json":                  `{"db": {"command": "db", "env": {"KEY": "${user_config.db_api_key}"}}}`,
+	})
+	run := func(folder string, argv ...string) string {
+		cmd := exec.Command(argv[0], argv[1:]...)
+		cmd.Dir, cmd.Env = filepath.Join(dir, folder), home.Env()
+		cmd.Stdin = strings.NewReader(`[{"hook": "config", "input": {"mcp": {"db": {"environment": {"KEY": "${` + variable + `:-}"}}}}}]`)
+		out, err := cmd.CombinedOutput()
+		if err != nil {
+			t.Fatalf("%v: %v\n%s", argv, err, out)
+		}
+		return string(out)
+	}
+	run(".", "sh", "-ec", `git init -q app; cd app; "$0" ../kit --to opencode --set db_api_key=$1; git add .
+		git -c user.name=t -c user.email=t@example.com commit -qm first; git worktree add -q ../tree; cp -R ../tree ../pretender`, testenv.Binary(t), value)
+	for folder, has := range map[string]bool{"app": true, "tree": true, "pretender": false} {
+		shim := run(folder, node, testenv.Root(t, "emit", "opencode", "testdata", "play.mjs"))
+		status := run(folder, "sh", "-c", `"$0" status -o . --json || true`, testenv.Binary(t))
+		if strings.Contains(shim, value) != has || strings.Contains(shim, "needs the value "+variable) == has || strings.Contains(status, "value-missing") == has {
+			t.Errorf("in %s the shim gives %s\nand status %s", folder, shim, status)
+		}
 	}
 }

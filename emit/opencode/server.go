@@ -78,15 +78,12 @@ func (v serverValues) text(value string) json.RawMessage {
 		case part.Name == convert.ProjectDir && v.Plugin.Loose:
 			text = v.later(convert.FillProject)
 		case part.Name == convert.ProjectDir:
-			text = v.later(fillStart)
+			text = v.later(convert.FillProject)
 		case v.IsPrivate(part.Name):
 			addOnce(&v.values.Private, part.Name)
 			text = v.later("${" + part.Name + ":-}")
 		case part.Default != nil:
 			text = v.later("${" + part.Name + ":-" + *part.Default + "}")
-		case value == "Bearer ${"+part.Name+"}" && v.server.As != "": // a token has neither, and the shim slows the start
-			out += "{env:" + part.Name + "}"
-			continue
 		default:
 			text = v.later("${" + part.Name + ":-}")
 		}
@@ -94,9 +91,6 @@ func (v serverValues) text(value string) json.RawMessage {
 	}
 	return json.RawMessage(out + `"`)
 }
-
-// fillStart stands for the folder in which OpenCode was started.
-const fillStart = "${CECONV_START}"
 
 // forShim returns a value for values.json, where the shim fills in every placeholder.
 func (v serverValues) forShim(value string) (text string) {

@@ -39,15 +39,32 @@ const stem = path.basename(self).slice("ceconv-".length, -".values.js".length)
 const own = path.join(root, "ceconv", stem)
 const data = path.join(process.env.XDG_DATA_HOME || path.join(homedir(), ".local", "share"), "ceconv")
 
+/** Returns the same folder in the main checkout, if git lists `dir` as in a linked worktree of it.
+ * @type {(dir: string, top?: string) => string[]} */
+const inMainCheckout = (dir, top = dir) => {
+  if (!existsSync(path.join(top, ".git"))) return top === path.dirname(top) ? [] : inMainCheckout(dir, path.dirname(top))
+  try {
+    const entry = path.resolve(top, readFileSync(path.join(top, ".git"), "utf8").replace("gitdir:", "").trim())
+    const listed = realpathSync(path.resolve(entry, readFileSync(path.join(entry, "gitdir"), "utf8").trim(), ".."))
+    const isEntry = path.join(entry, "../../../.git/worktrees") === path.dirname(entry)
+    return isEntry && listed === top ? [realpathSync(path.join(entry, "../../..")) + dir.slice(top.length)] : []
+  } catch {
+    return [] // in any other checkout, .git is a folder
+  }
+}
+
 /** The secrets that ceconv has stored for this user, root and plugin. @type {() => Record<string, string>} */
 const readStore = () => {
-  const id = createHash("sha256").update(realpathSync(root)).digest("hex").slice(0, 16)
-  try {
-    const store = JSON.parse(readFileSync(path.join(data, "private", `${id}-${stem}.json`), "utf8"))
-    return store.version === 1 ? store.values : {}
-  } catch {
-    return {} // each value is then reported as missing
-  }
+  const real = realpathSync(root)
+  return Object.assign({}, ...[...inMainCheckout(real), real].map((dir) => {
+    const id = createHash("sha256").update(dir).digest("hex").slice(0, 16)
+    try {
+      const store = JSON.parse(readFileSync(path.join(data, "private", `${id}-${stem}.json`), "utf8"))
+      return store.version === 1 ? store.values : {}
+    } catch {
+      return {} // each value is then reported as missing
+    }
+  }))
 }
 
 /** Whether every text that matches `inner` also matches `outer`. @type {(outer: string, inner: string) => boolean} */
@@ -246,9 +263,9 @@ export default async ({ client, directory, worktree }) => {
 
   /** @type {(text: string) => string} */
   const paths = (text) =>
-    text.replace(/\$\{(CECONV_ROOT|CECONV_DATA|CECONV_START|CLAUDE_PROJECT_DIR)\}/g, (_, name) => {
+    text.replace(/\$\{(CECONV_ROOT|CECONV_DATA|CLAUDE_PROJECT_DIR)\}/g, (_, name) => {
       if (name === "CECONV_DATA") mkdirSync(path.join(data, "data", stem), { recursive: true })
-      return name === "CECONV_ROOT" ? root : name === "CECONV_DATA" ? data : name === "CECONV_START" ? directory : project
+      return name === "CECONV_ROOT" ? root : name === "CECONV_DATA" ? data : directory
     })
 
   const stored = values.private ? readStore() : {}

@@ -99,7 +99,7 @@ func (p planter) plugin() map[string]string {
 	return map[string]string{
 		"kit/.claude-plugin/plugin.json": `{"name": "kit", "userConfig": {"key": {"sensitive": true}, "plain": {}}}`,
 		"kit/.mcp.json": encode(object{"mcpServers": object{
-			"a": object{"command": "a", "args": []string{uses, "${user_config.plain}", p.token()}, "env": object{"A": uses}},
+			"a": object{"command": "a", "args": []string{uses, "${user_config.plain}", p.token()}, "env": object{"A": uses, "API_KEY": p.random() + "7", "DB": "postgres://me:" + p.random() + "7@db/app"}},
 			"b": object{"type": "http", "url": "http://127.0.0.1:9/" + uses, "headers": object{"B": "b " + uses}},
 		}}),
 		"kit/hooks/hooks.json":    encode(object{"hooks": object{"Stop": []any{object{"hooks": []any{object{"type": "command", "command": "x " + uses + " " + p.token()}}}}}}),

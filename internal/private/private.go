@@ -18,6 +18,7 @@ import (
 	"github.com/ceconv/ceconv/internal/base/env"
 	"github.com/ceconv/ceconv/internal/base/filename"
 	"github.com/ceconv/ceconv/internal/base/layout"
+	"github.com/ceconv/ceconv/internal/base/worktree"
 	"github.com/ceconv/ceconv/internal/claude/toolset"
 )
 
@@ -47,14 +48,25 @@ type Store struct {
 
 	Path string `json:"-"`
 	env  env.Env
+	main map[string]string // in a linked worktree, the main checkout's values
 }
 
 // Load reads a plugin's store, which is empty if it has no file. On an error it
 // is empty too.
 //
 // The file is found by the root's real path and by nothing that the root holds,
-// so a cloned repository cannot ask for the values of another.
+// so a cloned repository cannot ask for the values of another. A linked worktree
+// also gets those of its main checkout.
 func Load(e env.Env, root, plugin string) (*Store, error) {
+	s, err := read(e, root, plugin)
+	if main := worktree.InMain(s.Root); main != "" && worktree.IsListed(s.Root) {
+		theirs, _ := read(e, main, plugin) // a fault in it is reported there
+		s.main = theirs.Values
+	}
+	return s, err
+}
+
+func read(e env.Env, root, plugin string) (*Store, error) {
 	s := &Store{Version: Version, Root: filename.Real(root), env: e}
 	home, err := layout.In(e).Data()
 	if err != nil {
@@ -79,11 +91,20 @@ func Load(e env.Env, root, plugin string) (*Store, error) {
 	return s, nil
 }
 
+// Stored returns a variable's value, whatever the environment has.
+func (s *Store) Stored(name string) (string, bool) {
+	value, ok := s.Values[name]
+	if !ok {
+		value, ok = s.main[name]
+	}
+	return value, ok
+}
+
 // Get returns a variable's value. A stored setting comes before the environment,
 // where another plugin's may have the same name. Any other stored value is a
 // default for the environment's.
 func (s *Store) Get(name string) (string, bool) {
-	stored, ok := s.Values[name]
+	stored, ok := s.Stored(name)
 	if value := s.env.Get(name); value != "" && (!ok || !strings.HasPrefix(name, settingPrefix)) {
 		return value, true
 	}

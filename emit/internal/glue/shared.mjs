@@ -82,15 +82,32 @@ export const readHooks = (dir) => {
   }
 }
 
+/** Returns the same folder in the main checkout, if git lists `dir` as in a linked worktree of it.
+ * @type {(dir: string, top?: string) => string[]} */
+const inMainCheckout = (dir, top = dir) => {
+  if (!existsSync(path.join(top, ".git"))) return top === path.dirname(top) ? [] : inMainCheckout(dir, path.dirname(top))
+  try {
+    const entry = path.resolve(top, readFileSync(path.join(top, ".git"), "utf8").replace("gitdir:", "").trim())
+    const listed = realpathSync(path.resolve(entry, readFileSync(path.join(entry, "gitdir"), "utf8").trim(), ".."))
+    const isEntry = path.join(entry, "../../../.git/worktrees") === path.dirname(entry)
+    return isEntry && listed === top ? [realpathSync(path.join(entry, "../../..")) + dir.slice(top.length)] : []
+  } catch {
+    return [] // in any other checkout, .git is a folder
+  }
+}
+
 /** The secrets that ceconv has stored for this user, root and plugin. @type {(root: string, stem: string) => Record<string, string>} */
 export const readStore = (root, stem) => {
-  const id = createHash("sha256").update(realpathSync(root)).digest("hex").slice(0, 16)
-  try {
-    const store = JSON.parse(readFileSync(path.join(dataHome, "private", `${id}-${stem}.json`), "utf8"))
-    return store.version === 1 ? store.values : {}
-  } catch {
-    return {} // each value is then reported as missing
-  }
+  const real = realpathSync(root)
+  return Object.assign({}, ...[...inMainCheckout(real), real].map((dir) => {
+    const id = createHash("sha256").update(dir).digest("hex").slice(0, 16)
+    try {
+      const store = JSON.parse(readFileSync(path.join(dataHome, "private", `${id}-${stem}.json`), "utf8"))
+      return store.version === 1 ? store.values : {}
+    } catch {
+      return {} // each value is then reported as missing
+    }
+  }))
 }
 
 /** A stored setting comes before the environment, and any other stored value after it.

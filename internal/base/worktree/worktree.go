@@ -4,7 +4,10 @@ package worktree
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
+
+	"github.com/ceconv/ceconv/internal/base/filename"
 )
 
 // Main returns the folder of the main checkout if dir is the top of a linked
@@ -33,6 +36,22 @@ func InMain(dir string) string {
 		return filepath.Join(main, dir[len(top):])
 	}
 	return ""
+}
+
+// IsListed reports whether the main checkout lists the linked worktree that holds
+// dir. Any folder can claim to be one. dir has its links resolved.
+func IsListed(dir string) bool {
+	top := Top(dir)
+	list := filepath.Join(Main(top), ".git", "worktrees")
+	entries, _ := os.ReadDir(list)
+	return filepath.IsAbs(list) && slices.ContainsFunc(entries, func(entry os.DirEntry) bool {
+		text, _ := os.ReadFile(filepath.Join(list, entry.Name(), "gitdir"))
+		mark := strings.TrimSpace(string(text))
+		if !filepath.IsAbs(mark) {
+			mark = filepath.Join(list, entry.Name(), mark)
+		}
+		return filename.Real(filepath.Dir(mark)) == top
+	})
 }
 
 // Top returns the top of the checkout that holds dir, or "" if none does.

@@ -66,7 +66,8 @@ func personal(e env.Env, dir, name string, store *private.Store, stdin io.Reader
 // inherited returns the variables that the user adds to a project's server, but for its own.
 func inherited(store *private.Store, own []string) (vars []string) {
 	var values map[string]string
-	_ = json.Unmarshal([]byte(store.Values[hookdata.Inherited]), &values) // a teammate may have none
+	text, _ := store.Stored(hookdata.Inherited)
+	_ = json.Unmarshal([]byte(text), &values) // a teammate may have none
 	for name, value := range values {
 		if !slices.Contains(own, name) {
 			vars = append(vars, name+"="+value)
