@@ -4,6 +4,7 @@ import (
 	"io"
 	"path"
 	"reflect"
+	"regexp"
 
 	"github.com/ceconv/ceconv/emit"
 	"github.com/ceconv/ceconv/internal/claude/header"
@@ -39,10 +40,19 @@ func hideName(text string) string {
 	if !ok {
 		return text
 	}
-	hidden := header.EditKey(text, "name", func(string) string { return hiddenName + " " + header.Scalar(name) })
-	after, _ := header.Read("", hidden)
-	if before.Fault != header.Lost && (after.Fault != before.Fault || !reflect.DeepEqual(header.Values(after.Fields), header.Values(before.Fields))) {
-		return text
+	// The first also quotes a loose value. The second is for a quoted key, or a value of several lines.
+	plain := header.EditKey(text, "name", func(string) string { return hiddenName + " " + header.Scalar(name) })
+	if plain != text && readsAlike(before, plain) {
+		return plain
 	}
-	return hidden
+	block := regexp.MustCompile(`(?m)(^|[{,] *)["']?name["']? *:`).ReplaceAllString(text[before.Start:before.End], "${1}"+hiddenName)
+	if spelt := text[:before.Start] + block + text[before.End:]; readsAlike(before, spelt) {
+		return spelt
+	}
+	return text
+}
+
+func readsAlike(before header.Header, text string) bool {
+	after, _ := header.Read("", text)
+	return before.Fault == header.Lost || after.Fault == before.Fault && reflect.DeepEqual(header.Values(after.Fields), header.Values(before.Fields))
 }
