@@ -33,7 +33,7 @@ func (c *Converter) installation(ctx context.Context, place Place, installed *in
 	}
 	in := install.Install{Origin: place.origin(j, remote), Bundle: bundle, Private: j.secrets.names, Values: j.secrets.values}
 	if installed != nil {
-		in.Broken = j.plugin.brokenFiles()
+		in.Broken, in.Crippled = j.plugin.brokenFiles(), j.plugin.lacksSettings()
 	}
 	if from.URL != "" && old.From.Folder() != "" {
 		moved, ok := c.opener.Moved(ctx, old.From)

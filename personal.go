@@ -148,6 +148,9 @@ func (p *Plan) planPersonal(ctx context.Context) error {
 			return err
 		}
 		record := dest.Record(j.plugin.Name)
+		if record != nil && j.plugin.loaded != nil && slices.ContainsFunc(j.plugin.loaded.Tree.Diagnostics, func(d model.Diagnostic) bool { return d.Rule == "settings-unreadable" }) {
+			continue // its servers may be in that file
+		}
 		if p.holdImports(record, &j.job); j.hasParts() {
 			err = p.convert(ctx, place, dest, []job{j.job})
 		} else if record != nil {

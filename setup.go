@@ -40,7 +40,9 @@ func (p *Plan) expandSetups(ctx context.Context, place Place, dest *install.Dest
 		shared, personal := p.split(place, j)
 		p.holdSettings(place, dest.Record(j.plugin.Name), &shared)
 		shared.env.shared = shared.plugin.Setup.Env
-		all[i] = shared
+		if all[i] = shared; j.plugin.lacksSettings() && dest.Record(j.plugin.Name) != nil {
+			continue // what it enables, and its personal part, stay as they are
+		}
 		if place.Project != "" {
 			p.personal = append(p.personal, personalJob{place.Host, personal})
 		} else if p.holdImports(dest.Record(personal.plugin.Name), &personal); personal.hasParts() {
@@ -55,6 +57,13 @@ func (p *Plan) expandSetups(ctx context.Context, place Place, dest *install.Dest
 	}
 	p.shareEnv(ctx, place, dest, all)
 	return all, gone
+}
+
+// lacksSettings reports whether a set-up has a settings file that cannot be read.
+func (p *Plugin) lacksSettings() bool {
+	return p.Setup != nil && slices.ContainsFunc(p.loaded.Tree.Diagnostics, func(d model.Diagnostic) bool {
+		return isError(d) && (d.File == p.Dir+"/settings.json" || d.File == p.Dir+"/settings.local.json")
+	})
 }
 
 // with returns the job with a copy of its plugin and its set-up, changed.

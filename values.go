@@ -29,6 +29,15 @@ func (p *Plugin) Masked() *Plugin {
 			m.Settings[i].Default = new(secret.Hidden)
 		}
 	}
+	if m.Setup != nil {
+		m.Setup = new(*m.Setup)
+		for _, rules := range []*[]model.Permission{&m.Setup.Deny, &m.Setup.Ask} {
+			*rules = slices.Clone(*rules)
+			for i, r := range *rules {
+				(*rules)[i].Rule = secret.MaskValue("", r.Rule)
+			}
+		}
+	}
 	plugin.Plugin = &m
 	return &plugin
 }

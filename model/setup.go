@@ -1,5 +1,7 @@
 package model
 
+import "io/fs"
+
 // A Setup is what a .claude folder has that no plugin can: instructions,
 // permission rules, variables and enabled plugins.
 type Setup struct {
@@ -43,6 +45,8 @@ type Instruction struct {
 	// Text has no header and no comments. An import stays as written, and is an
 	// instruction of its own.
 	Text string `json:"-"`
+
+	Mode fs.FileMode `json:"-"` // the file's permission bits, or 0 if they are not known
 
 	// Folder is the folder of the project that it is about, or "" for all of it.
 	// The model gets it on working in that folder.

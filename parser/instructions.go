@@ -182,6 +182,7 @@ func (m instructionReader) load(f memo) error {
 		paths, _ := h.Fields.Get("paths")
 		setup.Instructions = append(setup.Instructions, model.Instruction{
 			At: at, File: m.shown(f), Text: strings.TrimSpace(text), Folder: f.folder, Paths: patterns(paths.Value), Unapproved: f.unapproved,
+			Mode: info.Mode().Perm(),
 		})
 	}
 	for _, span := range imports {

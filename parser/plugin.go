@@ -176,7 +176,8 @@ func (r *reader) locate() (string, error) {
 	dir, info, err := r.resolve(".", r.plugin.Dir)
 	if errors.Is(err, fs.ErrNotExist) && r.plugin.Loose && r.scope == ProjectScope {
 		return "", nil // a project may have a CLAUDE.md or servers, and no such folder
-	} else if err == nil && !info.IsDir() {
+	}
+	if err == nil && !info.IsDir() {
 		err = errors.New("it is not a folder")
 	} else if errors.Is(err, fs.ErrNotExist) {
 		err = errors.New("it does not exist")

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ceconv/ceconv/internal/base/secret"
 	"github.com/ceconv/ceconv/internal/claude/header"
 	"github.com/ceconv/ceconv/internal/claude/perm"
 	"github.com/ceconv/ceconv/model"
@@ -112,6 +113,10 @@ func (r *reader) readPermissions(kind layerKind, permissions node, setup *model.
 			}
 			if kind == userLayer && perm.IsPathTool(rule.Tool) && strings.HasPrefix(rule.Pattern, "/") && !strings.HasPrefix(rule.Pattern, "//") {
 				rule.Pattern = "//" + r.home + rule.Pattern // it starts at the folder of its file
+			}
+			if masked := secret.MaskValue("", rule.String()); n.key == "allow" && masked != rule.String() { // Claude Code saves commands as they ran
+				r.leaveBehind("setting", "the allow rule "+masked, item.at)
+				continue
 			}
 			*list = append(*list, model.Permission{Rule: rule.String(), At: item.at})
 		}

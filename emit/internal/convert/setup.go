@@ -139,7 +139,9 @@ func (j *Job) instructions(d *hookdata.Dialect) []hookdata.Instruction {
 		name := "instructions/" + filename.Stem(strings.TrimSuffix(path.Base(i.File), ".md")) + "-" + filename.Hash(i.File) + ".txt"
 		if !written[name] {
 			written[name] = true
-			j.writeSetup(name, i.Text+"\n")
+			if j.writeSetup(name, i.Text+"\n"); i.Mode != 0 { // no copy is more readable than its source
+				j.Bundle.Files[len(j.Bundle.Files)-1].Umask |= ^i.Mode & 0o044
+			}
 		}
 		stored = append(stored, hookdata.Instruction{Source: i.File, Text: name, Folder: i.Folder, Paths: i.Paths})
 	}

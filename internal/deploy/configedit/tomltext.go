@@ -81,11 +81,12 @@ func (d *tomlFile) table(key []string) map[string]any {
 func (d *tomlFile) deleteText(key []string) {
 	parent, name := key[:len(key)-1], key[len(key)-1]
 	inline := slices.IndexFunc(d.statements, func(s statement) bool { return !s.header && slices.Equal(s.key, parent) })
-	if inline >= 0 {
+	switch {
+	case inline >= 0:
 		d.statements[inline].text = deleteInline(d.statements[inline].text, name)
-	} else if slices.ContainsFunc(d.statements, func(s statement) bool { return s.under(key) }) {
+	case slices.ContainsFunc(d.statements, func(s statement) bool { return s.under(key) }):
 		d.removeStatements(key, 0)
-	} else {
+	default:
 		return // it has been moved deep into an inline table
 	}
 	delete(d.table(parent), name)

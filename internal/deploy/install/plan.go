@@ -42,6 +42,10 @@ type Install struct {
 	// Broken lists the source's files that fail to parse.
 	Broken []string
 
+	// Crippled is set if they hold what the bundle cannot show the lack of, such as
+	// deny rules. All that is installed then stays.
+	Crippled bool
+
 	// Moved says that the recorded source is this one, under another name.
 	Moved bool
 }

@@ -14,11 +14,11 @@ import (
 // hooks cannot run on new glue or data, so if those would change, all stays as it is.
 func (p *Plan) spareBroken(in *Install) {
 	old := p.dest.records[in.Plugin]
-	if len(in.Broken) == 0 || old == nil || old.Source != in.Source && !in.Moved || !loses(old, in.Bundle) {
+	if len(in.Broken) == 0 || old == nil || old.Source != in.Source && !in.Moved || !in.Crippled && !loses(old, in.Bundle) {
 		return
 	}
 	p.sparing[in.Plugin] = true
-	whole := p.changesGlue(old, in.Bundle)
+	whole := in.Crippled || p.changesGlue(old, in.Bundle)
 	if whole {
 		in.Origin, in.Bundle, in.Private, in.Needs = old.Origin, &emit.Bundle{}, nil, nil
 	}

@@ -28,7 +28,7 @@ func (s *Setup) Judge(session Session, call perm.Call, all func() []*Setup) hook
 	}
 	var result hook.Result
 	if call.Tool == "Grep" {
-		result = s.limitSearch(session, call, all)
+		result = s.limitSearch(call, all)
 	}
 	if rule, ok := perm.Restricting(perm.ParseAll(s.Ask), call); ok && result.Decision != hook.Deny && !s.hostAsks(session, call) {
 		result.Decision, result.Reason = hook.Ask, fmt.Sprintf("The rule %s in the user's settings asks for approval of this call.", rule)
@@ -55,7 +55,7 @@ func (s *Setup) hostAsks(session Session, call perm.Call) bool {
 // limitSearch keeps the files that may not be read out of a search, as Claude Code
 // does. A search takes one glob: if it has its own, and that could reach such a
 // file, it is refused.
-func (s *Setup) limitSearch(session Session, call perm.Call, all func() []*Setup) hook.Result {
+func (s *Setup) limitSearch(call perm.Call, all func() []*Setup) hook.Result {
 	if len(s.unreadable()) == 0 {
 		return hook.Result{}
 	}
