@@ -75,6 +75,7 @@ func TestOnlyCommandsThatReadCostAHookInCodex(t *testing.T) {
 	for command, want := range map[string]bool{
 		"git status": true, "cat $0 | wc -l": true, "ls ${CLAUDE_PLUGIN_ROOT}/commands 2>/dev/null": true,
 		"npm test": false, "cat ~/.netrc": false, "cat ../x": false, "grep -f/etc/x y": false, "printenv": false, "echo $TOKEN": false, "ls >x": false,
+		"grep -r x .": true, "grep -R x .": false, "cat list | xargs cat": false,
 	} {
 		b := codex.Target{}.Emit(load(t, "kit", "commands/go.md", "---\nallowed-tools: Bash\n---\nSee !`"+command+"`. Use no other tools."), emit.Options{})
 		wantIn(t, b, "skills/go/SKILL.md", "> First run each command", "and use its output here)")

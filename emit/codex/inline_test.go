@@ -68,6 +68,8 @@ func TestTheHookRunsOnlyWhatTheModelCouldRunUnasked(t *testing.T) {
 	check("by default", prompt, "on-request", readsAll, "FROM-A", "FROM-B", "FROM-PLUGIN")
 	check("another skill", "$gone $go-on", "on-request", readsAll)
 	check("an argument that leaves the project", `$go "../`+filepath.Base(s.dir)+`/b c.txt"`, "on-request", readsAll, "FROM-A", "FROM-PLUGIN")
+	s.run("", "ln", "-s", testenv.WriteFiles(t, testenv.TempDir(t), map[string]string{"x": "HIDDEN"}), "link")
+	check("an argument that leaves by a link", "$go link/x", "on-request", readsAll, "FROM-A", "FROM-PLUGIN")
 	check("a policy that asks", prompt, "untrusted", readsAll)
 	check("a file that may not be read", prompt, "on-request", readsAll+`,{"path":{"type":"path","path":"/x"},"access":"deny"}`)
 

@@ -18,7 +18,8 @@ type Dialect struct {
 	Agents [][2]string
 
 	// ToolFor and MCPTool give the names by which the model knows a tool of Claude
-	// Code's, or "" if it has none like it, and a tool of a server.
+	// Code's, or "" if it has none like it, and a tool of a server. Where they are
+	// nil, the model is told nothing of the tools that a hook names.
 	ToolFor func(claude string) string
 	MCPTool func(server, tool string) string
 

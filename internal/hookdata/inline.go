@@ -1,6 +1,7 @@
 package hookdata
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -62,9 +63,32 @@ func OnlyReadsProject(command string) bool {
 		return false
 	}
 	for c := range line.All() {
-		if name := c.Name(); name == "env" || name == "printenv" || name == "ps" {
+		if readsMore(c) {
 			return false
 		}
 	}
 	return true
+}
+
+// readsMore reports whether a command may read what none of its words names.
+func readsMore(c shell.Command) bool {
+	has := func(letters, long string) bool {
+		return slices.ContainsFunc(c.Args(), func(w shell.Word) bool {
+			isShort := strings.HasPrefix(w.Text, "-") && !strings.HasPrefix(w.Text, "--")
+			return isShort && strings.ContainsAny(w.Text, letters) || strings.HasPrefix(w.Text, long)
+		})
+	}
+	switch c.Name() {
+	case "env", "printenv", "ps", "xargs", "ceconv":
+		return true
+	case "grep", "egrep", "fgrep": // these options follow links
+		return has("RS", "--der")
+	case "rg":
+		return has("L", "--follow")
+	case "diff":
+		return has("r", "--rec")
+	case "find":
+		return len(c.Runs) > 0
+	}
+	return has("", "--files0")
 }

@@ -5,11 +5,18 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"io/fs"
 	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/ceconv/ceconv/internal/claude/hook"
 	"github.com/ceconv/ceconv/internal/hooks/bridge"
+	"github.com/ceconv/ceconv/internal/hooks/setup"
+	"github.com/ceconv/ceconv/internal/shell"
 )
 
 // InlineTimeout is how long a prompt may wait for its inline commands.
@@ -26,7 +33,26 @@ func (r session) inline(ctx context.Context, p *bridge.Plugin, in *hook.Input) h
 	ctx, cancel := context.WithTimeout(ctx, InlineTimeout-2*time.Second)
 	defer cancel()
 	roots := r.roots()
-	return hook.Result{Context: r.Supply(ctx, p, invoked, roots, readRules(append(roots, systemRoot), false).allows)}
+	rules := readRules(append(roots, systemRoot), false)
+	allows := func(c shell.Command) bool { return rules.allows(c) && !r.leavesByLink(c) }
+	return hook.Result{Context: r.Supply(ctx, p, invoked, roots, allows)}
+}
+
+// leavesByLink reports whether a word of a command may lead out of the session's
+// folder through a link, perhaps to a place that the sandbox hides, such as /proc.
+func (r session) leavesByLink(c shell.Command) bool {
+	words := slices.Clone(c.Args())
+	for _, redirect := range c.Redirects {
+		words = append(words, redirect.Target)
+	}
+	return c.Dir == "" || slices.ContainsFunc(words, func(w shell.Word) bool {
+		name := strings.ReplaceAll(w.Text[strings.IndexByte(w.Text, '=')+1:], "${"+hook.EnvProjectDir+"}", ".")
+		matches, _ := fs.Glob(os.DirFS(c.Dir), path.Clean(name)) // a word that is no pattern has none
+		return slices.ContainsFunc(append(matches, name), func(name string) bool {
+			target, err := filepath.EvalSymlinks(filepath.Join(c.Dir, name))
+			return err == nil && !setup.Inside(r.Started, target)
+		})
+	})
 }
 
 // A turnContext holds the permissions of one turn, as its rollout has them.
