@@ -116,7 +116,8 @@ type packing struct {
 	plugins  []*Plugin
 	release  emit.Release // with the plugins' published files, and no bundles
 	version  string
-	manifest []byte // the author's own package.json
+	chosen   []string // the plugins, if they are not all of their marketplace's
+	manifest []byte   // the author's own package.json
 }
 
 func (k *packing) fill(ctx context.Context, hosts []*emit.Host) error {
@@ -124,13 +125,17 @@ func (k *packing) fill(ctx context.Context, hosts []*emit.Host) error {
 		return err
 	}
 	k.release.URL = installURL(k.c.opener.RemoteOf(ctx, k.Output))
-	var request install.Request
+	// Packing a part of a marketplace counts as another source, or it would take the rest from their users unasked.
+	source, request := k.release.Name, install.Request{}
+	if k.chosen != nil {
+		source += " (only " + strings.Join(slices.Sorted(slices.Values(k.chosen)), ", ") + ")"
+	}
 	for _, h := range hosts {
 		bundle, err := k.pack(h)
 		if err = cmp.Or(ctx.Err(), err); err != nil {
 			return err
 		}
-		request.Install = append(request.Install, install.Install{Origin: install.Origin{Plugin: h.Name, Source: k.release.Name}, Bundle: bundle})
+		request.Install = append(request.Install, install.Install{Origin: install.Origin{Plugin: h.Name, Source: source}, Bundle: bundle})
 	}
 	var err error
 	if k.plan, err = k.dest.Plan(request); err != nil {
@@ -150,7 +155,7 @@ func (k *packing) pack(h *emit.Host) (*emit.Bundle, error) {
 	release.Dir, release.Plugins = layout.Plugin(h.Name), slices.Clone(release.Plugins)
 	names, options := new(emit.Names), make([]emit.Options, len(k.plugins))
 	for i, p := range release.Plugins {
-		options[i] = emit.Options{UserRoot: emit.PackageRoot, Prefix: true, Names: names, Settings: settingReferences(p)}
+		options[i] = emit.Options{UserRoot: emit.PackageRoot, Prefix: true, Names: names, Settings: settingReferences(p), CarriesCeconv: p.CallsCeconv}
 		names.Add(packer.Items(p.Plugin, options[i])...)
 	}
 	parallel.Each(len(k.plugins), func(i int) {
@@ -180,8 +185,11 @@ func (k *packing) pack(h *emit.Host) (*emit.Bundle, error) {
 // forAuthors rewords the findings whose advice is for someone who converts for themselves.
 func forAuthors(diagnostics []model.Diagnostic) []model.Diagnostic {
 	for i, d := range diagnostics {
-		if strings.Contains(d.Fix, "--model") {
+		switch {
+		case strings.Contains(d.Fix, "--model"):
 			diagnostics[i].Fix = "Nothing. A package cannot know which models its users have."
+		case d.Rule == "unknown-reference":
+			diagnostics[i].Fix = "List the plugin that has it in the same marketplace, or correct the name."
 		}
 	}
 	return diagnostics
@@ -205,8 +213,8 @@ func (k *packing) sumUp() {
 		case "entry-skipped", "edit-kept": // in a host's root that costs one setting or file; here, the package may not load
 			d.Severity = model.Error
 		case "other-source":
-			d.What = "the folder holds the package of another source: " + d.What
-			d.Why, d.Fix = "A repository can hold one package for each host.", "List all the plugins in one marketplace and pack that, or pass --force to replace the package."
+			d.What = "the folder holds the package of another source: " + strings.Replace(d.What, " is installed from ", " is packed from ", 1)
+			d.Why, d.Fix = "A repository can hold one package for each host.", "List all the plugins in one marketplace and pack it whole, or pass --force to replace the package."
 		}
 		k.Diagnostics = append(k.Diagnostics, d)
 	}

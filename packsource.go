@@ -42,8 +42,13 @@ func (k *packing) readSource(ctx context.Context, src *Source) error {
 		return err
 	}
 	k.release.Name, k.version = k.plugins[0].Name, k.plugins[0].Version
-	if market := src.parts[0].Trees[0].Marketplace; market != nil {
+	if market := src.parts[0].Trees[0].Marketplace; market != nil && slices.ContainsFunc(k.plugins, func(p *Plugin) bool { return p.Entry != nil }) {
 		k.release.Name = market.Name
+		if local := slices.DeleteFunc(slices.Clone(market.Entries), func(e model.Entry) bool { return e.Dir == "" }); len(k.plugins) < len(local) {
+			for _, p := range k.plugins {
+				k.chosen = append(k.chosen, p.Name)
+			}
+		}
 	}
 	if len(k.plugins) > 1 {
 		k.version = ""

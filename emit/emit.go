@@ -50,4 +50,8 @@ type Options struct {
 	// for the user alone, and the output must get them at run time. A setting's
 	// variable is CLAUDE_PLUGIN_OPTION_<KEY>.
 	Private []string
+
+	// CarriesCeconv says that the output is a package with the whole program in it,
+	// which the model's commands must be able to run.
+	CarriesCeconv bool
 }

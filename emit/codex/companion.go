@@ -28,8 +28,11 @@ const hooksFile = "hooks.json"
 // needsCompanion reports whether a plugin needs the runtime.
 // The hook for inline commands alone is not worth a program for every platform: without it the model runs them.
 func needsCompanion(p emit.Packed) bool {
-	return slices.ContainsFunc(p.Bundle.Effects, func(e emit.Effect) bool { return e.Kind == "hook" && e.Detail != hookdata.InlinePurpose })
+	return slices.ContainsFunc(p.Bundle.Entries, func(e emit.Entry) bool { return e.File == hooksFile && !hasWord(e, hookdata.InlineWord) })
 }
+
+// hasWord reports whether a hook's line gives the runtime a word, or one that starts so.
+func hasWord(e emit.Entry, word string) bool { return strings.Contains(string(e.Value), " "+word) }
 
 // The package's own runtime goes first among those that the glue tries.
 const (
@@ -55,7 +58,11 @@ if ([IO.Directory]::Exists($carried)) { $folders = @($carried) + $folders }
 // fillCompanion moves the hooks into their plugin. With no main plugin, that is the only one.
 func fillCompanion(p emit.Packed, companion, main *native) {
 	own, root := layout.Plugin(p.Name)+"/", layout.Files(p.Name)+"/"
+	var commands []string // what the runtime starts beside the hooks' own commands
 	for _, e := range p.Bundle.Entries {
+		if e.File == hooksFile && hasWord(e, "tool=") { // the line starts a server
+			commands = append(commands, string(e.Value))
+		}
 		if e.File == hooksFile {
 			companion.Hooks.Events[e.Key[1]] = append(companion.Hooks.Events[e.Key[1]], packedGroup(e.Value))
 		}
@@ -70,7 +77,6 @@ func fillCompanion(p emit.Packed, companion, main *native) {
 		companion.Hooks.Events[event] = append(companion.Hooks.Events[event], packedGroup(jsontext.Line(map[string]any{"hooks": []any{h}})))
 	}
 
-	var commands []string
 	convert.EditHookData(p, func(d *hookdata.Data) {
 		for _, in := range d.Inline {
 			commands = append(commands, in.Command)

@@ -141,9 +141,7 @@ func (a *assembly) plugin(p emit.Packed) {
 	if !needsCompanion(p) {
 		withoutHooks(p)
 		a.fillMain(p, main, nil)
-		if dir := a.add(main); p.CallsCeconv {
-			a.Runtimes = append(a.Runtimes, emit.Runtime{Dir: dir + "/" + hookdata.RuntimeDir, Whole: true})
-		}
+		a.add(main)
 		return
 	}
 	// It has neither the version nor the author's description, since a change of either would void the review.
@@ -208,6 +206,7 @@ func (a *assembly) fillMain(p emit.Packed, main, companion *native) {
 		}
 	}
 	notes := newNotes(p, main.Name, a.market, companion)
+	usesRoot = usesRoot || notes.programs != ""
 	for _, f := range p.Bundle.Files {
 		if !strings.HasPrefix(f.Path, own) {
 			usesRoot = usesRoot || f.FS == nil && strings.Contains(f.Content, own)

@@ -66,8 +66,9 @@ func newNotes(p emit.Packed, name, market string, companion *native) notes {
 	for _, s := range p.Settings {
 		n.settings = append(n.settings, p.Variables[s.Key])
 	}
-	if companion == nil && p.CallsCeconv {
-		n.programs = "Run `ceconv` by its path, " + emit.PackageRoot + "/runtime/SYSTEM-PROCESSOR/ceconv, from the folder that fits this machine."
+	onPath := slices.ContainsFunc(p.Bundle.Entries, func(e emit.Entry) bool { return hasWord(e, "builtin="+hookdata.BuiltinPath) })
+	if dir := convert.ProgramDir(p); dir != "" && !onPath {
+		n.programs = "This plugin's own programs are not on PATH. Run them from " + emit.PackageRoot + "/" + dir + "."
 	}
 	if companion != nil {
 		// A hook of the main plugin's own could not say it: each release would switch that off.
@@ -87,10 +88,10 @@ func (n notes) add(f emit.File) emit.File {
 	if isSkill && n.companion != "" {
 		lines = append(lines, n.companion)
 	}
-	if n.programs != "" {
+	if n.programs != "" && (isSkill || strings.HasPrefix(f.Path, "agents/")) {
 		lines = append(lines, n.programs)
 	}
-	if strings.Contains(f.Content+n.programs, emit.PackageRoot) {
+	if strings.Contains(f.Content, emit.PackageRoot) || slices.Contains(lines, n.programs) {
 		f.Content = strings.ReplaceAll(f.Content, emit.PackageRoot+"/"+peerFolder, emit.PackageRoot+"/../..")
 		lines = append(lines, "`"+emit.PackageRoot+"` stands for this plugin's folder, which is `"+path.Clean(strings.Repeat("../", depth))+
 			"` from the folder of this file. Always write its absolute path in its place.")

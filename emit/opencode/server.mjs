@@ -61,7 +61,6 @@ const start = async (context, plugins, name) => {
   sets.push({
     "shell.env": async (/** @type {unknown} */ _, /** @type {{env: Json}} */ { env }) => {
       for (const { variable } of secrets) env[variable] = "" // Claude Code keeps them from the model too
-      if (runtimes.length > 0 && plugins.some((p) => p.callsCeconv)) env.PATH = path.dirname(runtimes[0]) + path.delimiter + (env.PATH ?? process.env.PATH)
     },
   })
   return join(sets)

@@ -79,10 +79,22 @@ func (a *app) finishPack(plan *ceconv.PackPlan, how *runFlags, notFetched []stri
 		s.packages(plan)
 	}
 	s.notFetched(notFetched)
-	if s.findings(diagnostics); s.cut {
-		s.paragraph()
-		s.printf("%s\n", dim("Add --verbose to see all of each list, with files and lines."))
+	// What a conversion loses is the same at each release. What is about this release comes last, where it is seen.
+	converting := map[model.Diagnostic]bool{}
+	for _, p := range plan.Packages {
+		s.hosts = append(s.hosts, p.Host.Title)
+		for _, plugin := range p.Plugins {
+			for _, d := range plugin.Bundle.Diagnostics {
+				converting[d] = true
+			}
+		}
 	}
+	if !how.check {
+		s.findings(where(diagnostics, func(d model.Diagnostic) bool { return converting[d] }))
+	}
+	own := where(diagnostics, func(d model.Diagnostic) bool { return !converting[d] })
+	g := &digest{by: map[audience][]model.Diagnostic{attention: own}}
+	s.section("Needs your attention:", s.bullets(g, attention))
 	if applied {
 		s.installLines(plan)
 	} else if !how.check {

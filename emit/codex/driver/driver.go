@@ -194,6 +194,9 @@ func (d *conn) Inventory(v *e2e.Inventory, first e2e.Request) {
 func (d *conn) servers(v *e2e.Inventory) {
 	v.Config, _ = loose.At(d.call("config/read", object{"cwd": d.Project.Cwd()}), "config").(object)
 	servers, _ := v.Config["mcp_servers"].(object)
+	for _, name := range d.packedServers() {
+		v.Status[name] = "unreachable"
+	}
 	for name, server := range servers {
 		v.Status[name] = "unreachable"
 		if url := loose.Text(server, "url"); url == "" || strings.Contains(url, "//127.0.0.1") || strings.Contains(url, "//localhost") {

@@ -1,6 +1,7 @@
 package driver
 
 import (
+	"encoding/json"
 	"fmt"
 	"path"
 	"strings"
@@ -31,4 +32,16 @@ func spawnRole(step e2e.Step, r e2e.Request) []e2e.Reply {
 	return []e2e.Reply{{Tool: "collaboration.spawn_agent", Input: object{
 		"task_name": fmt.Sprint(step.Target, "_", len(r.Outputs)), "message": message, "fork_turns": "none",
 	}}}
+}
+
+// packedServers returns the servers that Codex has once a package is installed. Those of
+// plugins are not in its config.
+func (d *conn) packedServers() []string {
+	if !d.Project.Exists(d.Project.Home.Path(".codex", "plugins", "cache")) {
+		return nil
+	}
+	out, _ := d.Project.Exec("sh", "-c", "codex mcp list --json 2>/dev/null")
+	var servers []any
+	d.Must(json.Unmarshal([]byte(out), &servers))
+	return loose.Texts(servers, "name")
 }

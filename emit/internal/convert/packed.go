@@ -9,6 +9,7 @@ import (
 	"github.com/ceconv/ceconv/internal/base/jsontext"
 	"github.com/ceconv/ceconv/internal/base/layout"
 	"github.com/ceconv/ceconv/internal/hookdata"
+	"github.com/ceconv/ceconv/model"
 )
 
 // EditHookData changes the runtime's data file in a packed bundle, if it has one.
@@ -32,4 +33,13 @@ func IsLicence(name string) bool {
 	upper := strings.ToUpper(name)
 	return !strings.Contains(name, "/") &&
 		(strings.HasPrefix(upper, "LICEN") || strings.HasPrefix(upper, "NOTICE") || strings.HasPrefix(upper, "COPYING"))
+}
+
+// ProgramDir returns the folder, from the root, of the programs that a packed plugin has
+// for the model's commands, or "".
+func ProgramDir(p emit.Packed) string {
+	if slices.ContainsFunc(p.Extras, func(e model.Extra) bool { return e.Kind == model.ExtraProgram }) {
+		return layout.Files(p.Name) + "/bin"
+	}
+	return ""
 }

@@ -48,9 +48,13 @@ func (j *Job) styleHooks(d *hookdata.Dialect) (hooks []Hook) {
 // shellHooks returns the handlers that give the model's commands the programs in
 // bin/, and what the plugin's other handlers write to CLAUDE_ENV_FILE.
 func (j *Job) shellHooks(d *hookdata.Dialect, others []Hook) (hooks []Hook) {
-	if j.Carry(model.ExtraProgram) {
-		j.UseRoot()
+	hasPrograms := j.Carry(model.ExtraProgram)
+	// A package does not carry the runtime for bin/ alone: its packer sees to that.
+	if hasPrograms && (j.Options.UserRoot != emit.PackageRoot || len(others) > 0) || j.Options.CarriesCeconv && d.NoEnvFile {
 		hooks = j.builtinHook(d, hookdata.BuiltinPath, hook.SessionStart, "programs in bin/")
+	}
+	if hasPrograms {
+		j.UseRoot()
 		for _, e := range j.Plugin.Extras {
 			if e.Kind == model.ExtraProgram {
 				j.Bundle.Effects = append(j.Bundle.Effects, emit.Effect{Kind: "program", Name: e.Name, Detail: "is on the PATH of the model's commands"})

@@ -18,7 +18,6 @@ import (
 	"github.com/ceconv/ceconv/emit/internal/convert"
 	"github.com/ceconv/ceconv/internal/base/filename"
 	"github.com/ceconv/ceconv/internal/base/jsontext"
-	"github.com/ceconv/ceconv/internal/claude/hook"
 	"github.com/ceconv/ceconv/internal/hookdata"
 	"github.com/ceconv/ceconv/model"
 )
@@ -35,6 +34,7 @@ type plugin struct {
 	Runnable []string  `json:"runnable,omitempty"`
 	Entries  []entry   `json:"entries,omitempty"`
 	Settings []setting `json:"settings,omitempty"`
+	Programs string    `json:"programs,omitempty"` // a folder for PATH that no hook puts there
 	Guards   bool      `json:"guards,omitempty"`
 	Runtime  bool      `json:"runtime,omitempty"`
 	Calls    bool      `json:"callsCeconv,omitempty"`
@@ -63,10 +63,14 @@ func Assemble(r emit.Release) *emit.Package {
 		b := p.Bundle
 		listed := plugin{
 			Name: p.Name, Dir: "plugins/" + filename.Stem(p.Name), Runtime: b.NeedsRuntime || p.CallsCeconv, Calls: p.CallsCeconv,
-			Guards: slices.ContainsFunc(b.Effects, func(e emit.Effect) bool { return e.Kind == "hook" && e.Name == hook.PreToolUse }),
+		}
+		if !b.NeedsRuntime {
+			listed.Programs = convert.ProgramDir(p)
 		}
 		needed, runtime.Whole = needed || listed.Runtime, runtime.Whole || p.CallsCeconv
-		convert.EditHookData(p, func(d *hookdata.Data) { d.Packed = &hookdata.Packed{} })
+		convert.EditHookData(p, func(d *hookdata.Data) {
+			d.Packed, listed.Guards = &hookdata.Packed{}, slices.ContainsFunc(d.Handlers, hookdata.Handler.Guards)
+		})
 		for _, f := range append(slices.Clip(b.Files), convert.ItemRecord(p)) {
 			listed.add(f, p.Variables)
 			if f.Path = path.Join(r.Dir, listed.Dir, f.Path); isAtRisk(path.Base(f.Path)) {

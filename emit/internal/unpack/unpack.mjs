@@ -10,7 +10,7 @@ import { fileURLToPath } from "node:url"
  * @typedef {{key: string, variable: string, sensitive?: boolean, required?: boolean}} Setting
  * @typedef {{file: string, key: string[], value: string, append?: boolean}} Entry its value is JSON
  * @typedef {{name: string, dir: string, files: string[], fill?: string[], runnable?: string[], entries?: Entry[],
- *   settings?: Setting[], guards?: boolean, runtime?: boolean, callsCeconv?: boolean}} Plugin
+ *   settings?: Setting[], programs?: string, guards?: boolean, runtime?: boolean, callsCeconv?: boolean}} Plugin
  * @typedef {{plugins?: string[] | string, settings?: Record<string, any>}} Options
  */
 
@@ -84,6 +84,10 @@ export const unpack = (name, plugins) => {
     }
   }
   sweep(cache, root)
+  // The model's commands inherit this. As in Claude Code, a program of the user's comes first.
+  const folders = plugins.flatMap((p) => [p.programs, p.callsCeconv && programs.length > 0 && runtime]).flatMap((dir) => (dir ? [path.join(root, dir)] : []))
+  const known = (process.env.PATH ?? "").split(path.delimiter)
+  if (folders.length > 0) process.env.PATH = [...known, ...new Set(folders.filter((dir) => !known.includes(dir)))].join(path.delimiter)
   return { root, runtimes: programs.map((program) => path.join(root, runtime, program)), fill: (json) => fill(json, inJSON) }
 }
 

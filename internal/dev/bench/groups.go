@@ -20,6 +20,7 @@ func (b *bench) groups() []group {
 		{"plugin", 101, b.pluginRows, []*string{&b.plugin}},
 		{"marketplace", 15, b.marketplaceRows, []*string{&b.market}},
 		{"scale", 11, b.scaleRows, []*string{&b.plugin, &b.market}},
+		{"pack", 15, b.packRows, []*string{&b.plugin, &b.market}},
 		{"hooks", 301, b.hookRows, nil},
 		{"runtime", 151, b.runtimeRows, nil},
 	}

@@ -28,6 +28,9 @@ func (b *bench) runtimeRows() (rows []*row, err error) {
 		}
 		add("A hook in "+host+", through the runtime", b.ceconv, 0, target)
 		add("The same, after 1,000 calls", b.ceconv, 1000, 2)
+		packed, failure := b.packedRow(host, b.path("session", fmt.Sprint(len(rows))))
+		packed.name, packed.base, packed.target = "The hook in a package, through the small runtime", base, min(target, 0.9)
+		rows, err = append(rows, packed), errors.Join(err, failure)
 	}
 	return rows, err
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ceconv/ceconv/emit"
 	"github.com/ceconv/ceconv/internal/dev/e2e"
 	"github.com/ceconv/ceconv/internal/dev/testenv"
 )
@@ -72,8 +73,10 @@ func playHookify(r *Run) {
 	rule("file", "event: file\n"+condition("file_path", "contains", "secret"), "SHOWN-file")
 	r.Prompt("rules", "go", e2e.Shell("echo no >forbidden"), e2e.Write(r.Subfolder+"/secret.txt", "no\n"), e2e.Shell("echo ok >fine"))
 
-	rule("tests", "event: stop\n"+condition("transcript", "not_contains", "all-tests"), "TOLD-run-the-tests")
-	r.Prompt("untested", "go", e2e.Say("Finished."), e2e.Shell("echo all-tests"), e2e.Shell("echo more"), e2e.Say("Tested."), e2e.Say("Too many."))
+	// The last conversation's Stop hook may still be running, so the rule is for this one alone.
+	ours := strings.TrimPrefix(condition("transcript", "contains", "finish-it"), "conditions:")
+	rule("tests", "event: stop\n"+condition("transcript", "not_contains", "all-tests")+ours, "TOLD-run-the-tests")
+	r.Prompt("untested", "finish-it", e2e.Say("Finished."), e2e.Shell("echo all-tests"), e2e.Shell("echo more"), e2e.Say("Tested."), e2e.Say("Too many."))
 	r.must(os.RemoveAll(r.Cwd() + "/.claude"))
 }
 
@@ -85,7 +88,10 @@ func playRalphLoop(r *Run) {
 			if script == nil || strings.Contains(request.Text, "Ralph loop activated") {
 				return e2e.Step{}, false
 			}
-			return e2e.Shell(`"` + r.Path(script[1]) + `" ` + args), true
+			if !strings.HasPrefix(script[1], emit.PackageRoot) {
+				script[1] = r.Path(script[1])
+			}
+			return e2e.Shell(`"` + script[1] + `" ` + args), true
 		})
 	}
 	// More rounds than the cap on Stop hooks, which a tool call starts again.

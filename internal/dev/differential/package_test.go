@@ -105,15 +105,16 @@ func packedStarter() Scenario {
 			})
 			r.Command("tools", "count", "TOLD-argument", runScript, e2e.Write("bare", "x\n"), e2e.MCP("tooled", "db", "ask", loose.Object{}))
 
+			r.Approve = false
 			// The starter's text and hooks both run ceconv, which only the package has.
 			steps := r.Session().Command("lfg", "add a greeting", e2e.Skill("workflow-rules"),
-				e2e.Shell("ceconv state start "+plan+" --mode yolo --scope small-enhancement"), e2e.Write(".env", "A=1\n"), e2e.Shell("git push --force origin main"),
-				e2e.Delegate("planner", "Plan it."), e2e.Shell("ceconv state set paused waiting")).Steps
+				e2e.Shell("ceconv state start "+plan+" --mode yolo --scope small-enhancement"), e2e.Delegate("planner", "Plan it."),
+				e2e.Shell("ceconv state set paused waiting"), e2e.Write(".env", "A=1\n")).Steps
 			for name, fact := range map[string]bool{
 				"the skill loads":             strings.Contains(steps[0].Output, "keeps the books"),
 				"the model has ceconv":        strings.Contains(steps[1].Output, "Progress saved"),
-				"bash-guard holds":            strings.Contains(steps[3].Output, "bash-guard"),
-				"spawn-check knows the agent": strings.Contains(steps[4].Output, "spawn-check refused"),
+				"secret-guard holds":          strings.Contains(steps[4].Output, "secret-guard") && !r.Exists(".env"),
+				"spawn-check knows the agent": strings.Contains(steps[2].Output, "spawn-check refused"),
 			} {
 				r.Note(name, fact)
 			}
@@ -123,7 +124,7 @@ func packedStarter() Scenario {
 			"limits/agent/TOLD-role": "yes", "limits/agent/TOLD-notes": "yes", "the agent changed something": "false",
 			"tools/model/TOLD-argument": "yes", "tools/model/TOLD-counted": "yes", "tools/model/TOLD-bare": "yes", "tools/file/bare": "",
 			"tools/model/TOLD-default": "yes", "tools/model/TOLD-notes": "yes",
-			"the skill loads": "true", "the model has ceconv": "true", "bash-guard holds": "true", "spawn-check knows the agent": "true",
+			"the skill loads": "true", "the model has ceconv": "true", "secret-guard holds": "true", "spawn-check knows the agent": "true",
 		},
 	}
 }

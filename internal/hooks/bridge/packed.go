@@ -52,9 +52,9 @@ func copyWhole(from, to string) bool {
 	return true
 }
 
-// ProgramDir returns the folder in which a plugin's hooks find ceconv, or "". One package's
+// programDir returns the folder in which a plugin's hooks find ceconv, or "". One package's
 // small runtime may be serving every plugin of a session, so it need not be the runtime's own.
-func (p *Plugin) ProgramDir() string {
+func (p *Plugin) programDir() string {
 	self, err := os.Executable()
 	isSmall := err != nil || strings.HasPrefix(filepath.Base(self), "ceconv-hooks")
 	program := hookdata.RuntimeFile(runtime.GOOS+"-"+runtime.GOARCH, true)
@@ -75,4 +75,14 @@ func (p *Plugin) ProgramDir() string {
 		}
 	}
 	return ""
+}
+
+// modelsPath returns what a plugin adds to the PATH of the model's commands. A package's
+// users have no ceconv of their own.
+func (p *Plugin) modelsPath() string {
+	dirs := filepath.Join(p.files(), "bin")
+	if dir := p.programDir(); p.Packed != nil && dir != "" {
+		dirs += string(os.PathListSeparator) + dir
+	}
+	return dirs
 }

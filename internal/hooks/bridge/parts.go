@@ -17,7 +17,7 @@ func (r *Runner) part(j Job, in hook.Input) (result hook.Result, ok bool) {
 	case hookdata.BuiltinStyle:
 		result.Context, err = r.style(j.Plugin, in)
 	case hookdata.BuiltinPath:
-		err = r.State.note(r.State.Path(binNote, j.Plugin.Plugin), filepath.Join(j.Plugin.files(), "bin"))
+		err = r.State.note(r.State.Path(binNote, j.Plugin.Plugin), j.Plugin.modelsPath())
 	case hookdata.BuiltinShell: // the adapter changes the call, once no other handler can
 	case hookdata.BuiltinUse:
 		err = r.noteUses(j.Plugin, &in)

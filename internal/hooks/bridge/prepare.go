@@ -32,7 +32,7 @@ func (r *Runner) prepare(j Job, in *hook.Input) *task {
 	case j.URL != "":
 		t.URL, t.Headers = fill(j.URL), headers(j.Handler, vars)
 	case j.Shell == hookdata.NoShell:
-		t.Argv = []string{program(fill(j.Command))}
+		t.Argv = []string{program(j.Plugin.programDir(), fill(j.Command))}
 		for _, arg := range j.Args {
 			t.Argv = append(t.Argv, fill(arg))
 		}
@@ -50,18 +50,10 @@ func (r *Runner) prepare(j Job, in *hook.Input) *task {
 	return t
 }
 
-func runtimeDir() string {
-	self, err := os.Executable()
-	if err != nil {
-		return ""
-	}
-	return filepath.Dir(self)
-}
-
-// program looks for a bare name beside the runtime, which is first on a hook's
+// program looks for a bare name in the folder of ceconv, which is first on a hook's
 // PATH but not on ours.
-func program(name string) string {
-	if dir := runtimeDir(); dir != "" && filepath.Base(name) == name {
+func program(dir, name string) string {
+	if dir != "" && filepath.Base(name) == name {
 		if path, err := exec.LookPath(filepath.Join(dir, name)); err == nil {
 			return path
 		}

@@ -172,7 +172,7 @@ func (r *Runner) addSetupEnv(j Job, vars map[string]string) {
 		if _, ours := vars[name]; !ours {
 			vars[name] = value
 		} else if name == "PATH" {
-			vars[name] = runtimeDir() + string(os.PathListSeparator) + value
+			vars[name] = strings.TrimPrefix(j.Plugin.programDir()+string(os.PathListSeparator)+value, string(os.PathListSeparator))
 		}
 	}
 }

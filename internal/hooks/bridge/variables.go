@@ -26,7 +26,7 @@ func (r *Runner) variables(p *Plugin, in *hook.Input) map[string]string {
 		vars[hook.EnvPluginData] = filepath.Join(home, layout.Data(p.Plugin))
 		_ = os.MkdirAll(vars[hook.EnvPluginData], 0o700) // a script that needs it will say so
 	}
-	if dir := runtimeDir(); dir != "" {
+	if dir := p.programDir(); dir != "" {
 		vars["PATH"] = strings.TrimSuffix(dir+string(os.PathListSeparator)+os.Getenv("PATH"), string(os.PathListSeparator))
 	}
 	return vars

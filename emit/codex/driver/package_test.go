@@ -99,3 +99,18 @@ func TestAReleaseKeepsTheReview(t *testing.T) {
 	upgrade()
 	e2e.Lacks(t, session("modified", false).Text(), on)
 }
+
+func TestAPackageInAFolderTakesSettings(t *testing.T) {
+	p := e2e.NewProject(t, "codex")
+	shop := testenv.WriteFiles(t, testenv.TempDir(t), e2e.Shop())
+	p.Publish(shop)
+	if out, status := p.Exec("sh", "-ec", `codex plugin marketplace add "$0"; codex plugin add kit@shop; codex plugin add kit-hooks@shop`, shop); status != 0 {
+		t.Fatal(out)
+	}
+	p.Env = append(p.Env, "CECONV_OPTION_KIT__TONE=loud", "CECONV_OPTION_KIT__API_KEY=hush")
+	result := p.Run("$kit:greet", e2e.Decide(func(r e2e.Request) (e2e.Step, bool) {
+		return e2e.Shell("echo the shell has " + loose.Captures(`Greet in a (\S+) way`, r.Text)[0]), true
+	}))
+	e2e.Contains(t, result.Text(), "the hook has loud and 4 letters", "echo it in your shell", "the shell has loud")
+	e2e.Lacks(t, result.Text(), "other:wave")
+}
