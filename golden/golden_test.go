@@ -111,6 +111,8 @@ func addTree(tree map[string]string, root string, b *emit.Bundle) {
 			fmt.Fprintf(&out, "copy %s from %s\n", f.Path, f.Source)
 		case strings.HasPrefix(f.Content, "// Written by ceconv"): // the same for every plugin
 			fmt.Fprintf(&out, "shim %s\n", f.Path)
+		case strings.HasPrefix(path.Base(f.Path), ".git"): // in this tree, git would obey it
+			fmt.Fprintf(&out, "file %s = %q\n", f.Path, f.Content)
 		default:
 			tree[root+"/"+f.Path] = f.Content
 		}
