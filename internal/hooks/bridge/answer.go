@@ -57,6 +57,7 @@ func (r *Runner) shorten(text string) string {
 
 // failed returns the result of a handler that gave no answer.
 func (j Job) failed(err error) hook.Result {
+	j.entry.fail(err)
 	text := fmt.Sprintf("A %s hook of the plugin %s failed: %v", j.Event, j.Plugin.Plugin, err)
 	if j.OnFailure == "block" && hook.Blockable(j.Event) {
 		return hook.Result{Decision: hook.Deny, Reason: text + "\nThe plugin blocks this step when that hook fails.", Message: text}
@@ -67,6 +68,7 @@ func (j Job) failed(err error) hook.Result {
 // Unable returns the result of a handler that could not run through no fault of
 // its own. A guard then refuses the call.
 func (j Job) Unable(err error) hook.Result {
+	j.entry.fail(err)
 	text := fmt.Sprintf("A %s hook of the plugin %s could not run: %v.", j.Event, j.Plugin.Plugin, err)
 	if !j.Guards() && j.OnFailure != "block" || os.Getenv(hookdata.EnvUnguarded) != "" {
 		return hook.Result{Message: text}

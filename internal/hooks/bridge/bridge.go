@@ -72,6 +72,8 @@ func ErrUsage() error {
 type Job struct {
 	hookdata.Handler
 	Plugin *Plugin
+
+	entry *entry
 }
 
 // A Runner runs handlers for one event of one host.
@@ -120,9 +122,9 @@ func (r *Runner) fire(ctx context.Context, jobs []Job, in *hook.Input) []hook.Re
 	var group sync.WaitGroup
 	for i, j := range jobs {
 		if len(jobs) == 1 {
-			results[i] = r.serve(ctx, j, *in)
+			results[i] = r.logged(ctx, j, *in)
 		} else {
-			group.Go(func() { results[i] = r.serve(ctx, j, *in) })
+			group.Go(func() { results[i] = r.logged(ctx, j, *in) })
 		}
 	}
 	group.Wait()
@@ -151,10 +153,11 @@ func (r *Runner) serve(ctx context.Context, j Job, in hook.Input) (result hook.R
 	}
 	r.locateTranscripts(&in)
 	if j.Prompt != "" {
+		j.entry.ran = !r.exchange.asking
 		return r.judge(ctx, j, &in)
 	}
 	t := r.prepare(j, &in)
-	t.Entry = r.entry(j.Plugin, j.String(), &in)
+	t.Entry, j.entry.added = *j.entry, t.Env
 	if t.notice != "" {
 		defer func() { result.Message = strings.TrimSpace(r.once(t.notice) + "\n" + result.Message) }()
 	}
@@ -165,11 +168,12 @@ func (r *Runner) serve(ctx context.Context, j Job, in hook.Input) (result hook.R
 		r.spend(j)
 		return hook.Result{}
 	}
+	j.entry.ran = true
 	out, err := t.run(ctx)
 	if err == nil {
 		result, err = r.answer(j, out)
 	}
-	if t.Entry.end(result, err, t.Env); err == nil {
+	if err == nil {
 		if out.Exit == 0 {
 			r.spend(j)
 		}

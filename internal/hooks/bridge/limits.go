@@ -14,7 +14,7 @@ import (
 
 // Enforce refuses a call by one of the plugin's agents that its tools do not
 // cover. The input's AgentType is the host's.
-func (r *Runner) Enforce(p *Plugin, in hook.Input) hook.Result {
+func (r *Runner) Enforce(p *Plugin, in hook.Input) (result hook.Result) {
 	i := slices.IndexFunc(p.Limits, func(l hookdata.Limit) bool { return l.Agent == in.AgentType })
 	if i < 0 || in.AgentType == "" {
 		return hook.Result{}
@@ -24,6 +24,8 @@ func (r *Runner) Enforce(p *Plugin, in hook.Input) hook.Result {
 			return hook.Result{}
 		}
 	}
+	logged := r.entry(p, hookdata.LimitsPurpose, &in)
+	defer func() { logged.end(result) }()
 	limit := p.Limits[i]
 	tools := perm.NewTools(limit.Tools, limit.Disallowed)
 	parts := r.translate(in).parts

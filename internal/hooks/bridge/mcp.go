@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/ceconv/ceconv/internal/base/jsontext"
+	"github.com/ceconv/ceconv/internal/base/procgroup"
 	"github.com/ceconv/ceconv/internal/claude/hook"
 	"github.com/ceconv/ceconv/internal/hookdata"
 	"github.com/ceconv/ceconv/internal/hooks/launch"
@@ -130,10 +131,10 @@ func (t *task) serveTool(ctx context.Context, requests *os.File, answers io.Writ
 	cmd := exec.CommandContext(ctx, t.Argv[0], t.Argv[1:]...)
 	cmd.Dir, cmd.Env, cmd.Stdin, cmd.Stdout = t.Dir, append(os.Environ(), t.Env...), requests, answers
 	// The end of its input tells it to stop, and it has a moment to save its work.
-	cmd.SysProcAttr, cmd.WaitDelay, cmd.Cancel = ownGroup(), lingering, func() error { return nil }
+	cmd.SysProcAttr, cmd.WaitDelay, cmd.Cancel = procgroup.Own(), lingering, func() error { return nil }
 	err := cmd.Run()
 	if cmd.Process != nil {
-		_ = killGroup(cmd.Process) // it may have left nothing
+		_ = procgroup.Kill(cmd.Process) // it may have left nothing
 	}
 	return err
 }

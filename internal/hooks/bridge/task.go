@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/ceconv/ceconv/internal/base/jsontext"
+	"github.com/ceconv/ceconv/internal/base/procgroup"
 	"github.com/ceconv/ceconv/internal/claude/hook"
 	"github.com/ceconv/ceconv/internal/hookdata"
 )
@@ -39,7 +40,7 @@ type task struct {
 
 	Call json.RawMessage `json:",omitempty"` // of a tool, if the program or the address is an MCP server
 
-	Entry entry
+	Entry entry // for the process that runs it detached
 
 	notice string // for the user, of a secret that is missing
 }
@@ -66,8 +67,8 @@ func (t *task) execute(ctx context.Context) (hook.Output, error) {
 	cmd := exec.CommandContext(ctx, t.Argv[0], t.Argv[1:]...)
 	cmd.Dir, cmd.Env = t.Dir, append(os.Environ(), t.Env...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = bytes.NewReader([]byte(t.Input)), &stdout, &stderr
-	cmd.SysProcAttr, cmd.WaitDelay = ownGroup(), lingering
-	cmd.Cancel = func() error { return killGroup(cmd.Process) }
+	cmd.SysProcAttr, cmd.WaitDelay = procgroup.Own(), lingering
+	cmd.Cancel = func() error { return procgroup.Kill(cmd.Process) }
 	err := cmd.Run()
 	if cmd.ProcessState == nil || !cmd.ProcessState.Exited() || err != nil && ctx.Err() != nil {
 		return hook.Output{}, err
@@ -91,7 +92,7 @@ func (t *task) detach() error {
 		return err
 	}
 	cmd := exec.Command(self, "hook", "run", "async", strconv.Itoa(hookdata.Version))
-	cmd.SysProcAttr = ownGroup()
+	cmd.SysProcAttr = procgroup.Own()
 	pipe, err := cmd.StdinPipe()
 	if err != nil {
 		return err
@@ -109,10 +110,10 @@ func serveAsync(ctx context.Context, input []byte) error {
 		return cmp.Or(err, ErrUsage())
 	}
 	out, err := t.run(ctx)
-	failure := err
+	t.Entry.ran, t.Entry.added, t.Entry.failure = true, t.Env, err
 	if err == nil && out.Exit != 2 { // from an async handler, 2 is a message
-		_, failure = out.Result(t.Entry.Run.Event)
+		_, t.Entry.failure = out.Result(t.Entry.Run.Event)
 	}
-	t.Entry.end(hook.Result{}, failure, t.Env)
+	t.Entry.end(hook.Result{})
 	return err
 }

@@ -59,7 +59,7 @@ func Label(command string) string { return fmt.Sprintf("%.160s", secret.MaskValu
 
 // Start returns a run that starts now.
 func Start(host, command string, in *hook.Input) Run {
-	return Run{Version: Version, Time: time.Now(), Host: host, Session: in.SessionID, Event: in.Event, Tool: in.ToolName, Hook: Label(command)}
+	return Run{Version: Version, Time: time.Now(), Host: host, Session: in.SessionID, Event: in.Event, Tool: in.ToolName, Hook: command}
 }
 
 // End adds the run to the log in the folder dir. vars is the hook's environment,
@@ -70,7 +70,7 @@ func (r Run) End(dir string, result hook.Result, failure error, vars func() []st
 		return
 	}
 	r.Milliseconds, r.Answer = time.Since(r.Time).Milliseconds(), answer(result)
-	r.Time = r.Time.UTC()
+	r.Time, r.Hook = r.Time.UTC(), Label(r.Hook)
 	if failure != nil {
 		r.Answer, r.Failure = Failed, excerpt(failure.Error(), vars())
 	}

@@ -4,8 +4,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strconv"
-	"syscall"
 )
 
 // shellProgram returns the program to start for "sh" or "bash". Like Claude Code,
@@ -20,12 +18,4 @@ func shellProgram(name string) string {
 		}
 	}
 	return name
-}
-
-func ownGroup() *syscall.SysProcAttr {
-	return &syscall.SysProcAttr{CreationFlags: syscall.CREATE_NEW_PROCESS_GROUP, HideWindow: true}
-}
-
-func killGroup(p *os.Process) error {
-	return exec.Command("taskkill", "/T", "/F", "/PID", strconv.Itoa(p.Pid)).Run()
 }
