@@ -130,7 +130,7 @@ func (a *account) await(messages *json.Decoder, id string, into any) error {
 		case m.ID != id:
 		case m.Error == nil:
 			return json.Unmarshal(m.Result, into)
-		case strings.Contains(m.Error.Message, configFile):
+		case strings.Contains(m.Error.Message, configFile) || strings.Contains(m.Error.Message, "invalid configuration"):
 			return refusal(m.Error.Message)
 		default:
 			return fmt.Errorf("%s failed: %s", id, m.Error.Message)

@@ -53,6 +53,7 @@ func TestCorpusRepositoriesLoadWhole(t *testing.T) {
 				items := installedItems(t, p)
 				wantEveryComponent(t, plugins, items)
 				wantLoadedOnce(t, cleanInventory(t, p.Start()), items)
+				wantHealthy(t, p)
 			})
 		})
 	}
