@@ -108,7 +108,7 @@ func (c *Converter) newChange(place Place, plan *install.Plan, converted []Conve
 			strings.Join(plugins, ", "), place.Host.Title, how)
 	}
 	change.addPlugins(converted)
-	if len(change.Next) > 0 && place.Project == "" && !c.isUserRoot(place.Host, place.Root) {
+	if len(converted) > 0 && change.Drift && place.Project == "" && !c.isUserRoot(place.Host, place.Root) {
 		change.Next = slices.Insert(change.Next, 0,
 			"Start "+place.Host.Title+" with "+place.Host.Layout.Variable+"="+place.Root+", because it does not look there by itself.")
 	}

@@ -151,7 +151,7 @@ func literalSecret(at model.Pos, owner, title, key string) model.Diagnostic {
 		Rule: "literal-secret", Severity: model.Note, Pos: at, Subject: owner,
 		What: title + " has what looks like a secret",
 		Why:  "What looks like a secret is left out of the converted files, and supplied at run time from a file that only you can read.",
-		Fix:  "Nothing. After you change it in the source, convert again.",
+		Fix:  "If you change it in the source, convert again.",
 	}
 	if key != "" {
 		d.Subject, d.What = owner+" ("+key+")", d.What+" in "+key

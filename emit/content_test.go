@@ -36,7 +36,7 @@ func TestFilesThatSomeDiskRefusesAreRenamed(t *testing.T) {
 	b := codex.Target{}.Emit(load(t, "kit", "skills/a/SKILL.md", "See [one](aux.md) and [two](notes.md).",
 		"skills/a/aux.md", "", "skills/a/NOTES.md", "", "skills/a/notes.md", ""), emit.Options{})
 	wantIn(t, b, "skills/a/SKILL.md", "See [one](_aux.md) and [two](notes-2.md).")
-	if got := rules(b); !slices.Equal(got, []string{"file-renamed", "file-renamed"}) {
+	if got := rules(b); !slices.Equal(got, []string{"skill-descriptions", "file-renamed", "file-renamed"}) {
 		t.Errorf("diagnostics %q", got)
 	}
 }

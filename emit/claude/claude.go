@@ -49,7 +49,7 @@ func (Target) Emit(p *model.Plugin, o emit.Options) *emit.Bundle {
 	// Anchored, because plugins ship examples with such names.
 	b.Entries = []emit.Entry{{File: ".gitignore", Value: json.RawMessage(`"/*.local.*"`), Append: true}}
 	b.Next = []string{
-		"Start Claude Code in the project's top folder and trust it when asked: otherwise the plugin does not load.",
+		"Start Claude Code in the project's top folder, and trust the project when it asks.",
 		"Commit .claude/ to share the plugin. Local settings are ignored by git.",
 	}
 	return b

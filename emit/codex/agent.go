@@ -20,8 +20,8 @@ type agentFile struct {
 }
 
 var examplesMoved = convert.Loss{Rule: "description-examples", Severity: model.Note,
-	Why: "Codex sends every agent's description with each request, so the examples now end the agent's instructions.",
-	Fix: "Nothing."}
+	Why: "Codex sends every agent's description with each request, so long ones are costly.",
+	Fix: "You don't need to do anything."}
 
 func (j *job) agent(a *model.Agent) {
 	item, ok := j.Item(a.Ref(), model.KindAgent)
@@ -32,7 +32,7 @@ func (j *job) agent(a *model.Agent) {
 	var examples string
 	if file.Description, examples = splitExamples(j.Description(&a.Component)); examples != "" {
 		file.Instructions = strings.TrimRight(file.Instructions, "\n") + "\n\n# When you are called\n\n" + examples + "\n"
-		j.Report(examplesMoved, convert.At(&a.Component, "description"), a.Short, "agent %q: the examples are moved out of its description", a.Short)
+		j.Report(examplesMoved, convert.At(&a.Component, "description"), a.Short, "the examples of agent %q are moved from its description to its instructions", a.Short)
 	}
 	// An effort that the model lacks fails the spawn. All of Codex's have these.
 	if slices.Contains([]string{"low", "medium", "high", "xhigh"}, a.Effort) {

@@ -28,7 +28,7 @@ func (Target) Emit(p *model.Plugin, o emit.Options) *emit.Bundle { return emitAs
 func emitAs(d *emit.Dialect, p *model.Plugin, o emit.Options) *emit.Bundle {
 	j := &job{Job: convert.Start(d, p, o)}
 	if o.UserRoot == "" {
-		j.Bundle.Next = append(j.Bundle.Next, "Start Codex in the project and trust it when asked: until then only skills load, and no agent, hook or server.")
+		j.Bundle.Next = append(j.Bundle.Next, "Start Codex here, and trust the project when it asks. Until then only its skills load.")
 	}
 	for _, part := range convert.EachComponent(j.Job, func(part *convert.Job) *job { return &job{Job: part} }, (*job).agent, (*job).skill) {
 		j.inline = append(j.inline, part.inline...)
@@ -39,11 +39,14 @@ func emitAs(d *emit.Dialect, p *model.Plugin, o emit.Options) *emit.Bundle {
 	j.setup()
 	j.hooks()
 	if len(j.Prompts()) > 0 {
-		j.Bundle.Next = append(j.Bundle.Next, "In Codex, start a command or skill with $name. Its model sees only their names, "+
-			"unless you set omit_skill_descriptions = false under [features] in config.toml.")
+		j.Report(namesOnly, j.Plugin.At, "", "the model in Codex sees only the names of commands and skills, so start them yourself with $NAME")
 	}
 	return j.Finish()
 }
+
+var namesOnly = convert.Loss{Rule: "skill-descriptions", Severity: model.Note,
+	Why: "Codex leaves their descriptions out by default.",
+	Fix: "To send them, set omit_skill_descriptions = false under [features] in config.toml."}
 
 type job struct {
 	*convert.Job

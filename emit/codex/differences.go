@@ -22,7 +22,7 @@ var (
 		Claude: `A hook's "ask" prompts you, its "allow" skips a prompt, and "continue": false ends the turn.`,
 		Why: `A hook cannot make Codex prompt, skip a prompt or end a turn. "ask" refuses the call and hands it to you, ` +
 			`"allow" leaves your approval settings in force, and "continue": false only tells the model to stop.`,
-		Fix: "Nothing, if the hook only blocks, rewrites or adds context. Otherwise do a refused step yourself."}
+		Fix: "If a step is refused that you would have approved, do it yourself."}
 	hookPermitter = emit.Difference{Rule: "hook-permitter", Severity: model.Warning, Part: "Hooks",
 		Claude: "The permitter approves other spellings of the commands that you allow.",
 		Why:    "Codex asks only because of one of its rules or its sandbox, and an approval would override those.",
@@ -30,7 +30,7 @@ var (
 	hookFailures = emit.Difference{Rule: "hook-failures", Severity: model.Warning, Part: "Hooks",
 		Claude: "PostToolUseFailure runs for every tool that fails.",
 		Why:    "Codex tells hooks of a failed shell command, but not of a patch or another tool that fails.",
-		Fix:    "Nothing, if the hook is only about commands."}
+		Fix:    "If the hook must see other tools fail, keep using the plugin in Claude Code."}
 	hookSpawn = emit.Difference{Rule: "hook-agent-result", Severity: model.Warning, Part: "Hooks",
 		Claude: "PostToolUse on Agent runs when the agent is done, and gets its result.",
 		Why:    "In Codex the call returns as the agent starts, so the hook runs early and gets no result.",
@@ -65,7 +65,7 @@ var (
 	hookQuiet = emit.Difference{Rule: "hook-reason", Severity: model.Note, Part: "Hooks",
 		Claude: "Print mode shows why a hook blocked a prompt.",
 		Why:    "codex exec prints that a prompt was blocked, but not why. Its other interfaces get the reason.",
-		Fix:    "Nothing."}
+		Fix:    "You don't need to do anything."}
 	hookSessionID = emit.Difference{Rule: "hook-session-id", Part: "Hooks",
 		Claude: "The model's commands have CLAUDE_CODE_SESSION_ID, so a script can leave a note for the hooks of its own session.",
 		Why:    "In Codex commands have it only if a plugin sets variables or has a bin/. They always have the same value in CODEX_THREAD_ID.",
@@ -86,11 +86,11 @@ var (
 	packageInline = emit.Difference{Rule: "package-inline", Severity: model.Note, Part: "Commands",
 		Claude: "Inline commands are expanded however the plugin was installed.",
 		Why:    "In Codex that takes a hook, and the package of a plugin with no hooks or limits carries no program to run one. The model is told to run them.",
-		Fix:    "Nothing."}
+		Fix:    "You don't need to do anything."}
 	textArguments = emit.Difference{Rule: "text-placeholders", Part: "Commands",
 		Claude: "Arguments replace their placeholders, and a file named with @ is attached.",
 		Why:    "Codex changes nothing in a skill's text, so a line at its top tells the model what each placeholder stands for, and to read such files.",
-		Fix:    "Nothing."}
+		Fix:    "You don't need to do anything."}
 	limitWeb = emit.Difference{Rule: "agent-web-search", Severity: model.Warning, Part: "Agents",
 		Claude: "An agent without WebSearch cannot search the web.",
 		Why:    "The model's provider runs web searches, so no hook can refuse one. The agent's other limits hold.",

@@ -72,18 +72,16 @@ func (j *job) hooks() {
 		j.addHook(hook.PreToolUse, "", limit)
 		j.Bundle.Effects = append(j.Bundle.Effects, emit.Effect{Kind: "hook", Name: hook.PreToolUse, Detail: hookdata.LimitsPurpose})
 	}
-	until := "the model runs the inline commands itself"
 	if len(carried)+len(limits) > 0 {
 		// Every plugin asks for this same entry, so the file has it once.
 		j.addHook(hook.SessionStart, "", j.entry("ceconv: check that hooks can run", line{words: []string{hookdata.CheckWord}}))
-		until = "no guard or limit on an agent holds"
 	}
 	data := j.HookData(carried)
 	data.Limits, data.Inline = limits, j.inline
 	j.WriteHookData(data)
 	j.Write(j.glue()+".sh", glue)
 	j.Write(j.glue()+".ps1", windowsGlue)
-	j.Bundle.Next = append(j.Bundle.Next, "Review the hooks with /hooks in Codex: until then it skips them without a word, and "+until+".")
+	j.Bundle.Next = append(j.Bundle.Next, "In Codex, type /hooks and trust each hook. Until then none runs, so no guard or limit holds.")
 }
 
 // carrier returns the event of Codex's that carries one of Claude Code's.

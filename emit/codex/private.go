@@ -47,7 +47,7 @@ func (j *job) withSecrets(s convert.Server) (entry serverEntry, ok bool) {
 		words = slices.Concat([]string{"start", *entry.Command}, entry.Args)
 	} else {
 		if s.Type == "sse" {
-			j.Report(sseLost, s.At, s.Name, "server %q uses SSE", s.Name)
+			j.Report(sseLost, s.At, s.Name, "server %q may not connect, because it uses the older SSE protocol", s.Name)
 		}
 		entry.EnvVars, words = all, []string{"relay", j.Template(s.URL, s.At)}
 		for _, name := range slices.Sorted(maps.Keys(s.Headers)) {

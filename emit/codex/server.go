@@ -36,14 +36,14 @@ var (
 		Why: "Codex speaks only streamable HTTP, so the server connects only if it offers that at the same address.",
 		Fix: "Use the server's streamable HTTP address, which often ends in /mcp."}
 	defaultOnly = convert.Loss{Rule: "server-variable", Severity: model.Warning,
-		Why: "Codex expands no variable there, so its default is always used.",
+		Why: "Codex does not fill in variables there, so the plugin's default is always used.",
 		Fix: "For another value, add the server to your own config.toml."}
 	urlLost = convert.Loss{Rule: "server-variable", Severity: model.Warning,
-		Why: "Codex expands no variable in an address, so the server arrives switched off.",
+		Why: "Codex does not fill in variables in an address.",
 		Fix: "Add the server to your own config.toml, with its real address."}
 	headerLost = convert.Loss{Rule: "server-variable", Severity: model.Warning,
-		Why: "Codex takes only a whole header, or a bearer token, from a variable, so this header is not sent.",
-		Fix: "In the plugin, make the header's whole value one variable."}
+		Why: "Codex takes only a whole header, or a bearer token, from a variable.",
+		Fix: "Add the server to your own config.toml, with the header written out."}
 )
 
 func (j *job) server(s convert.Server) {
@@ -65,12 +65,12 @@ func (j *job) server(s convert.Server) {
 func (j *job) remote(s convert.Server) serverEntry {
 	entry := serverEntry{Headers: map[string]string{}, EnvHeaders: map[string]string{}}
 	if s.Type == "sse" {
-		j.Report(sseLost, s.At, s.Name, "server %q uses SSE", s.Name)
+		j.Report(sseLost, s.At, s.Name, "server %q may not connect, because it uses the older SSE protocol", s.Name)
 	}
 	url, missing := j.withDefaults(s, j.Parts(s.URL, s.At), "its address")
 	if entry.URL = &url; missing != "" {
 		entry.Enabled = new(false)
-		j.Report(urlLost, s.At, s.Name+" ("+missing+")", "server %q has the variable %s in its address", s.Name, missing)
+		j.Report(urlLost, s.At, s.Name+" ("+missing+")", "server %q is switched off, because its address needs the variable %s", s.Name, missing)
 	}
 	for _, key := range slices.Sorted(maps.Keys(s.Headers)) {
 		parts := j.Parts(s.Headers[key], s.At)
@@ -86,7 +86,7 @@ func (j *job) remote(s convert.Server) serverEntry {
 			if value, missing := j.withDefaults(s, parts, "the header "+key); missing == "" {
 				entry.Headers[key] = value
 			} else {
-				j.Report(headerLost, s.At, s.Name+" ("+missing+")", "server %q has the variable %s inside the header %s", s.Name, missing, key)
+				j.Report(headerLost, s.At, s.Name+" ("+missing+")", "server %q cannot fill in the variable %s, so it does not send the header %s", s.Name, missing, key)
 			}
 		}
 	}
@@ -109,7 +109,7 @@ func (j *job) withDefaults(s convert.Server, parts []convert.Part, where string)
 			value, missing = value+"${"+part.Name+"}", part.Name
 		default:
 			value += *part.Default
-			j.Report(defaultOnly, s.At, s.Name+" ("+part.Name+")", "server %q has the variable %s in %s", s.Name, part.Name, where)
+			j.Report(defaultOnly, s.At, s.Name+" ("+part.Name+")", "server %q ignores the variable %s in %s", s.Name, part.Name, where)
 		}
 	}
 	return value, missing

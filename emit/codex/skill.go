@@ -24,7 +24,7 @@ var (
 		Fix: "Switch models before you start it, or move the work into an agent."}
 	modelOnlyLost = convert.Loss{Rule: "user-invocable", Severity: model.Note,
 		Why: "Codex lets you start any skill, even one meant for the model alone.",
-		Fix: "Nothing."}
+		Fix: "You don't need to do anything."}
 	policyReplaced = convert.Loss{Rule: "skill-policy", Severity: model.Warning,
 		Why: "The skill needs a setting in this file, for Codex's menu or to be user-only, and the plugin's own copy is not a YAML mapping.",
 		Fix: "Correct the file in the plugin."}
@@ -38,10 +38,10 @@ func (j *job) skill(p *model.Prompt) {
 	}
 	j.ReportPrompt(p)
 	if p.Model != "" && p.Model != "inherit" {
-		j.Report(skillModelLost, convert.At(&p.Component, "model"), p.Name+" ("+p.Model+")", "%s %q asks for the model %q, which is not pinned", p.Kind, p.Name, p.Model)
+		j.Report(skillModelLost, convert.At(&p.Component, "model"), p.Name+" ("+p.Model+")", "%s %q will use the session's model, not %s", p.Kind, p.Name, p.Model)
 	}
 	if p.ModelOnly {
-		j.Report(modelOnlyLost, convert.At(&p.Component, "user-invocable"), p.Name, "%s %q is not hidden from the user", p.Kind, p.Name)
+		j.Report(modelOnlyLost, convert.At(&p.Component, "user-invocable"), p.Name, "%s %q is meant for the model alone, but you can start it too", p.Kind, p.Name)
 	}
 
 	v := convert.View{Text: &p.Body, Prompt: p, Header: j.SkillHeader(p, item.Name), Inline: j.inlines(p, item.Name)}
@@ -97,7 +97,7 @@ func (j *job) settingsFile(settings []setting, own *model.File) string {
 	var tables map[string]any
 	content, err := fs.ReadFile(j.Plugin.FS, own.Source)
 	if err != nil || yaml.Unmarshal(content, &tables) != nil || tables == nil {
-		j.Report(policyReplaced, model.Pos{File: own.Source}, own.Path, "%s is replaced", own.Path)
+		j.Report(policyReplaced, model.Pos{File: own.Source}, own.Path, "the plugin's own %s is replaced", own.Path)
 		return j.settingsFile(settings, nil)
 	}
 	for _, s := range settings {

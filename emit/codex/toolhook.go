@@ -22,7 +22,7 @@ var (
 		Claude: "A prompt or agent hook asks the model from within the session.",
 		Why: "Codex skips such hooks, so ceconv runs codex exec, read-only, each time. That needs codex on PATH, " +
 			"and goes by your config.toml rather than the session's flags. A refusal cannot end the turn.",
-		Fix: "Nothing."}
+		Fix: "You don't need to do anything."}
 	hookBatch = emit.Difference{Rule: "hook-batch", Severity: model.Warning, Part: "Hooks",
 		Claude: "A PostToolBatch hook can add context or end the turn.",
 		Why:    "Codex runs the hook before the model's next step, but takes no answer from it.",
@@ -52,7 +52,7 @@ func isExact(h convert.Hook) bool {
 // nativeCall adds an mcp_tool hook that Codex runs without the runtime.
 func (j *job) nativeCall(h convert.Hook, matcher string) {
 	if !isExact(h) {
-		j.Differs(hookNative, h.Source.At, h.Event, "%s hooks: an MCP tool gets Codex's own values", h.Event)
+		j.Differs(hookNative, h.Source.At, h.Event, "a %s hook that calls an MCP tool passes it Codex's own values, not Claude Code's", h.Event)
 	}
 	if h.Event != hook.PostToolUse {
 		matcher = h.Matcher

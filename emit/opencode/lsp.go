@@ -18,7 +18,7 @@ var (
 	languageField = emit.Difference{Rule: "language-server-field", Severity: model.Note, Part: "Language servers",
 		Claude: "A language server can have its own timeouts, restarts and workspace folder, and names the language of each file.",
 		Why:    "OpenCode settles these itself.",
-		Fix:    "Nothing."}
+		Fix:    "You don't need to do anything."}
 )
 
 // A languageServer is an entry under "lsp". The shim adds it, because any entry in
@@ -57,7 +57,7 @@ func (j *job) languageServers() {
 		j.Differs(languageTool, s.At, s.Name, "language server %q only reports faults", s.Name)
 		for _, f := range s.Fields {
 			if !slices.Contains([]string{"command", "args", "env", "extensionToLanguage", "initializationOptions", "settings", "transport"}, f.Key) {
-				j.Differs(languageField, f.At, s.Name+" ("+f.Key+")", "language server %q: %s is not carried", s.Name, f.Key)
+				j.Differs(languageField, f.At, s.Name+" ("+f.Key+")", "language server %q will not use its setting %s", s.Name, f.Key)
 			}
 		}
 	}

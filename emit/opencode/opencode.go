@@ -60,7 +60,7 @@ func (t Target) Emit(p *model.Plugin, o emit.Options) *emit.Bundle {
 	j.allow()
 	j.hooks()
 	j.shim()
-	j.Bundle.Next = append(j.Bundle.Next, "Restart OpenCode: it reads its config only when it starts.")
+	j.Bundle.Next = append(j.Bundle.Next, "Restart OpenCode, which loads plugins only when it starts.")
 	return j.Finish()
 }
 

@@ -17,8 +17,8 @@ var (
 		Why: "OpenCode cannot draw the line in the same place, so the agent may do less than in Claude Code.",
 		Fix: "Name the whole tool in the agent's tools, or leave it out."}
 	noNesting = convert.Loss{Rule: "agent-delegation", Severity: model.Warning,
-		Why: "A subagent in OpenCode cannot start others unless your own config lets it.",
-		Fix: "Set subagent_depth above 1 in opencode.json, and allow task for this agent there."}
+		Why: "OpenCode does not let a subagent do that by default.",
+		Fix: "To let it, set subagent_depth above 1 in opencode.json, and allow task for this agent there."}
 )
 
 // anyServer denies the tools of all MCP servers. Each has an underscore, and asks
@@ -100,7 +100,7 @@ func (j *job) grants(a *model.Agent, tools perm.Tools, l *limit) []rule {
 		case !exact:
 			j.Report(limitNarrowed, at, label+" ("+r.String()+")", "agent %q does not get %s", label, r)
 		case len(rules) > 0 && rules[0].Permission == "task" && !j.target.Primary:
-			j.Report(noNesting, at, label, "agent %q lists %s", label, r)
+			j.Report(noNesting, at, label, "agent %q cannot start other agents with %s", label, r)
 		}
 		if r.Pattern == "" && (r.Tool == "Read" || r.Tool == "Glob") {
 			rules = append(rules, rule{"list", "*"})

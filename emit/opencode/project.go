@@ -28,7 +28,7 @@ func (j *job) projectPermissions() {
 			for _, r := range perm.ParseAll(p.AllowedTools) {
 				switch translated, exact := j.translate(r); {
 				case slices.ContainsFunc(translated, rule.isAboutAPath): // here it would start at the repository's top, not the project
-					j.Differs(setupAllow, p.At, r.String(), "the allow rule %s is not carried", r)
+					j.Differs(setupAllow, p.At, r.String(), "the allow rule %s is left out, so you may be asked", r)
 				case exact:
 					rules = append(rules, translated...)
 				}

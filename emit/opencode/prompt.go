@@ -20,7 +20,7 @@ const (
 
 var modelOnlyLost = convert.Loss{Rule: "user-invocable", Severity: model.Note,
 	Why: "A skill for the model alone is not in OpenCode's menu, but still runs if you type its full name.",
-	Fix: "Nothing."}
+	Fix: "You don't need to do anything."}
 
 func (j *job) prompt(p *model.Prompt) {
 	home, ok := j.Home(p)
@@ -38,7 +38,7 @@ func (j *job) prompt(p *model.Prompt) {
 		j.command(p, command, home)
 	} else {
 		j.model(&p.Component)
-		j.Report(modelOnlyLost, convert.At(&p.Component, "user-invocable"), p.Name, "%s %q is not hidden from the user", p.Kind, p.Name)
+		j.Report(modelOnlyLost, convert.At(&p.Component, "user-invocable"), p.Name, "%s %q is meant for the model alone, but you can start it too", p.Kind, p.Name)
 	}
 	if skill, ok := j.Item(p.Ref(), model.KindSkill); ok {
 		v := j.view(&j.values.Skills, skill.Name)

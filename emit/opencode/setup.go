@@ -12,7 +12,7 @@ import (
 var setupAllow = emit.Difference{Rule: "setup-allow", Severity: model.Note, Part: "Set-ups",
 	Claude: "An allow rule of any kind lets a call run without a prompt.",
 	Why:    "OpenCode's nearest rule for a path, a domain or a pattern with a star inside would allow more, so such rules stay behind.",
-	Fix:    "Nothing, unless your OpenCode config asks about those calls: then add a rule there."}
+	Fix:    "If OpenCode asks about those calls, add a rule to your OpenCode config."}
 
 // allow lists the user's allow rules for the shim, which applies them only where
 // OpenCode would ask for want of a rule.
@@ -29,7 +29,7 @@ func (j *job) allow() {
 		j.Bundle.Effects = append(j.Bundle.Effects, emit.AllowEffect(p))
 	}
 	for _, p := range behind {
-		j.Differs(setupAllow, p.At, p.Rule, "the allow rule %s is not carried", p.Rule)
+		j.Differs(setupAllow, p.At, p.Rule, "the allow rule %s is left out, so you may be asked", p.Rule)
 	}
 }
 

@@ -59,7 +59,7 @@ var modelMalformed = convert.Loss{Rule: "model", Severity: model.Warning,
 func (j *job) model(c *model.Component) string {
 	id := j.Model(c)
 	if id != "" && !strings.Contains(id, "/") {
-		j.Report(modelMalformed, convert.At(c, "model"), convert.Label(c)+" ("+id+")", "%s %q is not pinned to %q", c.Kind, convert.Label(c), id)
+		j.Report(modelMalformed, convert.At(c, "model"), convert.Label(c)+" ("+id+")", "%s %q will use the session's model, because %q names no provider", c.Kind, convert.Label(c), id)
 		return ""
 	}
 	return id

@@ -48,7 +48,7 @@ func (j *job) prompt(p *model.Prompt) {
 		j.command(p, command, home)
 	} else {
 		j.model(&p.Component)
-		j.Differs(skillMenu, convert.At(&p.Component, "user-invocable"), p.Name, "%s %q is not hidden from the user", p.Kind, p.Name)
+		j.Differs(skillMenu, convert.At(&p.Component, "user-invocable"), p.Name, "%s %q is meant for the model alone, but you can start it too", p.Kind, p.Name)
 	}
 	if skill, ok := j.Item(p.Ref(), model.KindSkill); ok {
 		out := prompt{Name: skill.Name, Path: skill.Path, Command: command.Name}

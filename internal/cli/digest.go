@@ -26,10 +26,10 @@ const (
 	authorRules = " user-only-reference unknown-reference unknown-tool variable field-unknown hook-never-runs nested-skill description-shortened " +
 		"json-loose header-lost header-cut header-misplaced line-ends manifest-refused server-type "
 	attentionRules = " setting-unset setting-secret secret-moved private-copy name-taken server-no-address server-variable needs-sh "
-	notableRules   = " private-left-out literal-secret plugin-files option-unused setup-allow "
+	notableRules   = " private-left-out literal-secret plugin-files option-unused setup-allow skill-descriptions "
 
 	// choiceRules are differences that the user can undo, so that their fix is worth its room.
-	choiceRules = " model agent-delegation agent-web-search project-permission "
+	choiceRules = " model agent-delegation agent-web-search project-permission skill-descriptions "
 )
 
 func among(rules string, d model.Diagnostic) bool { return strings.Contains(rules, " "+d.Rule+" ") }
@@ -116,7 +116,7 @@ func (s *summary) bullets(g *digest, to audience) []bullet {
 	for _, group := range acrossHosts(grouped(all)) {
 		d := group[0]
 		b := bullet{what: secret.Mask(d.What), why: d.Why, rule: " [" + d.Rule + "]"}
-		if others := s.subjects(group, 1); len(others) > 0 {
+		if others := s.subjects(group, 1); len(others) > 0 && slices.ContainsFunc(group, func(o model.Diagnostic) bool { return o.What != d.What }) {
 			b.what += " (also " + s.few(others, 2) + ")"
 		}
 		if in := distinct(hosts[same(d)]); len(in) > 0 && len(in) < len(s.hosts) && !strings.Contains(d.What, in[0]) {
@@ -127,7 +127,7 @@ func (s *summary) bullets(g *digest, to audience) []bullet {
 			plugins = append(plugins, original[same(d)]...)
 		}
 		switch file := displayPath(d.File); {
-		case len(plugins) > 0:
+		case len(plugins) > 0 && d.Subject != "":
 			b.what = s.few(distinct(plugins), 2) + ": " + b.what
 		case to == attention && d.File != "" && !strings.Contains(d.What, file):
 			b.what = model.Pos{File: file, Line: d.Line}.String() + ": " + b.what

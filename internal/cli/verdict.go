@@ -149,7 +149,7 @@ func (s *summary) next(run *ceconv.Plan) {
 			tries = append(tries, strings.Join(mains, " or ")+" in "+c.Host.Title)
 		}
 	}
-	if len(steps) == 0 {
+	if len(steps)+len(tries) == 0 {
 		return
 	}
 	last := "Run ceconv doctor to check."

@@ -143,7 +143,7 @@ func (j *Job) Model(c *model.Component) string {
 	alias, _, _ := strings.Cut(c.Model, "[") // "opus[1m]" is opus with a longer context
 	id := cmp.Or(j.Options.Models[c.Model], j.Options.Models[alias])
 	if id == "" {
-		j.Report(modelUnmapped, At(c, "model"), Label(c)+" ("+c.Model+")", "%s %q asks for the model %q, which is not pinned", c.Kind, Label(c), c.Model)
+		j.Report(modelUnmapped, At(c, "model"), Label(c)+" ("+c.Model+")", "%s %q will use the session's model, not %s", c.Kind, Label(c), c.Model)
 	}
 	return Valid(id)
 }

@@ -34,9 +34,9 @@ func (j *Job) allHooks() (all []scoped) {
 			switch {
 			case !ok:
 			case p.Fork:
-				j.Report(hookDead, h.At, h.Event, "%s %q: its %s is not carried, because it has context: fork", p.Kind, p.Name, describe(h))
+				j.Report(hookDead, h.At, h.Event, "%s %q loses its %s, because it has context: fork", p.Kind, p.Name, describe(h))
 			case p.Kind == model.KindCommand && !j.Plugin.Loose:
-				j.Report(hookDead, h.At, h.Event, "%s %q: its %s is not carried, because in a plugin only a skill can have hooks", p.Kind, p.Name, describe(h))
+				j.Report(hookDead, h.At, h.Event, "%s %q loses its %s, because in a plugin only a skill can have hooks", p.Kind, p.Name, describe(h))
 			default:
 				all = append(all, scoped{Hook: h, skill: j.claudeName(item)})
 			}

@@ -20,8 +20,8 @@ var (
 		"It never runs in Claude Code either.",
 		"Mend it in the plugin: ceconv validate says how."}
 	hookField = Loss{"hook-field", model.Note,
-		"It has no effect in {host}. The hook still runs.",
-		"Nothing."}
+		"{host} has no such setting. The hook still runs.",
+		"You don't need to do anything."}
 	hooksLeftOut = Loss{"hook-left-out", model.Warning,
 		"--only converts just the named components, so the hooks guard nothing.",
 		"Convert the whole plugin to get its hooks."}
@@ -100,7 +100,7 @@ func (j *Job) carries(h scoped, d *hookdata.Dialect) (hook.Matcher, bool) {
 	default:
 		return matcher, true
 	}
-	j.Report(loss, h.At, h.Event+" ("+h.Type+")", "the %s on line %d is not carried%s", describe(h.Hook), h.At.Line, why)
+	j.Report(loss, h.At, h.Event+" ("+h.Type+")", "the %s on line %d is left out%s", describe(h.Hook), h.At.Line, why)
 	return matcher, false
 }
 
@@ -172,9 +172,9 @@ func (j *Job) selectTools(h *Hook, matcher hook.Matcher, tools []hookdata.Tool) 
 	case len(missed) > 0 && runs:
 		j.Differs(hookTool, at, h.Event+" ("+names+")", "the %s on line %d does not run for %s", describe(h.Source), at.Line, names)
 	case len(missed) > 0:
-		j.Differs(hookTool, at, h.Event+" ("+names+")", "the %s on line %d is not carried: it is only for %s", describe(h.Source), at.Line, names)
+		j.Differs(hookTool, at, h.Event+" ("+names+")", "the %s on line %d is left out: it is only for %s", describe(h.Source), at.Line, names)
 	case !runs:
-		j.Report(hookDead, at, h.Event+" ("+h.Matcher+")", "the %s on line %d is not carried: its matcher %q names no tool", describe(h.Source), at.Line, h.Matcher)
+		j.Report(hookDead, at, h.Event+" ("+h.Matcher+")", "the %s on line %d is left out: its matcher %q names no tool", describe(h.Source), at.Line, h.Matcher)
 	}
 }
 
@@ -185,7 +185,7 @@ func (j *Job) reportHook(h Hook) {
 			"if", "timeout", "async", "asyncRewake", "onFailure", "once", "prompt", "model", "continueOnBlock", "server", "tool", "input":
 		default:
 			if f.Key != "statusMessage" || !j.Dialect.HookStatus {
-				j.Report(hookField, f.At, f.Key, "the hook key %q is not carried", f.Key)
+				j.Report(hookField, f.At, f.Key, "a hook will not use its setting %s", f.Key)
 			}
 		}
 	}

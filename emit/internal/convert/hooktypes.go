@@ -18,7 +18,7 @@ func asksModel(h *model.Hook) bool { return h.Type == "prompt" || h.Type == "age
 func (j *Job) question(out *hookdata.Handler, h *model.Hook) {
 	out.Prompt, out.Agentic, out.ContinueOnBlock = Valid(h.Prompt), h.Type == "agent", h.ContinueOnBlock
 	if out.Model = Valid(j.Options.Models[h.Model]); h.Model != "" && out.Model == "" {
-		j.Report(modelUnmapped, h.At, h.Event+" ("+h.Model+")", "the %s on line %d asks for the model %q, which is not pinned", describe(h), h.At.Line, h.Model)
+		j.Report(modelUnmapped, h.At, h.Event+" ("+h.Model+")", "the %s on line %d will use the session's model, not %s", describe(h), h.At.Line, h.Model)
 	}
 }
 
@@ -40,7 +40,7 @@ func (j *Job) toolCall(h *Hook) bool {
 		h.NativeServer = name
 		return true
 	case !reachable:
-		j.Differs(hookServer, source.At, subject, "the %s on line %d is not carried", describe(source), source.At.Line)
+		j.Differs(hookServer, source.At, subject, "the %s on line %d is left out", describe(source), source.At.Line)
 		return false
 	}
 	j.Differs(hookConnection, source.At, subject, "the %s on line %d has a connection of its own", describe(source), source.At.Line)

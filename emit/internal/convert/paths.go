@@ -28,7 +28,7 @@ func (r *rendering) variable(s model.Span) (string, int) {
 		return r.filled(FillSession, r.Dialect.SessionID), s.End
 	case isSetting && r.declared(key, r.Text.At).Sensitive:
 		r.report(settingWithheld, s, key, "the secret %q is not put into the text of %q", key, r.owner())
-	case isSetting && r.side && r.declared(key, model.Pos{}).At == (model.Pos{}):
+	case isSetting && r.declared(key, model.Pos{}).At == (model.Pos{}) && r.Options.Settings[key] == "":
 		// an example in a guide
 	case isSetting:
 		if value, ok := r.Setting(key, model.Pos{File: r.Text.At.File, Line: s.Line}); ok {

@@ -139,7 +139,7 @@ func (r *rendering) prompt(s model.Span) string {
 	// The model can start no command, and only some hosts let it load a skill.
 	switch {
 	case skill.UserOnly:
-		r.report(userOnlyTarget, s, r.owner()+" → "+skill.Source.Name, "%q sends the model to %q, which is user-only", r.owner(), skill.Source.Name)
+		r.report(userOnlyTarget, s, r.owner()+" → "+skill.Source.Name, "%q tells the model to start %q, which only the user can start", r.owner(), skill.Source.Name)
 		r.note("Where this text has you use " + Code(text) + " yourself, read " + Code(r.static(skill.Path)) + " and follow it.")
 	case !r.Dialect.SkillsLoad:
 		r.note("To use " + Code(text) + " yourself, read " + Code(r.static(skill.Path)) + " and follow it.")

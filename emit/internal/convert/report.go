@@ -40,7 +40,7 @@ func (j *Job) reportExtras() {
 	}
 	for _, s := range j.Plugin.MCPServers {
 		if !Carries(s) {
-			j.Report(transportLost, s.At, s.Name, "server %q is not carried: its type is %q", s.Name, s.Type)
+			j.Report(transportLost, s.At, s.Name, "server %q is left out, because its type is %q", s.Name, s.Type)
 		}
 	}
 }
@@ -49,7 +49,7 @@ func (j *Job) reportExtras() {
 func (j *Job) reportLeft() {
 	for _, e := range j.Plugin.Extras {
 		if len(j.Options.Only) == 0 && !slices.Contains(j.carried, e.Kind) {
-			j.Report(lossOfExtra(e.Kind), e.At, e.Kind+" "+e.Name, "%s %q is not carried", e.Kind, e.Name)
+			j.Report(lossOfExtra(e.Kind), e.At, e.Kind+" "+e.Name, "%s %q is left out", e.Kind, e.Name)
 		}
 	}
 }
@@ -81,7 +81,7 @@ func (j *Job) ReportAgent(a *model.Agent, carried ...string) {
 	}
 }
 
-var cosmetic = Loss{"color", model.Note, "{host} cannot show the agent's colour.", "Nothing; only the look changes."}
+var cosmetic = Loss{"color", model.Note, "{host} cannot show the agent's colour.", "You don't need to do anything, since only the look changes."}
 
 // ReportPrompt reports each key of a command's or skill's header that is not
 // carried. Its hooks and disallowed-tools are left to the target's code for hooks.
@@ -126,12 +126,12 @@ func (j *Job) ReportKeys(c *model.Component, carried []string, keys ...string) {
 func (j *Job) ReportParts(carried []string) {
 	if !slices.Contains(carried, "hooks") {
 		for _, h := range j.Plugin.Hooks {
-			j.Report(notConverted, h.At, "hook "+h.Event, "the %s hook on line %d is not carried", h.Event, h.At.Line)
+			j.Report(notConverted, h.At, "hook "+h.Event, "the %s hook on line %d is left out", h.Event, h.At.Line)
 		}
 	}
 	if !slices.Contains(carried, "mcpServers") {
 		for _, s := range j.Plugin.MCPServers {
-			j.Report(notConverted, s.At, "server "+s.Name, "server %q is not carried", s.Name)
+			j.Report(notConverted, s.At, "server "+s.Name, "server %q is left out", s.Name)
 		}
 	}
 }
@@ -144,7 +144,7 @@ func (j *Job) reportField(loss Loss, c *model.Component, f model.Field) {
 	if loss.Rule == fieldUnknown.Rule || loss.Rule == fieldLost.Rule {
 		subject += " (" + f.Key + ")"
 	}
-	j.Report(loss, f.At, subject, "%s %q: %s is not carried", c.Kind, Label(c), f.Key)
+	j.Report(loss, f.At, subject, "%s %q will not use its setting %s", c.Kind, Label(c), f.Key)
 }
 
 // Label returns the name by which users know a component.

@@ -82,11 +82,11 @@ func (j *Job) Servers(carried ...string) []Server {
 			oauth, _ := f.Value.(map[string]any)
 			for _, key := range slices.Sorted(maps.Keys(oauth)) {
 				if f.Key == "oauth" && slices.Contains(known, f.Key) && !slices.Contains([]string{"clientId", "callbackPort", "scopes"}, key) {
-					j.Differs(serverField, f.At, s.Name+" ("+key+")", "server %q: oauth.%s is not carried", s.Name, key)
+					j.Differs(serverField, f.At, s.Name+" ("+key+")", "server %q will not use its setting oauth.%s", s.Name, key)
 				}
 			}
 			if !slices.Contains(known, f.Key) {
-				j.Report(loss, f.At, s.Name+" ("+f.Key+")", "server %q: %s is not carried", s.Name, f.Key)
+				j.Report(loss, f.At, s.Name+" ("+f.Key+")", "server %q will not use its setting %s", s.Name, f.Key)
 			}
 		}
 		blank := strings.TrimSpace(detail) == ""

@@ -17,11 +17,11 @@ func (j *Job) Setting(key string, at model.Pos) (string, bool) {
 	case j.IsPrivate(SettingVariable(key)):
 		return "${" + SettingVariable(key) + "}", true
 	case ok && s.Sensitive && !strings.Contains(value, "${"):
-		j.Report(settingExposed, s.At, key, "the secret %q is written as you gave it", key)
+		j.Report(settingExposed, s.At, key, "the secret %q is written into a converted file", key)
 	case !ok && s.Default != nil:
 		return *s.Default, true
 	case !ok:
-		j.Report(settingUnset, s.At, key, "the userConfig value %q is not set; servers and hooks get $%s instead", key, SettingVariable(key))
+		j.Report(settingUnset, s.At, key, "the plugin's setting %q has no value, unless you set the variable %s", key, SettingVariable(key))
 	}
 	return value, ok
 }

@@ -171,7 +171,7 @@ func toolsUnder(rules []string) []string {
 func (j *Job) reportSetup() {
 	s := j.Setup()
 	if count := len(s.Instructions) + len(s.Deny) + len(s.Ask) + len(s.Env); count > 0 && !j.setupCarried {
-		j.Report(setupLost, j.Plugin.At, j.Plugin.Name, "the instructions, permission rules and variables of %q are not carried", j.Plugin.Name)
+		j.Report(setupLost, j.Plugin.At, j.Plugin.Name, "the instructions, permission rules and variables of %q are left out", j.Plugin.Name)
 	}
 }
 

@@ -219,7 +219,7 @@ func valuesStored(file, plugin string) diagnostic {
 		Rule: "values-stored", Severity: model.Note, Pos: model.Pos{File: file}, Subject: plugin,
 		What: fmt.Sprintf("the secrets of %s go to %s", plugin, file),
 		Why:  "Secrets stay in a file that only you can read, and hooks and servers get them when they start.",
-		Fix:  "Nothing. Each teammate sets their own, and ceconv status tells them how.",
+		Fix:  "Each teammate sets their own, and ceconv doctor tells them how.",
 	}
 }
 
