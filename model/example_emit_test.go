@@ -30,5 +30,6 @@ func Example_emit() {
 	// Output:
 	// agents/critic.toml
 	// skills/ship/SKILL.md
+	// skills/ship/agents/openai.yaml
 	// warning agents/critic.md:3: agent "critic" asks for the model "opus", which is not pinned
 }

@@ -23,6 +23,10 @@ var (
 		Claude: "A headersHelper has your environment, without the variables that look like credentials.",
 		Why:    "Codex gives it only basics such as HOME and PATH. An Authorization among the server's fixed headers wins over the helper's.",
 		Fix:    "Have the helper read a file or a keychain."}
+	serverCallback = emit.Difference{Rule: "server-callback", Severity: model.Warning, Part: "Servers",
+		Claude: "After you sign in, the browser is sent to http://localhost:PORT/callback, the address that the plugin's client is registered with.",
+		Why:    "Codex uses that address only if the sign-in service names itself in its replies (RFC 9207). Otherwise it uses one of its own, which the service may refuse.",
+		Fix:    "If codex mcp login is refused, register a client for the address that it shows, and add the server to your own config.toml."}
 	relayedSignIn = emit.Difference{Rule: "server-oauth", Severity: model.Warning, Part: "Servers",
 		Claude: "A server can have both oauth and a secret in its address or headers.",
 		Why:    "Codex takes such a secret only through ceconv's relay, which cannot sign in.",
@@ -57,6 +61,9 @@ func (j *job) connect(s convert.Server, entry *serverEntry) {
 		entry.Scopes = strings.Fields(convert.Valid(o.Scopes))
 		if o.ClientID != "" || o.CallbackPort != 0 {
 			entry.OAuth = &oauthEntry{convert.Valid(o.ClientID), o.CallbackPort, s.Callback()}
+		}
+		if o.ClientID != "" && o.CallbackPort != 0 {
+			j.Differs(serverCallback, s.At, s.Name, "server %q may refuse to sign you in", s.Name)
 		}
 	}
 }
@@ -94,9 +101,8 @@ func (j *job) variablesRead(s convert.Server) (names []string) {
 		starts = append(starts, "$")
 	}
 	for _, start := range starts {
-		for rest := script; strings.Contains(rest, start); rest = rest[1:] { // far faster than the expression alone, in a bundled script
-			rest = rest[strings.Index(rest, start):]
-			if m := variableRead().FindStringSubmatch(rest[:min(len(rest), 100)]); m != nil {
+		for _, rest, found := strings.Cut(script, start); found; _, rest, found = strings.Cut(rest, start) { // far faster than the expression alone
+			if m := variableRead().FindStringSubmatch(start + rest[:min(len(rest), 100)]); m != nil {
 				names = append(names, m[1])
 			}
 		}

@@ -10,7 +10,7 @@ import (
 func differences() []emit.Difference {
 	return convert.Differences("Codex", hookAnswers, hookFailures, hookSpawn, hookOutput, hookAsync, hookMCPName, hookNotices,
 		hookCompact, hookEnvFile, hookQuiet, hookSessionID, hookOutsideGit, hookWorktree, textInline, packageInline, textArguments, limitWeb, limitReads,
-		hookNative, hookPermitter, hookJudge, hookBatch, serverEnvironment, helperEnvironment, relayedSignIn, convert.LanguageServers, convert.Denials,
+		hookNative, hookPermitter, hookJudge, hookBatch, serverEnvironment, helperEnvironment, relayedSignIn, serverCallback, convert.LanguageServers, convert.Denials,
 		urlLost.Row("Servers", "A variable can stand anywhere in a server's address or headers."),
 		sseLost.Row("Servers", "A server can be reached over SSE."),
 		modelOnlyLost.Row("Commands and skills", "user-invocable: false hides a skill from the user."),

@@ -196,6 +196,10 @@ func inventory(items []emit.Item, effects []emit.Effect, more ...string) string 
 	if n := countHooks(effects); n > 0 {
 		parts = append(parts, count(n, "hook"))
 	}
+	others := slices.DeleteFunc(slices.Clone(effects), func(e emit.Effect) bool { return strings.HasSuffix(e.Detail, "("+model.ExtraLanguageServer+")") })
+	if n := len(effects) - len(others); n > 0 {
+		parts = append(parts, count(n, model.ExtraLanguageServer))
+	}
 	return strings.Join(append(parts, more...), ", ")
 }
 

@@ -92,7 +92,7 @@ var (
 		"No tool that {host} always offers does the same, so the name is left as written and the model must manage with those that it has.",
 		"Reword the text so that it does not depend on the tool."}
 	toolReplaced = Loss{"tool-replaced", model.Note,
-		"Where {host} lacks a tool, the model is told what to do instead.",
+		"{host} has no tool that is called in the same way, so the model is told what to do instead.",
 		"Nothing."}
 	inlineDeferred = Loss{"inline-command", model.Note,
 		"The model is told to run an inline command, under your permissions, instead of getting its output at once.",

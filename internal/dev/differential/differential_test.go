@@ -24,6 +24,7 @@ func scenarios() []Scenario {
 		terminalScenarios(),
 		textScenarios(),
 		setupScenarios(),
+		partScenarios(),
 		childScenarios(),
 	)
 }
@@ -46,8 +47,6 @@ var unplayed = map[string]string{
 	"hook-notification": "Claude Code gives notices only in a terminal, after a long wait",
 	"hook-async":        "no turn shows when an idle session should have woken",
 	"hook-output":       "it needs a script of the model's own, or a race with a slow command",
-	"hook-type":         "the scripted model does not judge prompts",
-	"hook-frontmatter":  "such a hook is left out whole, which the golden files show",
 	"skill-arguments":   "the scripted model has no way to pass any there",
 	"hook-worktree":     "the conversion fails there, so there is no session to play",
 	"agent-web-search":  "it needs the provider's own search",
@@ -59,7 +58,7 @@ var unplayed = map[string]string{
 func TestEveryDifferenceIsPlayed(t *testing.T) {
 	for _, host := range hosts.All() {
 		for _, row := range host.Differences {
-			if unplayed[row.Rule] == "" && !slices.ContainsFunc(scenarios(), func(s Scenario) bool { return s.Excuses[row.Rule] != nil }) {
+			if unplayed[row.Rule] == "" && !isUnplayable(row.Rule) && !slices.ContainsFunc(scenarios(), func(s Scenario) bool { return s.Excuses[row.Rule] != nil }) {
 				t.Errorf("no scenario shows the difference %s of %s: excuse a fact with it, or say in unplayed why none can", row.Rule, host.Title)
 			}
 		}

@@ -20,7 +20,7 @@ const hooksInHeader = `hooks:
 `
 
 func partScenarios() []Scenario {
-	return slices.Concat(serverScenarios(), []Scenario{shellScenario(), headerScenario(), folderScenario(), judgeScenario()})
+	return slices.Concat(serverScenarios(), []Scenario{shellScenario(), headerScenario(), folderScenario(), judgeScenario(), signInScenario()})
 }
 
 // The user's own rule against "touch no", in each client's terms.

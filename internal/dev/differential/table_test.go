@@ -118,12 +118,10 @@ func tableScenarios() []Scenario {
 		},
 		Want: want,
 		Excuses: map[string][]string{
-			"hook-answers":    {"pre-allow/file/*", "halt/*", "pre-ask* is put to the user", "pre-ask*/file/*"},
-			"no-prompts":      {"request-deny/*"},
-			"hook-failures":   {"failed-write/model/TOLD-why"},
-			"hook-env-file":   {"variables/model/TOLD-exported"},
-			"hook-session-id": {"variables/file/has-id"},
-			"hook-compact":    {"compact/model/TOLD-summary", "a blocked compaction asks the model", "kept/model/*"},
+			"hook-answers":  {"pre-allow/file/*", "halt/*", "pre-ask* is put to the user", "pre-ask*/file/*"},
+			"no-prompts":    {"request-deny/*"},
+			"hook-failures": {"failed-write/model/TOLD-why"},
+			"hook-compact":  {"compact/model/TOLD-summary", "a blocked compaction asks the model", "kept/model/*"},
 		},
 	}, {
 		Name:    "print-mode",
