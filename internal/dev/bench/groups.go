@@ -1,99 +1,119 @@
 package main
 
 import (
-	"encoding/json"
 	"errors"
-	"os/exec"
+	"os"
+	"path/filepath"
+	"slices"
 	"strings"
+
+	"github.com/ceconv/ceconv/emit"
 )
+
+// slack is how much slower than the earlier commit most work may be.
+const slack = 1.1
 
 // A group is a set of rows that are timed turn about.
 type group struct {
 	name   string
 	rounds int
-	rows   func() ([]*row, error)
+	rows   func() ([]row, error)
 	inputs []*string // the folders that it reads
 }
 
 func (b *bench) groups() []group {
 	return []group{
-		{"plugin", 101, b.pluginRows, []*string{&b.plugin}},
+		{"plugin", 51, b.pluginRows, []*string{&b.plugin}},
 		{"marketplace", 15, b.marketplaceRows, []*string{&b.market}},
-		{"scale", 11, b.scaleRows, []*string{&b.plugin, &b.market}},
-		{"pack", 15, b.packRows, []*string{&b.plugin, &b.market}},
-		{"hooks", 301, b.hookRows, nil},
+		{"setup", 25, b.setupRows, []*string{&b.plugin}},
+		{"pack", 9, b.packRows, []*string{&b.plugin, &b.market}},
+		{"hooks", 151, b.hookRows, nil},
 		{"runtime", 151, b.runtimeRows, nil},
+		{"scale", 5, b.scaleRows, []*string{&b.plugin, &b.market}},
 	}
 }
 
-var hosts = []string{"opencode", "codex"}
-
-func (b *bench) convert(source, host, out string) []string {
-	return []string{b.ceconv, "convert", "--to", host, "-o", out, source}
+func convert(program, source, host, out string) *command {
+	return &command{argv: []string{program, "convert", "--to", host, "-o", out, source}}
 }
 
-func (b *bench) pluginRows() ([]*row, error) {
-	rows := []*row{{name: "`cp -r` of the plugin", argv: []string{"cp", "-r", b.plugin, "{out}"}}}
-	for _, host := range hosts {
-		rows = append(rows,
-			&row{name: "Convert it to " + host, argv: b.convert(b.plugin, host, "{out}"), target: 3},
-			// The round that warms the caches writes this destination.
-			&row{name: "Again, with nothing changed", argv: b.convert(b.plugin, host, b.path("unchanged-"+host)), target: 2})
+// before names the earlier commit in the table.
+func (b *bench) before() string {
+	if b.commit == released {
+		return "The release"
 	}
+	return "`" + b.commit + "`"
+}
+
+// eachHost gives a row for each host, against the same work by the earlier commit. A
+// host that is newer than that commit is compared with the slowest one that it has.
+func (b *bench) eachHost(name string, target float64, megabytes int64, work func(program string, h emit.Host) *command) (rows []row) {
+	var earlier []*command
+	for _, h := range b.earlierHosts {
+		earlier = append(earlier, work(b.earlier, h))
+	}
+	for _, h := range b.hosts {
+		base := against(b.before()+"'s slower host", earlier...)
+		if i := slices.IndexFunc(b.earlierHosts, func(e emit.Host) bool { return e.Name == h.Name }); i >= 0 {
+			base = against(b.before(), earlier[i])
+		}
+		rows = append(rows, row{name + " " + h.Title, work(b.ceconv, h), base, target, megabytes})
+	}
+	return rows
+}
+
+// own returns a folder for one program's lasting work on one host.
+func (b *bench) own(program string, h emit.Host, name string) string {
+	return filepath.Join(filepath.Dir(program), name+"-"+h.Name)
+}
+
+// conversions gives the rows of a conversion to each host, and of the first against a copy.
+func (b *bench) conversions(name, source string, megabytes int64) []row {
+	rows := b.eachHost("Convert "+name+" to", slack, megabytes, func(program string, h emit.Host) *command {
+		return convert(program, source, h.Name, "{out}")
+	})
+	copying := &command{argv: []string{"cp", "-r", source, "{out}"}}
+	return append(rows, row{name: rows[0].name, work: rows[0].work, base: against("`cp -r`", copying)})
+}
+
+func (b *bench) pluginRows() ([]row, error) {
+	rows := b.conversions("the plugin", b.plugin, 30)
 	for _, peer := range b.peers {
-		rows = append(rows, &row{name: "`" + peer + "`", argv: strings.Fields(strings.ReplaceAll(peer, "{source}", b.plugin))})
+		work := &command{argv: strings.Fields(strings.ReplaceAll(peer, "{source}", b.plugin))}
+		rows = append(rows, row{name: "`" + peer + "`", work: work, base: against("The conversion", rows[0].work)})
 	}
-	return rows, nil
+	return append(rows, b.eachHost("Again, with nothing changed, to", slack, 30, func(program string, h emit.Host) *command {
+		return convert(program, b.plugin, h.Name, b.own(program, h, "unchanged")) // the round that warms the caches writes it
+	})...), nil
 }
 
-func (b *bench) marketplaceRows() ([]*row, error) {
-	rows := []*row{{name: "`cp -r` of the marketplace", argv: []string{"cp", "-r", b.market, "{out}"}}}
-	for _, host := range hosts {
-		rows = append(rows, &row{name: "Convert it to " + host, argv: b.convert(b.market, host, "{out}"), target: 2.5})
-	}
-	return append(rows, &row{name: "Validate it", argv: []string{b.ceconv, "validate", b.market}, target: 4, mayErr: true}), nil
+func validate(program, source string) *command {
+	return &command{argv: []string{program, "validate", source}, mayErr: true}
 }
 
-func (b *bench) scaleRows() ([]*row, error) {
-	many, err1 := b.manyPlugins()
-	large, err2 := b.largePlugin()
-	short, err3 := b.longBody(1)
-	long, err4 := b.longBody(10)
-	var rows []*row
-	for _, pair := range [][4]string{
-		{"The marketplace", b.market, "Ten times the plugins", many},
-		{"The plugin", b.plugin, "Ten times the components", large},
-		{"One long command", short, "Ten times the text", long},
-	} {
-		rows = append(rows,
-			&row{name: pair[0] + ", to both hosts", argv: b.convert(pair[1], "all", "{out}"), base: len(rows)},
-			&row{name: pair[2], argv: b.convert(pair[3], "all", "{out}"), base: len(rows), target: 12})
-	}
-	return rows, errors.Join(err1, err2, err3, err4)
+func (b *bench) marketplaceRows() ([]row, error) {
+	return append(b.conversions("the marketplace", b.market, 100),
+		row{"Validate the marketplace", validate(b.ceconv, b.market), against(b.before(), validate(b.earlier, b.market)), slack, 100}), nil
 }
 
-// hookRows gives each built-in hook an everyday call on its first event.
-func (b *bench) hookRows() ([]*row, error) {
-	project := b.path("project")
-	list, err := exec.Command(b.ceconv, "hook", "list").Output()
-	rows := []*row{{name: "An empty Go program", argv: []string{b.empty}}}
-	for line := range strings.Lines(string(list)) {
-		words := strings.Fields(line)
-		if len(words) < 2 || line[0] == ' ' {
-			continue
+// setupRows time sync, with the plugin's components as the user's own, and doctor,
+// with no client on PATH.
+func (b *bench) setupRows() (rows []row, err error) {
+	claude, project := b.path("claude"), b.path("patient")
+	err = copyRenamed(b.plugin, claude, func(file, content string) (string, string) {
+		if !isComponent(file) {
+			return "", ""
 		}
-		input := map[string]any{
-			"hook_event_name": strings.TrimSuffix(words[1], ","), "session_id": "s", "cwd": project, "prompt": "What does main do?",
-			"source": "startup", "tool_name": "Bash", "tool_input": map[string]string{"command": "git status && go test ./..."},
+		return file, content
+	})
+	rows = b.eachHost("`sync` its components to", slack, 30, func(program string, h emit.Host) *command {
+		return &command{
+			argv: []string{program, "sync", "--to", h.Name, "--claude-home", claude}, env: []string{"HOME={out}"},
+			prepare: func(out string) error { return os.MkdirAll(out, 0o777) },
 		}
-		switch {
-		case strings.Contains(line, "Agent"):
-			input["tool_name"], input["tool_input"] = "Agent", map[string]string{"subagent_type": "Explore", "prompt": "Find main."}
-		case words[1] == "PostToolUse":
-			input["tool_name"], input["tool_input"] = "Write", map[string]string{"file_path": project + "/main.go"}
-		}
-		stdin, _ := json.Marshal(input)
-		rows = append(rows, &row{name: "`" + words[0] + "`", argv: []string{b.ceconv, "hook", words[0]}, dir: project, stdin: string(stdin), target: 2.5})
-	}
-	return rows, errors.Join(err, write(project+"/main.go", "package main\n"), write(project+"/.git/HEAD", "ref: refs/heads/main\n"))
+	})
+	conversion := convert(b.ceconv, b.plugin, "all", "{out}")
+	doctor := &command{argv: []string{b.ceconv, "doctor"}, env: []string{"PATH=" + filepath.Dir(b.ceconv)}, dir: project, mayErr: true}
+	rows = append(rows, row{name: "`doctor`, without the clients' own time", work: doctor, base: against("The conversion", conversion), target: 1})
+	return rows, errors.Join(err, b.once(fill(conversion.argv, project)...))
 }

@@ -3,6 +3,7 @@ package main
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path"
@@ -52,6 +53,11 @@ func (b *bench) manyPlugins() (string, error) {
 	return dir, errors.Join(err, write(filepath.Join(dir, ".claude-plugin", "marketplace.json"), string(manifest)))
 }
 
+func isComponent(file string) bool {
+	kind, _, _ := strings.Cut(file, "/")
+	return kind == "agents" || kind == "commands" || kind == "skills"
+}
+
 // largePlugin makes a plugin with ten copies of each component.
 func (b *bench) largePlugin() (string, error) {
 	dir, nameLine := b.path("large"), regexp.MustCompile(`(?m)^name: `)
@@ -59,11 +65,10 @@ func (b *bench) largePlugin() (string, error) {
 	for i := range 9 {
 		prefix := "copy" + strconv.Itoa(i) + "-"
 		err = errors.Join(err, copyRenamed(b.plugin, dir, func(file, content string) (string, string) {
-			kind, rest, _ := strings.Cut(file, "/")
-			if kind != "agents" && kind != "commands" && kind != "skills" {
+			if !isComponent(file) {
 				return "", ""
 			}
-			return kind + "/" + prefix + rest, nameLine.ReplaceAllString(content, "name: "+prefix)
+			return strings.Replace(file, "/", "/"+prefix, 1), nameLine.ReplaceAllString(content, "name: "+prefix)
 		}))
 	}
 	return dir, err
@@ -84,4 +89,14 @@ func (b *bench) longBody(times int) (string, error) {
 		return file, content
 	})
 	return dir, errors.Join(err, write(filepath.Join(dir, "commands", "long.md"), "---\ndescription: Long\n---\n"+strings.Repeat(body.String(), times)))
+}
+
+// brokenLinks makes a skill with that many times 400 kB of links to files that do not exist.
+func (b *bench) brokenLinks(times int) (string, error) {
+	dir := b.path("links" + strconv.Itoa(times))
+	var body strings.Builder
+	for i := 0; body.Len() < times*400_000; i++ {
+		fmt.Fprintf(&body, "See [the notes](references/gone-%06d.md).\n", i)
+	}
+	return dir, write(filepath.Join(dir, "skills", "links", "SKILL.md"), "---\nname: links\ndescription: Links\n---\n"+body.String())
 }

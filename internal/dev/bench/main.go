@@ -1,25 +1,34 @@
-// Command bench times whole ceconv processes beside their baselines: cp -r for
-// a conversion, and an empty Go program for a hook. Run it from the repository's
-// root; docs/performance.md has the method and the figures.
+// Command bench times whole ceconv processes beside an earlier commit's, and prints
+// a table. Run it from the repository's root; docs/performance.md has the method
+// and the figures.
 package main
 
 import (
 	"flag"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"strings"
+	"regexp"
+
+	"github.com/ceconv/ceconv/emit"
+	"github.com/ceconv/ceconv/internal/hosts"
 )
+
+// released is the commit of the last release.
+const released = "bbbac5a"
 
 // A bench holds what all the groups of timings share.
 type bench struct {
-	dir            string // scratch
-	ceconv, empty  string // programs
-	plugin, market string // inputs
-	peers          []string
-	earlier        string // another build, to compare the runtime with
-	cpu            bool
+	dir                    string // scratch
+	ceconv, earlier, empty string // programs
+	commit                 string // the earlier program's
+	plugin, market         string // inputs
+	peers                  []string
+	cpu                    bool
+	rounds                 int
+
+	hosts        []emit.Host // those that plugins are converted for
+	earlierHosts []emit.Host // those of them that the earlier program has
 }
 
 func main() {
@@ -30,9 +39,10 @@ func main() {
 		b.peers = append(b.peers, command)
 		return nil
 	})
-	flag.StringVar(&b.earlier, "earlier", "", "the `path` of an earlier ceconv, to compare the hook runtime with")
+	flag.StringVar(&b.commit, "commit", released, "the `commit` to build and compare with")
 	flag.BoolVar(&b.cpu, "cpu", false, "measure processor time, which a busy machine disturbs less")
-	only := flag.String("only", "", "run only the groups whose name has this `text`")
+	flag.IntVar(&b.rounds, "rounds", 0, "run each command at most this many `times`")
+	only := flag.String("only", "", "run only the groups that match this `pattern`: plugin, marketplace, setup, pack, hooks, runtime, scale")
 	flag.Parse()
 	if err := b.run(*only); err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
@@ -40,21 +50,40 @@ func main() {
 	}
 }
 
-func (b *bench) run(only string) (err error) {
+func (b *bench) run(only string) error {
+	chosen, err := regexp.Compile(only)
+	if err != nil {
+		return err
+	}
 	if b.dir, err = os.MkdirTemp("", "ceconv-bench-"); err != nil {
 		return err
 	}
 	defer os.RemoveAll(b.dir)
-	if err := b.prepare(); err != nil {
+	if err := b.build(); err != nil {
 		return err
 	}
-	fmt.Println("| Work | Median | Ratio | Target | Memory |\n|---|--:|--:|--:|--:|")
+	for _, h := range hosts.All() {
+		if h.Verbatim {
+			continue
+		}
+		b.hosts = append(b.hosts, h)
+		if b.once(b.earlier, "status", "--to", h.Name, "-o", b.dir) == nil {
+			b.earlierHosts = append(b.earlierHosts, h)
+		}
+	}
+	if len(b.earlierHosts) == 0 {
+		return fmt.Errorf("the commit %s has none of today's hosts; name another with -commit", b.commit)
+	}
+	fmt.Println(tableHead)
 	for _, g := range b.groups() {
-		if !strings.Contains(g.name, only) {
+		if !chosen.MatchString(g.name) {
 			continue
 		}
 		if err := b.bringIn(g.inputs); err != nil {
 			return err
+		}
+		if b.rounds > 0 {
+			g.rounds = min(g.rounds, b.rounds)
 		}
 		rows, err := g.rows()
 		if err == nil {
@@ -63,21 +92,8 @@ func (b *bench) run(only string) (err error) {
 		if err != nil {
 			return fmt.Errorf("%s: %w", g.name, err)
 		}
-	}
-	return nil
-}
-
-// prepare builds both programs as a release is built.
-func (b *bench) prepare() error {
-	b.ceconv, b.empty = b.path("ceconv"), b.path("empty")
-	if err := write(b.path("empty.go"), "package main\n\nfunc main() {}\n"); err != nil {
-		return err
-	}
-	for program, source := range map[string]string{b.ceconv: "./cmd/ceconv", b.empty: b.path("empty.go")} {
-		build := exec.Command("go", "build", "-trimpath", "-ldflags=-s -w", "-o", program, source)
-		build.Env = append(os.Environ(), "CGO_ENABLED=0")
-		if out, err := build.CombinedOutput(); err != nil {
-			return fmt.Errorf("building %s: %w\n%s", source, err, out)
+		for _, r := range rows {
+			fmt.Println(r)
 		}
 	}
 	return nil

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"math/rand/v2"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -14,50 +15,45 @@ import (
 	"time"
 )
 
-// A row is one command to time.
-type row struct {
-	name   string
-	argv   []string // "{out}" stands for a folder that does not exist yet
+// A command is one process to time. In its words and variables, "{out}" stands for
+// a folder that does not exist yet.
+type command struct {
+	argv   []string
+	env    []string // over PATH and a scratch HOME
 	dir    string
 	stdin  string
-	base   int     // the row that it is compared with
-	target float64 // the highest ratio wanted, if any
-	mayErr bool    // exit status 1 is a result, not a failure
+	mayErr bool // exit status 1 is a result, not a failure
 
-	home    string
-	answers string       // what a hook may print and still have nothing to say
-	prepare func() error // runs before each round, untimed
+	answers string                 // what a hook may print and still have nothing to say
+	prepare func(out string) error // runs before each round, untimed
 
 	times  []time.Duration
 	memory int64
 }
 
-// measure runs each row once a round, in an order that rotates, so that a busy
-// moment slows them all alike. The first round only warms the caches.
-func (b *bench) measure(rows []*row, rounds int) error {
-	for round := range rounds + 1 {
-		for i := range rows {
-			r := rows[(i+round)%len(rows)]
-			out := b.path("out", strconv.Itoa(round)+"-"+strconv.Itoa(i))
-			if err := errors.Join(b.time(r, out), emptyFiles(out)); err != nil {
-				return fmt.Errorf("%s: %w", r.name, err)
-			}
-		}
-	}
+// measure runs each of the rows' commands once a round, in an order that changes, so
+// that a busy moment slows them all alike and none always follows the same one. The
+// first round only warms the caches.
+func (b *bench) measure(rows []row, rounds int) error {
+	var commands []*command
 	for _, r := range rows {
-		ratio, target, memory := float64(r.median())/float64(rows[r.base].median()), "", ""
-		if r.target > 0 {
-			target = fmt.Sprint(r.target, " ×")
-			if ratio > r.target {
-				target += " (missed)"
-			}
-			if r.stdin == "" && r.memory > 0 {
-				memory = fmt.Sprint(r.memory/1e6, " MB")
+		for _, c := range append([]*command{r.work}, r.base.commands...) {
+			if !slices.Contains(commands, c) {
+				commands = append(commands, c)
 			}
 		}
-		fmt.Printf("| %s | %.1f ms | %.2f × | %s | %s |\n", r.name, r.median().Seconds()*1000, ratio, target, memory)
 	}
-	return os.RemoveAll(b.path("out"))
+	order := rand.New(rand.NewPCG(1, 1))
+	for round := range rounds + 1 {
+		for _, i := range order.Perm(len(commands)) {
+			out := b.path("out", strconv.Itoa(round)+"-"+strconv.Itoa(i))
+			if err := errors.Join(b.time(commands[i], out), emptyFiles(out)); err != nil {
+				return fmt.Errorf("%s: %w", strings.Join(commands[i].argv, " "), err)
+			}
+		}
+	}
+	// Deleting the files would slow the next group, so they stay until the end.
+	return os.Rename(b.path("out"), b.path(fmt.Sprint("out-", time.Now().UnixNano())))
 }
 
 // emptyFiles drops what a run wrote. Kept, it would be flushed while later runs
@@ -73,24 +69,21 @@ func emptyFiles(dir string) error {
 	})
 }
 
-func (r *row) median() time.Duration {
-	times := slices.Sorted(slices.Values(r.times[1:]))
+func (c *command) median() time.Duration {
+	times := slices.Sorted(slices.Values(c.times[1:]))
 	return times[len(times)/2]
 }
 
-func (b *bench) time(r *row, out string) error {
-	if r.prepare != nil {
-		if err := r.prepare(); err != nil {
+func (b *bench) time(c *command, out string) error {
+	if c.prepare != nil {
+		if err := c.prepare(out); err != nil {
 			return err
 		}
 	}
-	if err := errors.Join(os.MkdirAll(b.path("out"), 0o777), write(b.path("stdin"), r.stdin)); err != nil {
+	if err := errors.Join(os.MkdirAll(b.path("out"), 0o777), write(b.path("stdin"), c.stdin)); err != nil {
 		return err
 	}
-	argv := slices.Clone(r.argv)
-	for i := range argv {
-		argv[i] = strings.ReplaceAll(argv[i], "{out}", out)
-	}
+	argv := fill(c.argv, out)
 	// Files, not pipes, so that this process does no work while the clock runs.
 	stdin, err := os.Open(b.path("stdin"))
 	if err != nil {
@@ -103,8 +96,8 @@ func (b *bench) time(r *row, out string) error {
 	}
 	defer log.Close()
 	cmd := exec.Command(argv[0], argv[1:]...)
-	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = cmp.Or(r.dir, b.dir), stdin, log, log
-	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + cmp.Or(r.home, b.path("home")), "CLAUDE_PROJECT_DIR=" + cmd.Dir}
+	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = cmp.Or(c.dir, b.dir), stdin, log, log
+	cmd.Env = append([]string{"PATH=" + os.Getenv("PATH"), "HOME=" + b.path("home"), "CLAUDE_PROJECT_DIR=" + cmd.Dir}, fill(c.env, out)...)
 
 	start := time.Now()
 	err = cmd.Run()
@@ -112,14 +105,21 @@ func (b *bench) time(r *row, out string) error {
 	if b.cpu && cmd.ProcessState != nil {
 		took = cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
 	}
-	r.times = append(r.times, took)
+	c.times = append(c.times, took)
 	printed, _ := os.ReadFile(log.Name())
 	switch {
-	case err != nil && (!r.mayErr || cmd.ProcessState.ExitCode() != 1):
+	case err != nil && (!c.mayErr || cmd.ProcessState.ExitCode() != 1):
 		return fmt.Errorf("%w\n%s", err, printed)
-	case r.stdin != "" && len(printed) > 0 && string(printed) != r.answers:
+	case c.stdin != "" && len(printed) > 0 && string(printed) != c.answers:
 		return fmt.Errorf("the hook was to have nothing to say:\n%s", printed)
 	}
-	r.memory = max(r.memory, peakMemory(cmd.ProcessState))
+	c.memory = max(c.memory, peakMemory(cmd.ProcessState))
 	return nil
+}
+
+func fill(words []string, out string) (filled []string) {
+	for _, word := range words {
+		filled = append(filled, strings.ReplaceAll(word, "{out}", out))
+	}
+	return filled
 }

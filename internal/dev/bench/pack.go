@@ -3,53 +3,61 @@ package main
 import (
 	"encoding/json"
 	"errors"
-	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"runtime"
 	"strings"
 
+	"github.com/ceconv/ceconv/emit"
 	"github.com/ceconv/ceconv/internal/hookdata"
 )
 
 // packRows time packing beside a conversion to the same hosts. The runtime's cost is
 // that of copying it, so each platform gets a stand-in of one line.
-func (b *bench) packRows() (rows []*row, err error) {
+func (b *bench) packRows() (rows []row, err error) {
 	standIns := b.path("stand-ins")
 	for _, platform := range hookdata.Platforms() {
 		err = errors.Join(err, write(filepath.Join(standIns, hookdata.RuntimeFile(platform, true)), platform+"\n"))
 	}
 	for _, input := range [][2]string{{"plugin", b.plugin}, {"marketplace", b.market}} {
-		rows = append(rows,
-			&row{name: "Convert the " + input[0] + " to both hosts", argv: b.convert(input[1], "all", "{out}"), base: len(rows)},
-			&row{name: "Pack it", argv: []string{b.ceconv, "pack", input[1], "-o", "{out}", "--runtime", standIns}, base: len(rows), target: 1.5})
+		rows = append(rows, row{
+			name: "`pack` the " + input[0] + ", without the runtime",
+			work: &command{argv: []string{b.ceconv, "pack", input[1], "-o", "{out}", "--runtime", standIns}},
+			base: against("The conversion", convert(b.ceconv, input[1], "all", "{out}")), target: 1.5,
+		})
 	}
 	return rows, err
 }
 
-// packedRow is a row of [bench.sessionRow], with the plugin packed and the small runtime in place of ceconv.
-func (b *bench) packedRow(host, dir string) (*row, error) {
-	r, err := b.sessionRow(host, b.ceconv, dir, 0)
-	own, builds, out := runtime.GOOS+"-"+runtime.GOARCH, b.path("runtime"), filepath.Join(dir, "package")
+const ownPlatform = runtime.GOOS + "-" + runtime.GOARCH
+
+// smallRuntime returns a folder with this platform's small runtime, and stand-ins for the others.
+func (b *bench) smallRuntime() (builds string, err error) {
+	builds = b.path("runtime")
 	for _, platform := range hookdata.Platforms() {
-		if platform != own {
+		if platform != ownPlatform {
 			err = errors.Join(err, write(filepath.Join(builds, hookdata.RuntimeFile(platform, false)), platform+"\n"))
 		}
 	}
-	for _, argv := range [][]string{
-		{"go", "run", "./cmd/build-runtime", "-platform", own, builds},
-		{"env", "-i", "HOME=" + r.home, b.ceconv, "pack", filepath.Join(dir, "idle"), "--to", host, "-o", out, "--runtime", builds},
-	} {
-		if printed, failure := exec.Command(argv[0], argv[1:]...).CombinedOutput(); failure != nil {
-			return r, fmt.Errorf("%w\n%s", failure, printed)
-		}
+	return builds, errors.Join(err, execute(os.Environ(), "go", "run", "./cmd/build-runtime", "-platform", ownPlatform, builds))
+}
+
+// packedSession is [session], with the plugin packed and the small runtime in place of ceconv.
+func (b *bench) packedSession(h emit.Host, builds string) (*command, error) {
+	dir := b.own(b.ceconv, h, "packed")
+	out := filepath.Join(dir, "package")
+	c, err := session(b.ceconv, h, dir, 0)
+	if err == nil {
+		err = execute(c.env, b.ceconv, "pack", filepath.Join(dir, "idle"), "--to", h.Name, "-o", out, "--runtime", builds)
 	}
-	root := filepath.Join(out, "ceconv", host, "idle")
+	if err != nil {
+		return c, err
+	}
+	root := filepath.Join(out, "ceconv", h.Name, "idle")
 	manifests, _ := filepath.Glob(root + "/.*/plugin.json")
 	if len(manifests) == 0 { // a shim starts the runtime
-		r.argv[0] = filepath.Join(builds, hookdata.RuntimeFile(own, false))
-		return r, err
+		c.argv[0] = filepath.Join(builds, hookdata.RuntimeFile(ownPlatform, false))
+		return c, nil
 	}
 	var manifest struct {
 		Hooks struct {
@@ -57,9 +65,9 @@ func (b *bench) packedRow(host, dir string) (*row, error) {
 		}
 	}
 	text, _ := os.ReadFile(manifests[0])
-	if failure := json.Unmarshal(text, &manifest); failure != nil {
-		return r, failure
+	if err := json.Unmarshal(text, &manifest); err != nil {
+		return c, err
 	}
-	r.argv[2] = strings.ReplaceAll(manifest.Hooks.Hooks["PreToolUse"][0].Hooks[0].Command, "$PLUGIN_ROOT", root)
-	return r, err
+	c.argv[2] = strings.ReplaceAll(manifest.Hooks.Hooks["PreToolUse"][0].Hooks[0].Command, "$PLUGIN_ROOT", root)
+	return c, nil
 }
