@@ -2,19 +2,10 @@ package opencode
 
 import (
 	"encoding/json"
-	"strings"
 
-	"github.com/ceconv/ceconv/emit"
 	"github.com/ceconv/ceconv/emit/internal/convert"
-	"github.com/ceconv/ceconv/internal/hookdata"
 	"github.com/ceconv/ceconv/internal/hooks/bridge"
-	"github.com/ceconv/ceconv/model"
 )
-
-var helperOnce = emit.Difference{Rule: "server-helper", Severity: model.Note, Part: "Servers",
-	Claude: "A headersHelper runs each time that the server is connected to.",
-	Why:    "It runs once, as OpenCode starts.",
-	Fix:    "Restart OpenCode when the headers expire."}
 
 type oauthEntry struct {
 	ClientID     json.RawMessage `json:"clientId,omitempty"`
@@ -37,38 +28,14 @@ func oauthOf(s convert.Server) *oauthEntry {
 }
 
 // A helper is a server's headersHelper, which the shim runs.
-type helper struct {
-	Script string            `json:"script"`
-	Dir    string            `json:"dir"`
-	Env    map[string]string `json:"env"`
-
-	// Trusted lets it have variables that look like credentials. Claude Code does so
-	// only for the user's own servers.
-	Trusted bool `json:"trusted,omitempty"`
-}
+type helper = convert.Helper[string]
 
 func (v serverValues) helper() {
-	s := v.server
-	if s.HeadersHelper == "" {
+	if v.server.HeadersHelper == "" {
 		return
-	}
-	folder := convert.PluginRoot
-	if s.Loose {
-		folder = convert.ProjectDir
-	}
-	h := helper{
-		Script: bridge.QuotePlaceholders(convert.Valid(s.HeadersHelper)), Dir: v.forShim("${" + folder + "}"),
-		Env:     map[string]string{"CLAUDE_CODE_MCP_SERVER_NAME": convert.Valid(s.ClaudeName)},
-		Trusted: s.Loose && v.Plugin.Name == hookdata.UserSetup && v.Options.UserRoot != "",
-	}
-	for _, name := range append([]string{convert.PluginRoot, convert.PluginData, convert.ProjectDir}, v.Options.Private...) {
-		if name == folder || strings.Contains(s.HeadersHelper, "${"+name+"}") {
-			h.Env[name] = v.forShim("${" + name + "}")
-		}
 	}
 	if v.values.Helpers == nil {
 		v.values.Helpers = map[string]helper{}
 	}
-	v.values.Helpers[s.As] = h
-	v.Differs(helperOnce, s.At, s.Name, "the headersHelper of server %q runs only once", s.Name)
+	v.values.Helpers[v.server.As] = convert.HelperOf(v.Job, v.server, bridge.QuotePlaceholders, v.forShim)
 }

@@ -8,7 +8,7 @@ import (
 
 // differences lists what OpenCode cannot do as Claude Code does.
 func differences() []emit.Difference {
-	return convert.Differences("OpenCode", hookGrant, hookAllow, hookAuto, hookCompact, hookFunctions, helperOnce, languageTool, languageField,
+	return convert.Differences("OpenCode", hookGrant, hookAllow, hookAuto, hookCompact, hookFunctions, convert.HelperOnce, languageTool, languageField,
 		modelOnlyLost.Row("Commands and skills", "user-invocable: false hides a skill from the user."), textArguments, textSkill, setupAllow)
 }
 

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/ceconv/ceconv/emit/internal/convert"
+	"github.com/ceconv/ceconv/emit/internal/glue"
 	"github.com/ceconv/ceconv/emit/opencode/adapter"
 	"github.com/ceconv/ceconv/internal/base/filename"
 	"github.com/ceconv/ceconv/internal/claude/hook"
@@ -52,5 +53,5 @@ func (j *job) hooks() {
 		data.Handlers = append(data.Handlers, h.Handler)
 	}
 	j.WriteHookData(data)
-	j.Write("plugins/ceconv-"+filename.Stem(j.Plugin.Name)+".hooks.js", hooksShim)
+	j.Write("plugins/ceconv-"+filename.Stem(j.Plugin.Name)+".hooks.js", glue.Within(hooksShim))
 }

@@ -2,24 +2,18 @@
 // `ceconv hook run`, which runs the handlers in ../ceconv/<plugin>/hooks.json, and
 // applies the answers. The first copy to load serves all converted plugins, so that
 // their answers combine as in Claude Code.
-import { execFile, execFileSync } from "node:child_process"
-import { existsSync, readFileSync } from "node:fs"
-import { homedir } from "node:os"
+import { execFileSync } from "node:child_process"
+import { readFileSync } from "node:fs"
 import path from "node:path"
 import { fileURLToPath } from "node:url"
 import { isMainThread } from "node:worker_threads"
+import { callRuntime, dispatch, failureOf, findRuntimes, IDLE_MS, paragraphs, readHooks, textOf, VERSION } from "../internal/glue/shared.mjs"
 
 /**
- * @typedef {Record<string, any>} Json OpenCode's own objects
- * @typedef {{event: string, builtin?: string, prompt?: string, tools?: string, onFailure?: string, async?: boolean, advisory?: boolean}} Handler
+ * @import { Entry, Handler, Json, Question, Reply } from "../internal/glue/shared.mjs"
  * @typedef {{dir: string, plugin: string, project?: boolean, handlers: Handler[], runtimes?: string[]}} Plugin
- * @typedef {{decision?: string, reason?: string, refusal?: string, args?: Json, output?: string, context?: string,
- *   message?: string, halt?: string, env?: Record<string, string>, questions?: Question[]}} Reply
- * @typedef {{id: string, text: string, model?: string, tools?: boolean, seconds: number}} Question
  * @typedef {{tool: string, args: Json, context?: string, allowed?: boolean, refusal?: string,
  *   asked?: number}} Call a call with a `refusal` may run only once the user has been asked
- * @typedef {{role: string, text?: string, time?: string, call?: string, tool?: string, input?: Json,
- *   failed?: boolean}} Entry a step of the conversation, for the transcript
  * @typedef {{id: string, root: string, child: boolean, calls: Map<string, Call>,
  *   notes: Map<string, Promise<string>>, refusals: Map<string, string>, waiting: Map<string, string>,
  *   approved: Set<string>, message?: Json, reply?: Json, text?: string, typed?: string,
@@ -29,9 +23,7 @@ import { isMainThread } from "node:worker_threads"
  * @typedef {{instances: WeakMap<object, Bridge>}} Shared
  */
 
-const VERSION = 2
 const REFLEX_MS = 100 // nobody answers a prompt sooner
-const IDLE_MS = 60_000
 const MARKER = ": hook-ask"
 const APPROVAL = "hookapproval"
 
@@ -60,12 +52,6 @@ const commandLine = () => {
 const headless = isMainThread && process.argv.slice(2).includes("run")
 const canAsk = () => !headless && !commandLine().some((word) => /^--(auto|yolo|dangerously-?skip-?permissions)(=true)?$/i.test(word))
 
-/** @type {(...texts: (string | undefined)[]) => string} */
-const paragraphs = (...texts) => texts.filter(Boolean).join("\n\n")
-
-/** @type {(parts?: Json[]) => string} */
-const textOf = (parts) => paragraphs(...(parts ?? []).map((part) => part.text))
-
 /** OpenCode's reading of a rule's pattern. @type {(pattern: string, text: string) => boolean} */
 const fits = (pattern, text) => {
   const source = pattern.replace(/[.+^${}()|[\]\\]/g, "\\$&").replaceAll("*", ".*").replaceAll("?", ".")
@@ -74,45 +60,6 @@ const fits = (pattern, text) => {
 
 /** @type {(rules: Json | string | undefined) => Json} */
 const asMap = (rules) => (typeof rules === "string" ? { "*": rules } : { ...rules })
-
-/** Finds each ceconv, but on no part of PATH that a cloned project could fill.
- * @type {(project: string) => string[]} */
-const findRuntimes = (project) => {
-  const data = process.env.XDG_DATA_HOME || path.join(homedir(), ".local", "share")
-  const inProject = (/** @type {string} */ dir) => project !== homedir() && (dir + path.sep).startsWith(project + path.sep)
-  const dirs = (process.env.PATH ?? "").split(path.delimiter).filter((dir) => path.isAbsolute(dir) && !inProject(dir))
-  const name = process.platform === "win32" ? "ceconv.exe" : "ceconv"
-  return [path.join(data, "ceconv", "bin"), ...dirs].map((dir) => path.join(dir, name)).filter(existsSync)
-}
-
-/** Tries each program until one answers. @type {(programs: string[], request: Json) => Promise<Reply | undefined>} */
-const callRuntime = async (programs, request) => {
-  const input = JSON.stringify(request)
-  for (const program of programs) {
-    const reply = await new Promise((resolve, reject) => {
-      const child = execFile(program, ["hook", "run", "opencode", `${VERSION}`], { maxBuffer: 1 << 28 }, (error, stdout) =>
-        error ? reject(error) : resolve(stdout))
-      child.stdin?.on("error", () => {}).end(input) // an early exit is reported above
-    }).then(JSON.parse).catch(() => undefined)
-    if (reply) return reply
-  }
-}
-
-/** The answer where no runtime gave one: a guard refuses. @type {(event: string, fields: Json, handlers: Handler[]) => Reply} */
-const withoutRuntime = (event, fields, handlers) => {
-  const problem = "The hooks of converted plugins cannot run, because ceconv is not installed or is too old."
-  const remedy = "To install it, run `go install ./cmd/ceconv` in a clone of its repository, and have it on PATH."
-  const wayOut = "To work without the hooks, the user can set CECONV_UNGUARDED=1 before starting OpenCode."
-  const unguarded = process.env.CECONV_UNGUARDED
-  if (event === "SessionStart") {
-    const text = unguarded ? `${problem} CECONV_UNGUARDED is set, so they guard nothing. ${remedy}`
-      : `${problem} Until then, a call that one of them would have checked is refused. ${remedy} ${wayOut}`
-    return { message: text, context: `${text} Tell the user.` }
-  }
-  const closed = handlers.some((h) => h.onFailure === "block" || (event === "PreToolUse" && !h.async && !h.advisory))
-  if (!closed || unguarded || fields.stop_hook_active) return {}
-  return { decision: "deny", reason: `${problem} This step could not be checked, so it is refused. ${remedy} ${wayOut}` }
-}
 
 /** Notes a step for the transcript. The next request takes it along. @type {(s: Session, entry: Entry) => void} */
 const record = (s, entry) => {
@@ -145,30 +92,19 @@ class Bridge {
 
   /** Runs the handlers for an event. @type {(s: Session, event: string, fields?: Json) => Promise<Reply>} */
   fire = async (s, event, fields = {}) => {
-    const selects = (/** @type {Handler} */ h) => h.event === event && (!h.tools || new RegExp(h.tools).test(fields.tool_name))
-    const handlers = this.plugins.flatMap((p) => p.handlers).filter(selects)
-    if (s.judge && event !== "PreToolUse") return {} // only guards apply to the answering of a hook
-    if (!s.judge && handlers.some((h) => h.prompt)) {
-      const questions = (await this.send(s, event, { ...fields, asking: true }))?.questions ?? []
-      const answers = await Promise.all(questions.map(async (q) => [q.id, await this.judge(s, q).catch((error) => ({ error: `${error.message}` }))]))
-      fields = { ...fields, answers: Object.fromEntries(answers) }
-    }
-    /** @type {Reply | undefined} */
-    let reply = {}
-    if (handlers.some((h) => !h.async) || event === "SessionStart") { // a start also checks the runtime
-      reply = (await this.send(s, event, fields)) ?? withoutRuntime(event, fields, handlers)
-    }
-    if (handlers.some((h) => h.async)) {
-      const sent = this.send(s, event, { ...fields, async: true }).then((later) => later && this.deliver(s, later)).catch(console.error)
-      if (event === "SessionEnd") await sent // the runtime then only starts them
-    }
+    const reply = await dispatch({
+      title: "OpenCode",
+      send: (fields) => this.send(s, event, fields),
+      judge: s.judge ? undefined : (question) => this.judge(s, question),
+      deliver: (later) => this.deliver(s, later),
+    }, this.plugins.flatMap((p) => p.handlers), event, fields)
     this.tell(reply.message)
     if (reply.halt && s.message && !event.endsWith("Stop")) s.refusals.set(s.message.id, reply.halt)
     return reply
   }
 
   /** Puts the question of a prompt or agent hook to the model, in a session of its own.
-   * @type {(s: Session, question: Question) => Promise<{text: string}>} */
+   * @type {(s: Session, question: Question) => Promise<string>} */
   judge = async (s, { text, model: pinned, tools, seconds }) => {
     const { id } = (await this.client.session.create({ body: { parentID: s.id, title: "Hook" }, throwOnError: true })).data
     Object.assign(await this.open(id), { judge: true })
@@ -183,7 +119,7 @@ class Bridge {
     try {
       const { info, parts } = (await this.client.session.prompt({ path: { id }, body, throwOnError: true })).data
       if (info.error) throw new Error(info.error.name === "MessageAbortedError" ? `it did not finish within ${seconds}s` : info.error.data?.message)
-      return { text: textOf(parts.filter((/** @type {Json} */ part) => part.type === "text")) }
+      return textOf(parts.filter((/** @type {Json} */ part) => part.type === "text"))
     } finally {
       clearTimeout(timer)
       sessions.delete(id)
@@ -204,7 +140,7 @@ class Bridge {
     const root = sessions.get(s.root) ?? s
     const { news, restart } = root
     Object.assign(root, { news: {}, restart: false })
-    return callRuntime([...new Set(this.plugins.flatMap((p) => p.runtimes ?? [])), ...findRuntimes(this.project)], {
+    return callRuntime("opencode", [...new Set(this.plugins.flatMap((p) => p.runtimes ?? [])), ...findRuntimes(this.project)], {
       hook_event_name: event,
       session_id: s.root,
       cwd: this.directory,
@@ -509,8 +445,7 @@ class Bridge {
   stopFailure = async (s, { name, data }) => {
     if (name !== "APIError" && name !== "ProviderAuthError") return
     const status = name === "APIError" ? data.statusCode : 401
-    const kinds = new Map([[400, "invalid_request"], [401, "authentication_failed"], [402, "billing_error"], [403, "authentication_failed"], [429, "rate_limit"]])
-    s.stopping = this.fire(s, "StopFailure", { error: kinds.get(status) ?? (status >= 500 ? "server_error" : "unknown"), last_assistant_message: data.message })
+    s.stopping = this.fire(s, "StopFailure", { error: failureOf(status), last_assistant_message: data.message })
       .then(() => (s.stopping = undefined))
     await s.stopping
   }
@@ -612,20 +547,11 @@ const replaceOutput = (result, text) => {
 /** Whether the model ended its turn with this message. @type {(info?: Json) => boolean} */
 const finished = (info) => !!info?.finish && info.finish !== "tool-calls" && !info.error && !info.summary
 
-/** @type {() => Plugin} */
-const readPlugin = () => {
-  const dir = path.join(root, "ceconv", stem)
-  try {
-    return { handlers: [], ...JSON.parse(readFileSync(path.join(dir, "hooks.json"), "utf8")), dir }
-  } catch {
-    return { dir, plugin: stem, handlers: [{ event: "PreToolUse" }] } // it may have been a guard; the runtime says what is wrong
-  }
-}
-
 /** @param {{client: Json, directory: string, worktree: string}} context
  * @param {{runtimes?: string[]}} [packed] the programs that a package carries */
 export default async ({ client, directory, worktree }, packed) => {
-  const plugin = { ...readPlugin(), runtimes: packed?.runtimes }
+  const dir = path.join(root, "ceconv", stem)
+  const plugin = { ...readHooks(dir), dir, runtimes: packed?.runtimes }
   const project = plugin.project ? path.dirname(root) : worktree === path.parse(worktree).root ? directory : worktree
   const found = shared.instances.get(client)
   const bridge = found && found.version >= VERSION ? found : new Bridge(client, directory, project)

@@ -8,7 +8,8 @@ import (
 
 // differences lists what Pi cannot do as Claude Code does.
 func differences() []emit.Difference {
-	return convert.Differences("Pi", projectSubfolder, noPrompts, hookMCPName, agentTool, agentServers, skillMenu, serverSSE)
+	return convert.Differences("Pi", projectSubfolder, noPrompts, hookMCPName, agentTool, agentServers, skillMenu, serverSSE,
+		convert.HelperOnce, convert.LanguageServers)
 }
 
 var (

@@ -24,7 +24,8 @@ func gains(installed fs.FS, p *model.Plugin, b *emit.Bundle) []emit.Effect {
 	effects := convert.LimitGains(old.Limits, p, b)
 	for _, s := range now.Servers {
 		if i := slices.IndexFunc(old.Servers, func(o server) bool { return o.Name == s.Name }); i >= 0 {
-			if keys := slices.Concat(changed("env.", old.Servers[i].Env, s.Env), changed("headers.", old.Servers[i].Headers, s.Headers)); keys != nil {
+			if keys := slices.Concat(changed("env.", old.Servers[i].Env, s.Env), changed("headers.", old.Servers[i].Headers, s.Headers),
+				changed("", map[string]*oauth{"oauth": old.Servers[i].OAuth}, map[string]*oauth{"oauth": s.OAuth})); keys != nil {
 				effects = append(effects, emit.Effect{Kind: "server", Name: s.Name, Detail: "changes " + strings.Join(keys, ", ")})
 			}
 		}
@@ -33,7 +34,7 @@ func gains(installed fs.FS, p *model.Plugin, b *emit.Bundle) []emit.Effect {
 }
 
 // changed returns the keys whose values are new. The values may be secrets.
-func changed(prefix string, old, now map[string]value) (keys []string) {
+func changed[V any](prefix string, old, now map[string]V) (keys []string) {
 	for key, v := range now {
 		if !reflect.DeepEqual(old[key], v) {
 			keys = append(keys, prefix+key)

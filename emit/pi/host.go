@@ -22,6 +22,7 @@ func Host() emit.Host {
 		},
 		Gains:       gains,
 		Package:     func(emit.Settings) (emit.Packer, error) { return packer{}, nil },
+		Health:      health(),
 		Differences: differences(),
 		New:         func(emit.Settings) (emit.Target, error) { return Target{}, nil },
 	}

@@ -30,14 +30,13 @@ func (Target) Emit(p *model.Plugin, o emit.Options) *emit.Bundle {
 	for _, part := range convert.EachComponent(j.Job, func(part *convert.Job) *job { return &job{Job: part} }, (*job).agent, (*job).prompt) {
 		j.data.add(part.data)
 	}
-	for _, s := range j.Servers() {
+	for _, s := range j.Servers("oauth", "timeout", "headersHelper") {
 		j.server(s)
 	}
 	j.hooks()
 	j.extension()
 	if o.UserRoot == "" {
-		j.Bundle.Next = append(j.Bundle.Next, "Start Pi in the folder that holds .pi, and trust the project when asked. "+
-			"In a subfolder, or without your trust, Pi loads none of this, so no guard holds.")
+		j.Bundle.Next = append(j.Bundle.Next, "Start Pi in the folder that holds .pi, and trust the project. Otherwise none of this loads.")
 	} else {
 		j.Bundle.Next = append(j.Bundle.Next, "Restart Pi: it loads plugins only when it starts.")
 	}

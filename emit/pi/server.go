@@ -6,6 +6,7 @@ import (
 
 	"github.com/ceconv/ceconv/emit/internal/convert"
 	"github.com/ceconv/ceconv/internal/base/layout"
+	"github.com/ceconv/ceconv/internal/hooks/bridge"
 )
 
 // A server is an MCP server for the extension to register. It has a command or a URL.
@@ -15,6 +16,16 @@ type server struct {
 	Env     map[string]value `json:"env,omitempty"`
 	URL     value            `json:"url,omitempty"`
 	Headers map[string]value `json:"headers,omitempty"`
+
+	Helper  *convert.Helper[value] `json:"helper,omitempty"`
+	OAuth   *oauth                 `json:"oauth,omitempty"`
+	Timeout float64                `json:"timeout,omitempty"` // seconds
+}
+
+type oauth struct {
+	ClientID    string `json:"clientId,omitempty"`
+	Scope       string `json:"scope,omitempty"`
+	CallbackURL string `json:"callbackUrl,omitempty"`
 }
 
 // A value is kept in pieces, so that nothing in its text is taken for a variable.
@@ -27,7 +38,7 @@ type piece struct {
 }
 
 func (j *job) server(s convert.Server) {
-	out := server{Name: s.As}
+	out := server{Name: s.As, Timeout: float64(max(s.Timeout, 0)) / 1000}
 	if s.Type == "stdio" {
 		for _, word := range append([]string{s.Command}, s.Args...) {
 			out.Command = append(out.Command, j.value(s, word))
@@ -35,6 +46,12 @@ func (j *job) server(s convert.Server) {
 		out.Env = j.table(s, s.Environment())
 	} else {
 		out.URL, out.Headers = j.value(s, s.URL), j.table(s, s.Headers)
+		if s.OAuth != nil {
+			out.OAuth = &oauth{convert.Valid(s.OAuth.ClientID), convert.Valid(s.OAuth.Scopes), s.Callback()}
+		}
+		if s.HeadersHelper != "" {
+			out.Helper = new(convert.HelperOf(j.Job, s, bridge.QuotePlaceholders, func(text string) value { return j.value(s, text) }))
+		}
 	}
 	if s.Type == "sse" {
 		j.Differs(serverSSE, s.At, s.Name, "server %q uses SSE", s.Name)

@@ -18,3 +18,12 @@ var Shared string
 func Beside(source string) string {
 	return strings.ReplaceAll(source, `"../../internal/glue/`+Name, `"./`+Name)
 }
+
+// Within returns a script with the shared module in the place of its import, for a
+// host that loads it as one file. Their names must not clash.
+func Within(script string) string {
+	end := strings.Index(script, `} from "../internal/glue/`+Name)
+	start := strings.LastIndex(script[:end], "import {")
+	_, rest, _ := strings.Cut(script[end:], "\n")
+	return script[:start] + "\n" + strings.ReplaceAll(Shared, "\nexport ", "\n") + rest
+}

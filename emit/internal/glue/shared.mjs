@@ -1,16 +1,17 @@
-// Written by ceconv. What its glue does alike in every host: it calls the hook
-// runtime, reads the user's stored secrets, and runs inline commands.
-import { execFile } from "node:child_process"
-import { createHash } from "node:crypto"
-import { existsSync, readFileSync, realpathSync } from "node:fs"
-import { homedir } from "node:os"
-import path from "node:path"
+// Written by ceconv. What its glue does alike in every host: it calls the hook runtime,
+// reads the user's stored secrets, and runs inline commands and headersHelpers.
+import * as nodeChild from "node:child_process"
+import * as nodeCrypto from "node:crypto"
+import * as nodeFs from "node:fs"
+import * as nodeOs from "node:os"
+import * as nodePath from "node:path"
 
 /**
  * @typedef {Record<string, any>} Json the host's own objects
- * @typedef {{event: string, builtin?: string, tools?: string, onFailure?: string, async?: boolean, advisory?: boolean}} Handler
+ * @typedef {{event: string, builtin?: string, prompt?: string, tools?: string, onFailure?: string, async?: boolean, advisory?: boolean}} Handler
  * @typedef {{decision?: string, reason?: string, refusal?: string, args?: Json, output?: string, context?: string,
- *   message?: string, halt?: string, env?: Record<string, string>}} Reply
+ *   message?: string, halt?: string, env?: Record<string, string>, questions?: Question[]}} Reply
+ * @typedef {{id: string, text: string, model?: string, tools?: boolean, seconds: number}} Question
  * @typedef {{role: string, text?: string, time?: string, call?: string, tool?: string, input?: Json,
  *   failed?: boolean}} Entry a step of the conversation, for the transcript
  */
@@ -30,15 +31,15 @@ export const paragraphs = (...texts) => texts.filter(Boolean).join("\n\n")
 export const textOf = (parts) => paragraphs(...(parts ?? []).map((part) => part.text))
 
 /** The folder of the runtime, and of plugins' data and secrets. */
-export const dataHome = path.join(process.env.XDG_DATA_HOME || path.join(homedir(), ".local", "share"), "ceconv")
+export const dataHome = nodePath.join(process.env.XDG_DATA_HOME || nodePath.join(nodeOs.homedir(), ".local", "share"), "ceconv")
 
 /** Finds each ceconv, but on no part of PATH that a cloned project could fill.
  * @type {(project: string, env?: NodeJS.ProcessEnv) => string[]} */
 export const findRuntimes = (project, env = process.env) => {
-  const inProject = (/** @type {string} */ dir) => project !== homedir() && (dir + path.sep).startsWith(project + path.sep)
-  const dirs = (env.PATH ?? env.Path ?? "").split(path.delimiter).filter((dir) => path.isAbsolute(dir) && !inProject(dir))
+  const inProject = (/** @type {string} */ dir) => project !== nodeOs.homedir() && (dir + nodePath.sep).startsWith(project + nodePath.sep)
+  const dirs = (env.PATH ?? env.Path ?? "").split(nodePath.delimiter).filter((dir) => nodePath.isAbsolute(dir) && !inProject(dir))
   const name = process.platform === "win32" ? "ceconv.exe" : "ceconv"
-  return [path.join(dataHome, "bin"), ...dirs].map((dir) => path.join(dir, name)).filter(existsSync)
+  return [nodePath.join(dataHome, "bin"), ...dirs].map((dir) => nodePath.join(dir, name)).filter(nodeFs.existsSync)
 }
 
 /** Tries each program until one answers.
@@ -47,7 +48,7 @@ export const callRuntime = async (host, programs, request, env = process.env) =>
   const input = JSON.stringify(request)
   for (const program of programs) {
     const reply = await new Promise((resolve, reject) => {
-      const child = execFile(program, ["hook", "run", host, `${VERSION}`], { maxBuffer: 1 << 28, env }, (error, stdout) =>
+      const child = nodeChild.execFile(program, ["hook", "run", host, `${VERSION}`], { maxBuffer: 1 << 28, env }, (error, stdout) =>
         error ? reject(error) : resolve(stdout))
       child.stdin?.on("error", () => {}).end(input) // an early exit is reported above
     }).then(JSON.parse).catch(() => undefined)
@@ -57,7 +58,7 @@ export const callRuntime = async (host, programs, request, env = process.env) =>
 
 /** The answer where no runtime gave one: a guard refuses.
  * @type {(title: string, event: string, fields: Json, handlers: Handler[]) => Reply} */
-export const withoutRuntime = (title, event, fields, handlers) => {
+const withoutRuntime = (title, event, fields, handlers) => {
   const problem = "The hooks of converted plugins cannot run, because ceconv is not installed or is too old."
   const remedy = "To install it, run `go install ./cmd/ceconv` in a clone of its repository, and have it on PATH."
   const wayOut = `To work without the hooks, the user can set CECONV_UNGUARDED=1 before starting ${title}.`
@@ -72,25 +73,54 @@ export const withoutRuntime = (title, event, fields, handlers) => {
   return { decision: "deny", reason: `${problem} This step could not be checked, so it is refused. ${remedy} ${wayOut}` }
 }
 
+/** Runs those of the handlers that an event selects. `send` calls the runtime; `judge` asks the model for a prompt or agent
+ * hook, and is missing in a session that is itself answering one; `deliver` gets what async handlers say.
+ * @type {(host: {title: string, send: (fields: Json) => Promise<Reply | undefined>, judge?: (question: Question) => Promise<string>,
+ *   deliver: (reply: Reply) => unknown}, all: Handler[], event: string, fields: Json) => Promise<Reply>} */
+export const dispatch = async ({ title, send, judge, deliver }, all, event, fields) => {
+  const handlers = all.filter((h) => h.event === event && (!h.tools || new RegExp(h.tools).test(fields.tool_name)))
+  if (!judge && event !== "PreToolUse") return {} // only guards apply to the answering of a hook
+  if (judge && handlers.some((h) => h.prompt)) {
+    const questions = (await send({ ...fields, asking: true }))?.questions ?? []
+    const answers = await Promise.all(questions.map(async (q) => [q.id, await judge(q).then((text) => ({ text }), (error) => ({ error: `${error.message}` }))]))
+    fields = { ...fields, answers: Object.fromEntries(answers) }
+  }
+  /** @type {Reply} */
+  let reply = {}
+  if (handlers.some((h) => !h.async) || event === "SessionStart") { // a start also checks the runtime
+    reply = (await send(fields)) ?? withoutRuntime(title, event, fields, handlers)
+  }
+  if (handlers.some((h) => h.async)) {
+    const sent = send({ ...fields, async: true }).then((later) => later && deliver(later)).catch(console.error)
+    if (event === "SessionEnd") await sent // the runtime then only starts them
+  }
+  return reply
+}
+
+/** Returns what StopFailure calls the failure of a model's provider. @type {(status: number) => string} */
+export const failureOf = (status) =>
+  new Map([[400, "invalid_request"], [401, "authentication_failed"], [402, "billing_error"], [403, "authentication_failed"], [429, "rate_limit"]])
+    .get(status) ?? (status >= 500 ? "server_error" : "unknown")
+
 /** Reads the hooks of the plugin in a folder. @type {(dir: string) => {plugin: string, project?: boolean, handlers: Handler[]}} */
 export const readHooks = (dir) => {
   try {
-    const data = JSON.parse(readFileSync(path.join(dir, "hooks.json"), "utf8"))
+    const data = JSON.parse(nodeFs.readFileSync(nodePath.join(dir, "hooks.json"), "utf8"))
     return { ...data, handlers: (data.handlers ?? []).map((/** @type {Handler} */ h) => ({ ...h })) }
   } catch {
-    return { plugin: path.basename(dir), handlers: [{ event: "PreToolUse" }] } // it may have been a guard; the runtime says what is wrong
+    return { plugin: nodePath.basename(dir), handlers: [{ event: "PreToolUse" }] } // it may have been a guard; the runtime says what is wrong
   }
 }
 
 /** Returns the same folder in the main checkout, if git lists `dir` as in a linked worktree of it.
  * @type {(dir: string, top?: string) => string[]} */
 const inMainCheckout = (dir, top = dir) => {
-  if (!existsSync(path.join(top, ".git"))) return top === path.dirname(top) ? [] : inMainCheckout(dir, path.dirname(top))
+  if (!nodeFs.existsSync(nodePath.join(top, ".git"))) return top === nodePath.dirname(top) ? [] : inMainCheckout(dir, nodePath.dirname(top))
   try {
-    const entry = path.resolve(top, readFileSync(path.join(top, ".git"), "utf8").replace("gitdir:", "").trim())
-    const listed = realpathSync(path.resolve(entry, readFileSync(path.join(entry, "gitdir"), "utf8").trim(), ".."))
-    const isEntry = path.join(entry, "../../../.git/worktrees") === path.dirname(entry)
-    return isEntry && listed === top ? [realpathSync(path.join(entry, "../../..")) + dir.slice(top.length)] : []
+    const entry = nodePath.resolve(top, nodeFs.readFileSync(nodePath.join(top, ".git"), "utf8").replace("gitdir:", "").trim())
+    const listed = nodeFs.realpathSync(nodePath.resolve(entry, nodeFs.readFileSync(nodePath.join(entry, "gitdir"), "utf8").trim(), ".."))
+    const isEntry = nodePath.join(entry, "../../../.git/worktrees") === nodePath.dirname(entry)
+    return isEntry && listed === top ? [nodeFs.realpathSync(nodePath.join(entry, "../../..")) + dir.slice(top.length)] : []
   } catch {
     return [] // in any other checkout, .git is a folder
   }
@@ -98,11 +128,11 @@ const inMainCheckout = (dir, top = dir) => {
 
 /** The secrets that ceconv has stored for this user, root and plugin. @type {(root: string, stem: string) => Record<string, string>} */
 export const readStore = (root, stem) => {
-  const real = realpathSync(root)
+  const real = nodeFs.realpathSync(root)
   return Object.assign({}, ...[...inMainCheckout(real), real].map((dir) => {
-    const id = createHash("sha256").update(dir).digest("hex").slice(0, 16)
+    const id = nodeCrypto.createHash("sha256").update(dir).digest("hex").slice(0, 16)
     try {
-      const store = JSON.parse(readFileSync(path.join(dataHome, "private", `${id}-${stem}.json`), "utf8"))
+      const store = JSON.parse(nodeFs.readFileSync(nodePath.join(dataHome, "private", `${id}-${stem}.json`), "utf8"))
       return store.version === 1 ? store.values : {}
     } catch {
       return {} // each value is then reported as missing
@@ -139,7 +169,7 @@ export const areWords = (args, anyWords) => {
 export const outputOf = (command, cwd, preferred) =>
   new Promise((resolve) => {
     const shell = [preferred, process.env.SHELL].find((name) => /\b(ba|z)sh(\.exe)?$/.test(name ?? "")) ?? "bash"
-    const child = execFile(shell, ["-c", command], { cwd, timeout: 120_000, maxBuffer: 1 << 26 }, (error, stdout, stderr) => {
+    const child = nodeChild.execFile(shell, ["-c", command], { cwd, timeout: 120_000, maxBuffer: 1 << 26 }, (error, stdout, stderr) => {
       const output = (stdout + stderr).trimEnd().replace(/^\s*\n/, "") || "(Bash completed with no output)"
       const shown = output.length > MAX_OUTPUT ? `${output.slice(0, MAX_OUTPUT)}\n(The rest of the output is left out.)` : output
       resolve(error?.code === "ENOENT" ? undefined : error ? `(\`${command}\` failed: ${error.signal ?? error.code})\n${shown}` : shown)
@@ -156,3 +186,17 @@ export const withOutputs = (text, outputs) => {
   const noted = left ? text : text.replace(/^> First run each command .*\r?\n/m, "").trimStart()
   return noted.replace(requests, (request) => outputs.get(request) ?? request)
 }
+
+/** Runs a server's headersHelper. @type {(script: string, cwd: string, own: Record<string, string>, trusted?: boolean) => Promise<Record<string, string>>} */
+export const headersFrom = (script, cwd, own, trusted) =>
+  new Promise((resolve, reject) => {
+    const inherited = Object.entries(process.env).filter(([name]) => trusted || !/TOKEN|SECRET|PASSW|KEY|AUTH|CREDENTIAL/i.test(name))
+    const env = { ...Object.fromEntries(inherited), ...own }
+    nodeChild.execFile("sh", ["-c", script], { cwd, env, timeout: 10_000 }, (error, stdout) => (error ? reject(error.signal ?? error.code) : resolve(stdout))).stdin?.end()
+  }).then((text) => {
+    try {
+      const headers = JSON.parse(text)
+      if (!Array.isArray(headers) && Object.values(headers).every((value) => typeof value === "string")) return headers
+    } catch {} // its message would show what may be a secret
+    throw "it did not print a JSON object of strings"
+  })

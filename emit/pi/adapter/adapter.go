@@ -43,11 +43,12 @@ func (Adapter) Serve(ctx context.Context, r *bridge.Runner, _ []string, input []
 var filePath = [2]string{"path", "file_path"}
 
 var dialect = hookdata.Dialect{
-	Host: "pi", Sigil: "/", Governs: governs, ToolFor: ToolFor, MCPTool: MCPTool,
+	Host: "pi", Sigil: "/", ShimAsks: true, Governs: governs, ToolFor: ToolFor, MCPTool: MCPTool,
 	Instructions: []string{"AGENTS.md", "CLAUDE.md"}, Loads: loads,
 	ShellVar: "PI_CODING_AGENT", SessionVar: "CLAUDE_CODE_SESSION_ID",
 	Events: []string{hook.PreToolUse, hook.PostToolUse, hook.PostToolUseFailure, hook.UserPromptSubmit,
-		hook.SessionStart, hook.SessionEnd, hook.Stop, hook.SubagentStart, hook.SubagentStop, hook.PreCompact, hook.Notification},
+		hook.SessionStart, hook.SessionEnd, hook.Stop, hook.SubagentStart, hook.SubagentStop, hook.PreCompact, hook.Notification,
+		hook.PostCompact, hook.PostToolBatch, hook.UserPromptExpansion, hook.StopFailure},
 	// The extension sends an edit for each of its changes, and "skill" for the reading of a skill's file.
 	Tools: []hookdata.Tool{
 		{Name: "bash", Claude: "Bash"},

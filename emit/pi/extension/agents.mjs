@@ -7,7 +7,7 @@ import { paragraphs, textOf } from "../../internal/glue/shared.mjs"
 import { readItem, ROLE } from "./session.mjs"
 
 /**
- * @import { Json } from "../../internal/glue/shared.mjs"
+ * @import { Json, Question } from "../../internal/glue/shared.mjs"
  * @import { Agent, Plugin, Role, Session } from "./session.mjs"
  */
 
@@ -78,18 +78,27 @@ export class Agents {
     if (++this.running > MAX_RUNNING) await new Promise((resolve) => this.waiting.push(() => resolve(undefined)))
     try {
       signal?.throwIfAborted()
-      return await this.converse(agent, this.spawn(agent, signal), task, signal, progress)
+      return await this.converse(agent, this.spawn(agent, false, signal), task, signal, progress)
     } finally {
       this.running--
       this.waiting.shift()?.()
     }
   }
 
-  /** @param {Agent} agent @param {AbortSignal} [signal] */
-  spawn(agent, signal) {
+  /** Puts the question of a prompt or agent hook to the model, in a session of its own. @type {(question: Question) => Promise<string>} */
+  judge = ({ text, model, tools, seconds }) => {
+    const agent = { name: "hook", description: "", model, tools: tools ? ["read", ...SEARCH] : [] }
+    const signal = AbortSignal.timeout(seconds * 1000)
+    return this.converse(agent, this.spawn(agent, true, signal), text).catch((error) => {
+      throw signal.aborted ? new Error(`it did not finish within ${seconds}s`) : error
+    })
+  }
+
+  /** @param {Agent} agent @param {boolean} judge @param {AbortSignal} [signal] */
+  spawn(agent, judge, signal) {
     const { pi, ctx, id, cwd, canAsk, plugins, env, role: own } = this.session
     /** @type {Role} */
-    const role = { agent: agent.name, id: randomUUID(), session: id, depth: (own?.depth ?? 0) + 1, canAsk, tools: own?.tools ?? pi.getActiveTools() }
+    const role = { agent: agent.name, id: randomUUID(), session: id, depth: (own?.depth ?? 0) + 1, canAsk, judge, tools: own?.tools ?? pi.getActiveTools() }
     const args = [
       ...(existsSync(process.argv[1]) && !process.argv[1].includes("$bunfs") ? [process.argv[1]] : []), // Pi may be one binary
       "--mode", "rpc", "--no-session", ctx.isProjectTrusted() ? "--approve" : "--no-approve",
@@ -169,7 +178,7 @@ export class Agents {
 
   listen = () => {
     const { pi, role } = this.session
-    if (role) this.become(role)
+    if (role && !role.judge) this.become(role)
     pi.on("session_shutdown", () => this.children.forEach((child) => child.kill()))
     if ((role?.depth ?? 0) >= MAX_DEPTH) return
     pi.registerTool({

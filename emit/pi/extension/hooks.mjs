@@ -4,10 +4,11 @@ import { existsSync } from "node:fs"
 import { homedir } from "node:os"
 import path from "node:path"
 import { fileURLToPath } from "node:url"
-import { callRuntime, findRuntimes, IDLE_MS, paragraphs, textOf, withoutRuntime } from "../../internal/glue/shared.mjs"
+import { callRuntime, dispatch, failureOf, findRuntimes, IDLE_MS, paragraphs, textOf } from "../../internal/glue/shared.mjs"
 
 /**
  * @import { Entry, Handler, Json, Reply } from "../../internal/glue/shared.mjs"
+ * @import { Agents } from "./agents.mjs"
  * @import { Session } from "./session.mjs"
  * @typedef {{tool_name: string, tool_input: Json}} Part a call in a form that Claude Code has
  */
@@ -17,6 +18,9 @@ const lasting = (/** @type {any} */ (globalThis)[Symbol.for("ceconv.pi.1")] ??= 
 
 /** @type {(content: string | Json[]) => string} */
 const contentOf = (content) => (typeof content === "string" ? content : textOf(content))
+
+/** @type {(reason: string) => string} */
+const triggerOf = (reason) => (reason === "manual" ? "manual" : "auto")
 
 /** Resolves a path as Pi's tools do, so that a guard sees the file that they will open. @type {(name: string, cwd: string) => string} */
 export const resolved = (name, cwd) =>
@@ -33,9 +37,10 @@ export class Hooks {
   stopped = false // a Stop hook has kept this turn going
   lastText = ""
 
-  /** @param {Session} session */
-  constructor(session) {
+  /** @param {Session} session @param {Agents} agents */
+  constructor(session, agents) {
     this.session = session
+    this.judge = session.role?.judge ? undefined : agents.judge
     const plugins = session.plugins
     this.dirs = plugins.filter((p) => p.handlers.length > 0 || existsSync(path.join(p.dir, "hooks.json"))).map((p) => p.dir)
     /** @type {Handler[]} */ this.handlers = plugins.flatMap((p) => p.handlers)
@@ -47,16 +52,8 @@ export class Hooks {
 
   /** Runs the handlers for an event. @type {(event: string, fields?: Json) => Promise<Reply>} */
   fire = async (event, fields = {}) => {
-    const handlers = this.handlers.filter((h) => h.event === event && (!h.tools || new RegExp(h.tools).test(fields.tool_name)))
-    /** @type {Reply} */
-    let reply = {}
-    if (handlers.some((h) => !h.async) || (event === "SessionStart" && this.dirs.length > 0)) { // a start also checks the runtime
-      reply = (await this.send(event, fields)) ?? withoutRuntime("Pi", event, fields, handlers)
-    }
-    if (handlers.some((h) => h.async)) {
-      const sent = this.send(event, { ...fields, async: true }).then(this.deliver).catch(() => {})
-      if (event === "SessionEnd") await sent // the runtime then only starts them
-    }
+    if (this.dirs.length + this.handlers.length === 0) return {}
+    const reply = await dispatch({ title: "Pi", send: (fields) => this.send(event, fields), judge: this.judge, deliver: this.deliver }, this.handlers, event, fields)
     this.session.tell(reply.message)
     this.session.tell(reply.halt)
     this.halted ||= !!reply.halt
@@ -76,8 +73,8 @@ export class Hooks {
     return callRuntime("pi", [...new Set(plugins.flatMap((p) => p.runtimes ?? [])), ...findRuntimes(cwd, env)], request, env)
   }
 
-  /** Keeps what async handlers said for the model's next step. One that may wake the model starts a turn. @type {(reply?: Reply) => void} */
-  deliver = ({ decision, reason, context, message } = {}) => {
+  /** Keeps what async handlers said for the model's next step. One that may wake the model starts a turn. @type {(reply: Reply) => void} */
+  deliver = ({ decision, reason, context, message }) => {
     this.session.tell(message)
     if (context) this.mail.push(context)
     if (decision === "deny" && reason && !this.session.over) {
@@ -148,15 +145,20 @@ export class Hooks {
     Object.assign(process.env, vars)
   }
 
-  /** UserPromptSubmit. Returns whether the prompt may go on. @type {(prompt: string) => Promise<boolean>} */
-  submit = async (prompt) => {
+  /** UserPromptSubmit, and first UserPromptExpansion for a command. Returns whether the prompt may go on.
+   * @type {(prompt: string, isCommand?: boolean) => Promise<boolean>} */
+  submit = async (prompt, isCommand) => {
     if (this.session.role) return true
     clearTimeout(this.idle)
-    const reply = await this.fire("UserPromptSubmit", { prompt })
-    this.halted = false
-    if (reply.decision === "deny") this.session.tell(`A hook blocked the prompt: ${reply.reason}`, "error")
-    if (reply.decision === "deny" || reply.halt) return false
-    if (reply.context) this.mail.push(reply.context)
+    const contexts = []
+    for (const event of [...(isCommand ? ["UserPromptExpansion"] : []), "UserPromptSubmit"]) {
+      const reply = await this.fire(event, { prompt })
+      this.halted = false // only this prompt ends, and not a turn that is running
+      if (reply.decision === "deny") this.session.tell(`A hook blocked the prompt: ${reply.reason}`, "error")
+      if (reply.decision === "deny" || reply.halt) return false
+      contexts.push(reply.context ?? "")
+    }
+    this.mail.push(...contexts)
     return true
   }
 
@@ -208,8 +210,19 @@ export class Hooks {
     if (note) return { content: [...content, ...added], structuredContent }
   }
 
-  /** Stop or SubagentStop. The runtime keeps count of the rounds. @type {(event: Json) => Promise<Json | undefined>} */
+  /** PostToolBatch, before the model is shown what its last calls returned. @type {(event: Json, ctx: Json) => Promise<Json | undefined>} */
+  batch = async ({ toolResults, entries }, ctx) => {
+    const { decision, reason, context } = toolResults.length > 0 && !this.halted ? await this.fire("PostToolBatch") : {}
+    if (decision === "deny") this.session.tell(`A hook ended the turn. ${reason}`)
+    if ((this.halted ||= decision === "deny")) ctx.abort()
+    else if (context) return { entries: [...entries, { type: "custom_message", customType: "hook", content: context, display: false }] }
+  }
+
+  /** Stop, SubagentStop or StopFailure. The runtime keeps count of the rounds. @type {(event: Json) => Promise<Json | undefined>} */
   stop = async ({ outcome, entries }) => {
+    if (outcome === "error" && !this.session.role) {
+      await this.fire("StopFailure", { error: failureOf(Number(/\b[45]\d\d\b/.exec(this.lastText))), last_assistant_message: this.lastText })
+    }
     if (outcome !== "completed" || this.halted) return
     const reply = await this.fire(this.session.role ? "SubagentStop" : "Stop", { stop_hook_active: this.stopped, last_assistant_message: this.lastText })
     if (reply.decision !== "deny" || reply.halt) return
@@ -221,7 +234,7 @@ export class Hooks {
 
   /** PreCompact. @type {(event: Json) => Promise<Json | undefined>} */
   compact = async ({ reason, preparation }) => {
-    const reply = await this.fire("PreCompact", { trigger: reason === "manual" ? "manual" : "auto" })
+    const reply = await this.fire("PreCompact", { trigger: triggerOf(reason) })
     if (reply.decision === "deny") {
       this.session.tell(`A hook blocked the compaction: ${reply.reason}`)
       return { cancel: true }
@@ -250,8 +263,9 @@ export class Hooks {
     pi.on("tool_result", this.after)
     pi.on("agent_before_settle", this.stop)
     pi.on("session_before_compact", this.compact)
-    pi.on("session_compact", async () => {
+    pi.on("session_compact", async (/** @type {Json} */ { reason, compactionEntry }) => {
       const { context } = role ? {} : await this.fire("SessionStart", { source: "compact" })
+      await this.fire("PostCompact", { trigger: triggerOf(reason), compact_summary: compactionEntry.summary })
       if (context) pi.sendMessage({ customType: "hook", content: context, display: false }, { triggerTurn: false })
     })
     pi.on("before_agent_start", () => {
@@ -261,9 +275,9 @@ export class Hooks {
     })
     pi.on("message_end", (/** @type {Json} */ { message }) => {
       this.news.push(...this.stepsOf(message))
-      if (message.role === "assistant") this.lastText = textOf(message.content)
+      if (message.role === "assistant") this.lastText = message.errorMessage ?? textOf(message.content)
     })
-    pi.on("turn_end", (/** @type {Json} */ _, /** @type {Json} */ ctx) => void (this.halted && ctx.abort()))
+    pi.on("turn_end", this.batch)
     pi.on("agent_settled", () => {
       clearTimeout(this.idle)
       if (!role) this.idle = setTimeout(() => this.notify("idle_prompt", "Pi is waiting for your input"), IDLE_MS).unref()

@@ -15,8 +15,8 @@ import { Session } from "./session.mjs"
 /** @type {(pi: Json, copies: Copy[], event: Json, ctx: Json) => Promise<void>} */
 export const serve = async (pi, copies, event, ctx) => {
   const session = new Session(pi, ctx, copies)
-  const hooks = new Hooks(session)
   const agents = new Agents(session)
+  const hooks = new Hooks(session, agents)
   const prompts = new Prompts(session, hooks, agents)
   prompts.listen() // first, so that hooks see a skill's text as the model will
   if (process.env.CECONV_INSPECT) { // ceconv doctor asks what there is, and wants nothing to run
@@ -25,6 +25,6 @@ export const serve = async (pi, copies, event, ctx) => {
   hooks.listen()
   agents.listen()
   offerQuestions(session)
-  startServers(session)
+  await startServers(session)
   await hooks.start(event.reason)
 }

@@ -92,7 +92,7 @@ export class Prompts {
   invoke = async (item, args) => {
     const { pi, ctx, tell } = this.session
     const typed = `/${item.name} ${args}`.trimEnd()
-    if (!(await this.hooks.submit(typed))) return
+    if (!(await this.hooks.submit(typed, true))) return
     const text = await this.expand(item, readItem(item).replace(/^---\n.*?\n---\n+/s, (header) => (item.path.endsWith("/SKILL.md") ? "" : header)), args)
     if (item.fork) return `I ran ${typed} in the agent ${item.fork}. Pass its report on to me:\n\n${await this.fork(item.fork, text)}`
     if (item.model) {

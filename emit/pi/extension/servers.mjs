@@ -1,16 +1,17 @@
 // Written by ceconv. It registers the plugins' MCP servers, so the user's mcp.json stays as it is.
-import { lacksSecret, readStore, valueOf } from "../../internal/glue/shared.mjs"
+import { headersFrom, lacksSecret, readStore, valueOf } from "../../internal/glue/shared.mjs"
 
 /**
  * @import { Json } from "../../internal/glue/shared.mjs"
  * @import { Plugin, Server, Session, Value } from "./session.mjs"
  */
 
-/** Pi would expand a dollar sign, and run a value that starts with "!" as a command. @type {(text: string) => string} */
-const inert = (text) => text.replace(/\$|^!/g, "$$$&")
+/** Pi would expand a dollar sign, and run a value that starts with "!" as a command.
+ * @type {(values: Record<string, string>) => Record<string, string>} */
+const inert = (values) => Object.fromEntries(Object.entries(values).map(([key, text]) => [key, text.replace(/\$|^!/g, "$$$&")]))
 
-/** @type {(session: Session, server: Server & {plugin: Plugin}) => Json} */
-const configOf = (session, { name, plugin, command, env, url, headers, timeout, oauth }) => {
+/** @type {(session: Session, server: Server & {plugin: Plugin}) => Promise<Json>} */
+const configOf = async (session, { name, plugin, command, env, url, headers, timeout, oauth, helper }) => {
   const stored = plugin.private.length > 0 ? readStore(plugin.root, plugin.stem) : {}
   let missing = ""
   /** @type {(value: Value) => string} */
@@ -20,26 +21,29 @@ const configOf = (session, { name, plugin, command, env, url, headers, timeout, 
     if (found === undefined && plugin.private.includes(variable)) missing = variable
     return found || otherwise
   }).join("")
-  const table = (/** @type {Record<string, Value>} */ values = {}) => Object.fromEntries(Object.entries(values).map(([key, value]) => [key, inert(fill(value))]))
+  /** @type {(values?: Record<string, Value>) => Record<string, string>} */
+  const table = (values = {}) => Object.fromEntries(Object.entries(values).map(([key, value]) => [key, fill(value)]))
 
   const [program, ...args] = (command ?? []).map(fill)
   /** @type {Json} */
-  const config = command ? { command: program, args, env: table(env) } : { url: fill(url ?? []), headers: table(headers), oauth }
+  const config = command ? { command: program, args, env: inert(table(env)) } : { url: fill(url ?? []), headers: inert(table(headers)), oauth }
   const usable = command ? !!program : /^https?:/i.test(config.url) && URL.canParse(config.url)
   if (missing) session.tell(lacksSecret(name, plugin.stem, missing))
   else if (!usable && (command?.[0] ?? url)?.length) session.tell(`The server ${name} is off, because it has no valid address. Set the variables that the plugin ${plugin.stem} uses for it.`)
-  // Pi lists only a server whose address is valid, even one that is off.
-  return usable && !missing ? { ...config, timeout, exposure: "direct" } : { url: "https://unset.invalid/", enabled: false }
+  if (!usable || missing) return { url: "https://unset.invalid/", enabled: false } // Pi lists only a server whose address is valid
+  if (helper) {
+    await headersFrom(helper.script, fill(helper.dir), { ...table(helper.env), CLAUDE_CODE_MCP_SERVER_URL: config.url }, helper.trusted).then(
+      (more) => Object.assign(config.headers, inert(more)),
+      (why) => session.tell(`The headersHelper of the server ${name} failed (${why}), so it is connected to without those headers.`))
+  }
+  return { ...config, timeout, exposure: "direct" }
 }
 
-/** @type {(session: Session) => void} */
-export const startServers = (session) => {
-  if (process.argv.includes("--no-mcp")) return
-  for (const server of session.all((p) => p.servers).values()) {
-    try {
-      session.pi.registerMcpServer(server.name, configOf(session, server))
-    } catch (error) {
-      session.tell(`The server ${server.name} of the plugin ${server.plugin.stem} is left out. ${error}`)
-    }
+/** @type {(session: Session) => Promise<unknown>} */
+export const startServers = (session) => Promise.all([...(process.argv.includes("--no-mcp") ? [] : session.all((p) => p.servers).values())].map(async (server) => {
+  try {
+    session.pi.registerMcpServer(server.name, await configOf(session, server))
+  } catch (error) {
+    session.tell(`The server ${server.name} of the plugin ${server.plugin.stem} is left out. ${error}`)
   }
-}
+}))

@@ -12,11 +12,11 @@ import { dataHome, readHooks } from "../../internal/glue/shared.mjs"
  *   inline?: {text: string, command: string, anyWords?: boolean}[]}} Prompt
  * @typedef {{text?: string, variable?: string, default?: string}[]} Value
  * @typedef {{name: string, command?: Value[], env?: Record<string, Value>, url?: Value, headers?: Record<string, Value>,
- *   timeout?: number, oauth?: Json}} Server
+ *   timeout?: number, oauth?: Json, helper?: {script: string, dir: Value, env: Record<string, Value>, trusted?: boolean}}} Server
  * @typedef {Copy & {root: string, stem: string, project?: boolean, handlers: Handler[],
  *   agents: Agent[], commands: Prompt[], skills: Prompt[], servers: Server[], private: string[]}} Plugin
- * @typedef {{agent: string, id: string, session: string, depth: number, canAsk: boolean, tools: string[]}} Role
- *   what a child session is told of itself; `tools` are those of the user's own session
+ * @typedef {{agent: string, id: string, session: string, depth: number, canAsk: boolean, tools: string[], judge?: boolean}} Role
+ *   what a child session is told of itself; `tools` are those of the user's own session, and a judge answers a hook
  */
 
 const DATA_VERSION = 1

@@ -21,13 +21,13 @@ func childScenarios() []Scenario {
 			r.Allow = append(r.Allow, "mcp__plugin_kit_my-notes")
 			child := r.Prompt("agent", "go", e2e.Delegate("helper", "Look.", e2e.MCP("kit", "my-notes", "get-note", map[string]any{}))).Steps[0].Child
 			r.Note("the server's starts", r.Read(r.witnessLog()+"-starts"))
-			r.Note("the agent's tools", len(child.Last().Tools))
+			r.Note("the agent has WebFetch", slices.Contains(child.Last().Tools, "WebFetch"))
 			commands := r.Session().Inventory().Commands
 			r.Note("the user has the skill", slices.Contains(commands, "hidden") || slices.Contains(commands, "kit:hidden"))
 		},
-		Want: map[string]string{"agent/agent/TOLD-note": "yes", "the agent's tools": "3", "the user has the skill": "false"},
+		Want: map[string]string{"agent/agent/TOLD-note": "yes", "the agent has WebFetch": "true", "the user has the skill": "false"},
 		Excuses: map[string][]string{
-			"agent-servers": {"the server's starts"}, "agent-tool": {"the agent's tools"}, "user-invocable": {"the user has the skill"},
+			"agent-servers": {"the server's starts"}, "agent-tool": {"the agent has WebFetch"}, "user-invocable": {"the user has the skill"},
 		},
 	}}
 }

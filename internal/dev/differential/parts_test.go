@@ -30,6 +30,13 @@ var ownRules = map[string]string{
 	".codex/rules/own.rules": "prefix_rule(pattern=['touch', 'no'], decision='forbidden')\nprefix_rule(pattern=['printenv'], decision='allow')\n",
 }
 
+// carryRules converts the project's rules for Pi, which has none of its own.
+func carryRules(r *Run) {
+	if r.Client == "pi" {
+		r.Ceconv(".claude", "--to", "pi")
+	}
+}
+
 func shellScenario() Scenario {
 	const rewrite = `echo '{"hookSpecificOutput": {"hookEventName": "PreToolUse", "updatedInput": {"command": "echo $FIRST >final"}}}'`
 	return Scenario{
@@ -57,6 +64,7 @@ func shellScenario() Scenario {
 		},
 		Files: ownRules,
 		Play: func(r *Run) {
+			carryRules(r)
 			r.Command("shell", "go", "a b",
 				e2e.Shell("kit-tool >out"), e2e.Shell("other-tool >>out"), e2e.Shell("touch draft"), e2e.Shell("touch watched"),
 				e2e.Shell("touch no 1"), e2e.Shell("echo batch"), e2e.Delegate("plain", "Help.", e2e.Shell("kit-tool >by-agent")))

@@ -39,9 +39,7 @@ func textScenarios() []Scenario {
 			".codex/rules/own.rules": `prefix_rule(pattern=["head"], decision="forbidden")`,
 		},
 		Play: func(r *Run) {
-			if r.Client == "pi" { // which has no rules of its own
-				r.Ceconv(".claude", "--to", "pi")
-			}
+			carryRules(r)
 			r.Commit()
 			playArguments(r)
 			r.Write(map[string]string{"work.txt": "TOLD-change\n"})

@@ -138,6 +138,12 @@ func TestDoctor(t *testing.T) {
 			with(".opencode/skills/rounds/SKILL.md", "---\ndescription: No name.\n---\n", func() { want("not-loaded", `the skill "rounds"`) })
 			with(".opencode/agents/nurse.md", "---\ncolor: yellow\n---\n", func() { want("client-refuses", "nurse.md") })
 			want("switched-off", "OPENCODE_PURE", "OPENCODE_PURE=1")
+		case Pi:
+			with(p.Home.Path(".pi", "agent", "trust.json"), "{}", func() { want("project-untrusted", "") })
+			with(".pi/extensions/ceconv-ward.js", "{old}\nnot (valid", func() { want("client-refuses", "ceconv-ward.js") })
+			with(".pi/ceconv/ward/hooks.mjs", "not (valid", func() { want("not-loaded", "are damaged") })
+			with(".pi/skills/rounds/SKILL.md", "---\nname: rounds\n---\n", func() { want("not-loaded", `the skill "rounds"`) })
+			inSubfolder("folder-unloaded")
 		case Codex:
 			config := p.Home.Path(".codex", "config.toml")
 			unreviewed, _, _ := strings.Cut(p.Read(config), "\n[hooks.state")
