@@ -55,7 +55,7 @@ func shellScenario() Scenario {
 					Hook{Event: "PreToolUse", Matcher: "Bash", Command: rewrite, More: loose.Object{"if": "Bash(touch draft)"}},
 					Hook{Event: "PostToolUse", Matcher: "Bash", Command: "jq -r .tool_input.command >seen", More: loose.Object{"if": "Bash(touch watched)"}},
 					Hook{Event: "UserPromptExpansion", Matcher: "kit:go", Command: "jq -c '[.command_name, .command_args, .command_source]' >expanded; echo TOLD-expanded"},
-					Hook{Event: "PostCompact", Matcher: "manual", Command: "jq -r .compact_summary >summary"},
+					Hook{Event: "PostCompact", Matcher: "manual", Command: "jq -r .compact_summary | head -n 1 >summary"},
 					Hook{Event: "PostToolBatch", Command: `jq -c '.tool_calls[] | select(.tool_input.command == "echo batch") | [.tool_name, .tool_response]' | grep . >>batch &&` +
 						`echo '{"hookSpecificOutput": {"hookEventName": "PostToolBatch", "additionalContext": "TOLD-batch"}}'; true`},
 				),
