@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/ceconv/ceconv/emit/internal/convert"
+	"github.com/ceconv/ceconv/emit/internal/glue"
 	"github.com/ceconv/ceconv/internal/base/filename"
 	"github.com/ceconv/ceconv/internal/base/jsontext"
 	"github.com/ceconv/ceconv/internal/base/layout"
@@ -123,5 +124,5 @@ func (j *job) shim() {
 	}
 	v.Version = 1
 	j.Write(valuesPath(j.Plugin.Name), string(jsontext.File(v)))
-	j.Write("plugins/ceconv-"+filename.Stem(j.Plugin.Name)+".values.js", valuesShim)
+	j.Write("plugins/ceconv-"+filename.Stem(j.Plugin.Name)+".values.js", glue.Within(valuesShim))
 }

@@ -1,12 +1,11 @@
 // Written by ceconv, and the same for every plugin. It fills in what is known only
 // when OpenCode runs, in the items that ../ceconv/<plugin>/values.json lists, runs their
 // inline commands within the user's rules, and holds agents to their tools.
-import { execFile } from "node:child_process"
-import { createHash } from "node:crypto"
-import { existsSync, mkdirSync, readFileSync, realpathSync, statSync } from "node:fs"
+import { existsSync, mkdirSync, readFileSync, statSync } from "node:fs"
 import { homedir } from "node:os"
 import path from "node:path"
 import { fileURLToPath, pathToFileURL } from "node:url"
+import { areWords, dataHome, headersFrom, lacksSecret, leavesProject, outputOf, readStore, split, valueOf, withOutputs } from "../internal/glue/shared.mjs"
 
 /**
  * @typedef {{permission: string, pattern: string}} Rule
@@ -31,41 +30,10 @@ import { fileURLToPath, pathToFileURL } from "node:url"
  *   permission?: Permissions | string, shell?: string, lsp?: boolean | Record<string, LanguageServer>}} Config
  */
 
-const MAX_OUTPUT = 30_000 // characters
-
 const self = fileURLToPath(import.meta.url)
 const root = path.dirname(path.dirname(self))
 const stem = path.basename(self).slice("ceconv-".length, -".values.js".length)
 const own = path.join(root, "ceconv", stem)
-const data = path.join(process.env.XDG_DATA_HOME || path.join(homedir(), ".local", "share"), "ceconv")
-
-/** Returns the same folder in the main checkout, if git lists `dir` as in a linked worktree of it.
- * @type {(dir: string, top?: string) => string[]} */
-const inMainCheckout = (dir, top = dir) => {
-  if (!existsSync(path.join(top, ".git"))) return top === path.dirname(top) ? [] : inMainCheckout(dir, path.dirname(top))
-  try {
-    const entry = path.resolve(top, readFileSync(path.join(top, ".git"), "utf8").replace("gitdir:", "").trim())
-    const listed = realpathSync(path.resolve(entry, readFileSync(path.join(entry, "gitdir"), "utf8").trim(), ".."))
-    const isEntry = path.join(entry, "../../../.git/worktrees") === path.dirname(entry)
-    return isEntry && listed === top ? [realpathSync(path.join(entry, "../../..")) + dir.slice(top.length)] : []
-  } catch {
-    return [] // in any other checkout, .git is a folder
-  }
-}
-
-/** The secrets that ceconv has stored for this user, root and plugin. @type {() => Record<string, string>} */
-const readStore = () => {
-  const real = realpathSync(root)
-  return Object.assign({}, ...[...inMainCheckout(real), real].map((dir) => {
-    const id = createHash("sha256").update(dir).digest("hex").slice(0, 16)
-    try {
-      const store = JSON.parse(readFileSync(path.join(data, "private", `${id}-${stem}.json`), "utf8"))
-      return store.version === 1 ? store.values : {}
-    } catch {
-      return {} // each value is then reported as missing
-    }
-  }))
-}
 
 /** Whether every text that matches `inner` also matches `outer`. @type {(outer: string, inner: string) => boolean} */
 const covers = (outer, inner) => {
@@ -190,56 +158,17 @@ const mayRun = (inline, rules, config) => {
   return inline.unasked || inline.parts.every((part) => theirs.findLast(([pattern]) => fits(pattern, part))?.[1] === "allow")
 }
 
-/** Returns a command's output, or nothing if there is no shell for it.
- * @type {(command: string, cwd: string, config: Config) => Promise<string | undefined>} */
-const outputOf = (command, cwd, config) =>
-  new Promise((resolve) => {
-    const shell = [config.shell, process.env.SHELL].find((name) => /\b(ba|z)sh(\.exe)?$/.test(name ?? "")) ?? "bash"
-    const child = execFile(shell, ["-c", command], { cwd, timeout: 120_000, maxBuffer: 1 << 26 }, (error, stdout, stderr) => {
-      const output = (stdout + stderr).trimEnd().replace(/^\s*\n/, "") || "(Bash completed with no output)"
-      const shown = output.length > MAX_OUTPUT ? `${output.slice(0, MAX_OUTPUT)}\n(The rest of the output is left out.)` : output
-      resolve(error?.code === "ENOENT" ? undefined : error ? `(\`${command}\` failed: ${error.signal ?? error.code})\n${shown}` : shown)
-    })
-    child.stdin?.end()
-  })
-
 /** Keeps OpenCode from filling in a template's arguments, which it would damage or run. @type {(text: string) => string} */
 const hide = (text) => text.replace(/\$(?=ARGUMENTS|\d)/g, "$&\u2064")
 
 /** What `hide` makes of a placeholder, which counts from 1; or with U+2063, one that counts from 0. */
 const PLACEHOLDER = /\$(?:\u2064(ARGUMENTS|\d+)|\u2063(\d))/g
 
-/** Splits arguments as a shell would. @type {(args: string) => string[]} */
-const split = (args) => (args.match(/(?:"[^"]*"|'[^']*'|\\.|\S)+/gs) ?? []).map((word) =>
-  word.replace(/"([^"]*)"|'([^']*)'|\\(.)/gs, (_, double, single, escaped) => double ?? single ?? escaped))
-
 /** Returns the paths and agents that a text mentions, as OpenCode finds them. @type {(text: string) => string[]} */
 const mentions = (text) => [...text.matchAll(/(?<![\w`])@(\.?[^\s`,.]*(?:\.[^\s`,.]+)*)/g)].map((match) => match[1]).filter(Boolean)
 
-/** Whether arguments can go into an inline command as words, and not as more shell code. Unless any words
- * are granted, they may not be options or paths outside the project. @type {(args: string, inline: Inline) => boolean} */
-const fitsInto = (args, inline) => {
-  if (!/\$(\u2063?\d|ARGUMENTS)/.test(inline.command)) return true
-  const text = inline.anyWords ? args.replace(/"([^"']*)"|'([^"']*)'/g, "$1$2") : args
-  return /^[\p{L}\p{M}\p{N}_ ./:@=,+%!?-]*$/u.test(text) && (inline.anyWords || !/(^| )-|\?/.test(args) && !leavesProject(args))
-}
-
-/** @type {(args: string) => boolean} */
-const leavesProject = (args) => split(args).some((word) => /(^|^-\w|=)\/|(^|[/=])\.\.(\/|$)/.test(word))
-
-/** Runs a server's headersHelper. @type {(script: string, cwd: string, own: Record<string, string>, trusted?: boolean) => Promise<Record<string, string>>} */
-const headersFrom = (script, cwd, own, trusted) =>
-  new Promise((resolve, reject) => {
-    const inherited = Object.entries(process.env).filter(([name]) => trusted || !/TOKEN|SECRET|PASSW|KEY|AUTH|CREDENTIAL/i.test(name))
-    const env = { ...Object.fromEntries(inherited), ...own }
-    execFile("sh", ["-c", script], { cwd, env, timeout: 10_000 }, (error, stdout) => (error ? reject(error.signal ?? error.code) : resolve(stdout))).stdin?.end()
-  }).then((text) => {
-    try {
-      const headers = JSON.parse(text)
-      if (!Array.isArray(headers) && Object.values(headers).every((value) => typeof value === "string")) return headers
-    } catch {} // its message would show what may be a secret
-    throw "it did not print a JSON object of strings"
-  })
+/** @type {(args: string, inline: Inline) => boolean} */
+const fitsInto = (args, inline) => !/\$(\u2063?\d|ARGUMENTS)/.test(inline.command) || areWords(args, inline.anyWords)
 
 /** The language servers that OpenCode has itself. Any "lsp" switches them all on, and many are then downloaded. */
 const BUILT_IN = ["astro", "bash", "biome", "clangd", "clojure-lsp", "csharp", "dart", "deno", "dockerfile", "elixir-ls", "eslint", "fsharp",
@@ -264,27 +193,21 @@ export default async ({ client, directory, worktree }) => {
   /** @type {(text: string) => string} */
   const paths = (text) =>
     text.replace(/\$\{(CECONV_ROOT|CECONV_DATA|CLAUDE_PROJECT_DIR)\}/g, (_, name) => {
-      if (name === "CECONV_DATA") mkdirSync(path.join(data, "data", stem), { recursive: true })
-      return name === "CECONV_ROOT" ? root : name === "CECONV_DATA" ? data : directory
+      if (name === "CECONV_DATA") mkdirSync(path.join(dataHome, "data", stem), { recursive: true })
+      return name === "CECONV_ROOT" ? root : name === "CECONV_DATA" ? dataHome : directory
     })
 
-  const stored = values.private ? readStore() : {}
-
-  /** A stored setting comes before the environment, and any other stored value after it.
-   * @type {(name: string) => string | undefined} */
-  const valueOf = (name) =>
-    name.startsWith("CLAUDE_PLUGIN_OPTION_") ? (stored[name] ?? process.env[name]) : process.env[name] || stored[name]
+  const stored = values.private ? readStore(root, stem) : {}
 
   /** @type {(text: string) => string} */
-  const variables = (text) => paths(text).replace(/\$\{(\w+):-([^}]*)\}/g, (_, name, fallback) => valueOf(name) || fallback)
+  const variables = (text) => paths(text).replace(/\$\{(\w+):-([^}]*)\}/g, (_, name, fallback) => valueOf(stored, name) || fallback)
 
   /** Switches off a server that lacks a secret, and says which. @type {(name: string, server: Server) => void} */
   const checkSecrets = (name, server) => {
-    const missing = values.private?.find((v) => valueOf(v) === undefined && JSON.stringify(server).includes(`\${${v}:-}`))
+    const missing = values.private?.find((v) => valueOf(stored, v) === undefined && JSON.stringify(server).includes(`\${${v}:-}`))
     if (!missing) return
     server.enabled = false
-    const message = `The server ${name} is off: the plugin ${stem} needs the value ${missing}, which is not set on this machine. ` +
-      "To see how to set it, run: ceconv status (in a project, with -o .)"
+    const message = lacksSecret(name, stem, missing)
     console.error(message)
     setTimeout(() => client.tui?.showToast({ body: { message, variant: "warning", duration: 15_000 } }).catch(() => {}), 3000).unref()
   }
@@ -357,14 +280,10 @@ export default async ({ client, directory, worktree }) => {
     const outputs = new Map()
     const bridge = /** @type {any} */ (globalThis)[Symbol.for("ceconv.hooks.1")]?.instances.get(client)
     for (const inline of found) {
-      if (!rulesets.every((rules) => mayRun(inline, rules, settings))) continue
-      if ((await bridge?.permits?.(session, inline.command)) !== false) outputs.set(inline.text, await outputOf(inline.command, directory, settings))
+      const permitted = rulesets.every((rules) => mayRun(inline, rules, settings)) && (await bridge?.permits?.(session, inline.command)) !== false
+      outputs.set(inline.text, permitted ? await outputOf(inline.command, directory, settings.shell) : undefined)
     }
-    // In one pass, so that no output is searched in turn.
-    const requests = new RegExp(found.map((inline) => inline.text.replace(/[^\w\s]/g, "\\$&")).join("|"), "g")
-    const left = /\(run `|Run this and use its output here/.test(text.replace(requests, (request) => (outputs.get(request) ? "" : request)))
-    const noted = left ? text : text.replace(/^> First run each command .*\r?\n/m, "").trimStart()
-    return noted.replace(requests, (request) => outputs.get(request) ?? request)
+    return withOutputs(text, outputs)
   }
 
   const prompts = [...(values.commands ?? []), ...(values.skills ?? [])]

@@ -59,8 +59,8 @@ func runCommand(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 func (a *app) rootCommand() *cobra.Command {
 	root := a.converting(true, &cobra.Command{
 		Use:   "ceconv [convert] SOURCE...",
-		Short: "Make Claude Code plugins work in OpenCode and Codex",
-		Long:  "ceconv makes Claude Code plugins work in OpenCode and Codex.\n\n" + sourceHelp,
+		Short: "Make Claude Code plugins work in OpenCode, Codex and Pi",
+		Long:  "ceconv makes Claude Code plugins work in OpenCode, Codex and Pi.\n\n" + sourceHelp,
 		Example: `  ceconv --to opencode ./my-plugin       convert into this project
   ceconv install owner/repo --to all     install for every project, in both hosts
   ceconv doctor                          check that what is installed will work

@@ -31,7 +31,7 @@ type Call struct {
 // ProjectDir returns the folder in which the session started.
 func (c Call) ProjectDir() string { return cmp.Or(c.Getenv(EnvProjectDir), c.Cwd) }
 
-// Host returns "claude", "opencode" or "codex".
+// Host returns the name of the host, such as "claude" or "opencode".
 func (c Call) Host() string { return cmp.Or(c.Getenv(EnvHost), "claude") }
 
 // Answer runs the hook on the JSON of one event, and returns what to print.
