@@ -69,7 +69,8 @@ func TestAHostIsOneFolderAndOneLine(t *testing.T) {
 }
 
 // Claude Code is exempt: it is the specification, and so known everywhere. So is the
-// documented default of parser.Options.Skip, which ceconv itself never relies on.
+// documented default of parser.Options.Skip, which ceconv itself never relies on, and
+// the validator's list of common user names, which has the Raspberry Pi's.
 func TestOnlyAHostsOwnFolderKnowsItsName(t *testing.T) {
 	t.Parallel()
 	root, exempt, names := testenv.Root(t), []string{"internal/dev", "internal/hosts"}, []string{}
@@ -84,7 +85,7 @@ func TestOnlyAHostsOwnFolderKnowsItsName(t *testing.T) {
 			return err
 		case entry.Name() == "testdata" || entry.Name() == ".git" && entry.IsDir() || slices.Contains(exempt, name):
 			return fs.SkipDir
-		case name == "parser/parser.go" || !strings.HasSuffix(name, ".go") || strings.HasSuffix(name, "_test.go"):
+		case name == "parser/parser.go" || name == "internal/validate/paths.go" || !strings.HasSuffix(name, ".go") || strings.HasSuffix(name, "_test.go"):
 			return nil
 		}
 		file, err := parser.ParseFile(token.NewFileSet(), filepath.Join(root, name), nil, parser.SkipObjectResolution)
