@@ -43,9 +43,9 @@ func (r *Runner) builtin(j Job, in hook.Input) hook.Result {
 		err = r.export(j.Plugin, in)
 	case hookdata.BuiltinInstructions:
 		if in.Event == hook.PostToolUse {
-			result.Context, err = s.AfterCall(session, permCall(&in, s.Project))
+			result.Context = s.AfterCall(session, permCall(&in, s.Project))
 		} else if r.lacksInstructions(j, in) {
-			result.Context, err = s.AtStart(session)
+			result.Context = s.AtStart(session)
 		}
 	default:
 		err = fmt.Errorf("this ceconv has no handler %q; install a newer one", j.Builtin)

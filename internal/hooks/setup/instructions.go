@@ -14,7 +14,7 @@ import (
 )
 
 // AtStart returns the instructions that an agent begins with.
-func (s *Setup) AtStart(session Session) (string, error) {
+func (s *Setup) AtStart(session Session) string {
 	return s.deliver(session, "", func(i hookdata.Instruction) bool {
 		return len(i.Paths) == 0 && (i.Folder == "" || Inside(s.folderOf(i, session), session.Started))
 	})
@@ -22,16 +22,16 @@ func (s *Setup) AtStart(session Session) (string, error) {
 
 // AfterCall returns the instructions about the files that a call has read. A
 // command counts only in a host that has no other way to read.
-func (s *Setup) AfterCall(session Session, call perm.Call) (string, error) {
+func (s *Setup) AfterCall(session Session, call perm.Call) string {
 	if call.Tool != "Read" && call.Tool != "Edit" && (call.Tool != "Bash" || !session.Dialect.ReadsByShell) {
-		return "", nil
+		return ""
 	}
 	var texts []string
 	for _, file := range call.Reads() {
 		if info, err := os.Stat(file); err != nil || info.IsDir() {
 			continue
 		}
-		text, err := s.deliver(session, file, func(i hookdata.Instruction) bool {
+		text := s.deliver(session, file, func(i hookdata.Instruction) bool {
 			folder := s.folderOf(i, session)
 			if len(i.Paths) == 0 {
 				return Inside(folder, file) && !Inside(folder, session.Started) && i.Folder != ""
@@ -43,13 +43,11 @@ func (s *Setup) AfterCall(session Session, call perm.Call) (string, error) {
 			_, due := perm.Covering(rules, perm.Call{Tool: "Read", Input: map[string]any{"file_path": file}, Dir: folder})
 			return due
 		})
-		if err != nil {
-			return "", err
-		} else if text != "" {
+		if text != "" {
 			texts = append(texts, text)
 		}
 	}
-	return strings.Join(texts, "\n\n"), nil
+	return strings.Join(texts, "\n\n")
 }
 
 func (s *Setup) folderOf(i hookdata.Instruction, session Session) string {
@@ -58,7 +56,7 @@ func (s *Setup) folderOf(i hookdata.Instruction, session Session) string {
 
 // deliver returns the texts that are due, and that the model has not had. read is
 // the file that made them due, if one did.
-func (s *Setup) deliver(session Session, read string, due func(hookdata.Instruction) bool) (string, error) {
+func (s *Setup) deliver(session Session, read string, due func(hookdata.Instruction) bool) string {
 	var out strings.Builder
 	var loaded [][]byte
 	for _, i := range s.Instructions {
@@ -78,16 +76,16 @@ func (s *Setup) deliver(session Session, read string, due func(hookdata.Instruct
 		}
 		text, err := s.readText(i.Text)
 		if err != nil {
-			return "", fmt.Errorf("the text of %s cannot be read (%w); convert the set-up again", i.Source, err)
+			text = []byte("(ceconv's copy of this file cannot be read. Tell the user to convert the set-up again.)")
 		}
 		if session.First(source + "\x00" + string(text)) {
 			fmt.Fprintf(&out, "\n\nInstructions from %s:\n\n%s", source, bytes.TrimSpace(text))
 		}
 	}
 	if out.Len() == 0 {
-		return "", nil
+		return ""
 	}
-	return Heading + out.String(), nil
+	return Heading + out.String()
 }
 
 // Heading starts every delivery.
