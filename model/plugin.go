@@ -41,6 +41,9 @@ type Plugin struct {
 	// so converting it takes away what an earlier conversion wrote.
 	Off bool `json:"off,omitempty"`
 
+	// Limited is set if Claude Code's settings switch off some of the hooks or servers in its files.
+	Limited bool `json:"-"`
+
 	Agents     []*Agent     `json:"agents"`
 	Commands   []*Prompt    `json:"commands"`
 	Skills     []*Prompt    `json:"skills"`

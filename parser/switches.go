@@ -57,10 +57,12 @@ func (r *reader) switchOff() {
 			return dropped[c.Path]
 		})
 	}
+	declared := len(p.Hooks) + len(p.MCPServers)
 	p.Hooks = r.hooksLeft(p.Hooks)
 	p.MCPServers = slices.DeleteFunc(p.MCPServers, func(server *model.MCPServer) bool {
 		return r.leavesOut(r.serverOff(server, r.plugin.Loose && r.scope == ProjectScope), server.At, "server", server.Name)
 	})
+	p.Limited = len(p.Hooks)+len(p.MCPServers) < declared
 	p.Workflows = slices.DeleteFunc(p.Workflows, func(w model.Workflow) bool {
 		dropped[w.Path] = r.leavesOut(s.flag("disableWorkflows"), w.At, "workflow", w.Name)
 		return dropped[w.Path]

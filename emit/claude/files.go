@@ -68,6 +68,7 @@ func (s selection) leftOut() map[string]bool {
 	for _, skill := range s.Skills {
 		left[skill.Dir] = false
 	}
+	left[hooksFile], left[serversFile] = s.Limited, s.Limited // the manifest has what is left of them
 	if s.partial {
 		for _, name := range []string{hooksFile, serversFile, ".lsp.json", "settings.json", "output-styles", "monitors", "workflows"} {
 			left[name] = true

@@ -34,7 +34,7 @@ func (s selection) entryFields() model.Fields {
 // copy, which has no marketplace entry and may lack components.
 func (s selection) needsManifest() bool {
 	_, named := s.Manifest.Get("name")
-	return !named || s.partial || slices.ContainsFunc(s.entryFields(), func(f model.Field) bool {
+	return !named || s.partial || s.Limited || slices.ContainsFunc(s.entryFields(), func(f model.Field) bool {
 		return isLoaded(f.Key) || f.Key == "userConfig"
 	})
 }
@@ -115,7 +115,7 @@ func (s selection) declareSkills() any {
 
 // copied reports whether something was read from a standard file that is in the copy.
 func (s selection) copied(at model.Pos, standard string) bool {
-	return !s.partial && at.File == path.Join(s.Dir, standard)
+	return !s.partial && !s.Limited && at.File == path.Join(s.Dir, standard)
 }
 
 func (s selection) declareHooks() any {

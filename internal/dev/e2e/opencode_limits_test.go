@@ -67,6 +67,7 @@ func TestAVendoredSkillLoadsInClaudeCodeAlone(t *testing.T) {
 	kit := testenv.WriteFiles(t, testenv.TempDir(t), map[string]string{
 		".claude-plugin/plugin.json": `{"name": "kit"}`,
 		"skills/deploy/SKILL.md":     "---\nname: ship\ndescription: Use when: asked\ndisable-model-invocation: true\n---\nUSER-ONLY",
+		"skills/folded/SKILL.md":     "---\n\"name\": >-\n  tidy\ndescription: d\ndisable-model-invocation: true\n---\nFOLDED",
 		"skills/review/SKILL.md":     "---\nname: review\ndescription: d\n---\nText.",
 	})
 	Each(t, []Client{Claude, OpenCode}, func(t *testing.T, p *Project) {
@@ -75,7 +76,8 @@ func TestAVendoredSkillLoadsInClaudeCodeAlone(t *testing.T) {
 		v := s.Inventory()
 		if p.Client == Claude {
 			Contains(t, s.Prompt("/ship").Text(), "USER-ONLY")
-			Lacks(t, strings.Join(v.Offered, " "), "deploy", "ship")
+			Contains(t, s.Prompt("/tidy").Text(), "FOLDED")
+			Lacks(t, strings.Join(v.Offered, " "), "deploy", "ship", "folded", "tidy")
 		} else if !slices.Equal(v.Skills, []string{"kit:review"}) {
 			t.Errorf("OpenCode has the skills %q", v.Skills)
 		}
