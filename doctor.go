@@ -137,7 +137,7 @@ func (e *exam) admit(v *visit, a *answer) bool {
 		why := "The files, programs and variables were checked."
 		if _, err := os.Stat(v.UserRoot); err != nil { // a teammate uses this host, and the user does not
 			e.findings = slices.DeleteFunc(e.findings, func(f finding) bool { return f.looked && f.host == v.host })
-			why += " Trust and reviews were not, since you do not seem to use it."
+			why += " Its own settings were not, since you do not seem to use it."
 		}
 		e.note(v, "client-unreachable", title+" could not be asked what it loads, because "+health.Program+" is not on PATH",
 			why, "If you use "+title+", put it on PATH and run ceconv doctor again.")

@@ -148,11 +148,11 @@ func (a *app) convert(c *conversion, open func() (*ceconv.Source, error)) error 
 	if err != nil {
 		return err
 	}
-	a.progress.show("Reading and converting")
 	src, err := open()
 	if err != nil {
 		return err
 	}
+	a.progress.show("Converting")
 	plan, err := a.planAsking(&c.how, func(options ceconv.PlanOptions) (*ceconv.Plan, error) {
 		return a.lib.PlanInstall(a.ctx, src, places, choices, options)
 	})

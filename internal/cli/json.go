@@ -43,6 +43,7 @@ func (a *app) printJSON(answer any) error {
 			safe.WriteRune(r)
 		}
 	}
+	a.progress.end()
 	_, err := fmt.Fprint(a.stdout.w, safe.String())
 	return err
 }

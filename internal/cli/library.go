@@ -36,11 +36,12 @@ func (a *app) openLibrary() (end func()) {
 			a.stderr.printf("%s\n", dim("Fetching "+repository+" ..."))
 		},
 		Progress: func(line string) {
-			// Only now is it sure that git will not ask for a password, which a progress line would erase.
-			if strings.HasSuffix(line, ", done.") {
-				line = "Reading what was fetched"
+			// At any other time git may ask for a password, which a progress line would erase.
+			if strings.HasSuffix(line, ", done.") || strings.HasPrefix(line, "Total ") {
+				a.progress.end()
+			} else {
+				a.progress.show(line)
 			}
-			a.progress.show(line)
 		},
 		Waiting: func(p ceconv.Place) {
 			a.stderr.printf("Waiting for another ceconv to finish with %s ...\n", displayPath(p.Root))

@@ -24,6 +24,7 @@ type printer struct {
 	w        io.Writer
 	terminal bool
 	colour   bool
+	progress *progress // to end before anything is printed; it may be nil
 }
 
 func newPrinter(w io.Writer) *printer {
@@ -71,6 +72,7 @@ func (p *printer) printf(format string, args ...any) {
 			safe[i] = visible(fmt.Sprint(arg))
 		}
 	}
+	p.progress.end()
 	fmt.Fprintf(p.w, format, safe...)
 }
 

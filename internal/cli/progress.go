@@ -2,7 +2,6 @@ package cli
 
 import (
 	"fmt"
-	"io"
 	"sync"
 	"time"
 )
@@ -22,9 +21,7 @@ type progress struct {
 // showProgress gives the app a progress line, which does nothing off a terminal.
 func (a *app) showProgress() {
 	a.progress = &progress{out: *a.stderr}
-	if a.stderr.terminal {
-		a.stdout.w, a.stderr.w = ending{a.stdout.w, a.progress}, ending{a.stderr.w, a.progress}
-	}
+	a.stdout.progress, a.stderr.progress = a.progress, a.progress
 }
 
 // show names the step that is at work.
@@ -50,6 +47,9 @@ func (p *progress) draw() {
 }
 
 func (p *progress) end() {
+	if p == nil || !p.out.terminal {
+		return
+	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.timer != nil {
@@ -59,15 +59,4 @@ func (p *progress) end() {
 		p.out.printf("\r%72s\r", "")
 	}
 	p.timer, p.drawn = nil, false
-}
-
-// ending is a stream that ends the progress line before it writes.
-type ending struct {
-	io.Writer
-	progress *progress
-}
-
-func (e ending) Write(data []byte) (int, error) {
-	e.progress.end()
-	return e.Writer.Write(data)
 }

@@ -26,5 +26,7 @@ func (f *sourceFlags) open(a *app, sources []string) (*ceconv.Source, error) {
 	for _, text := range sources {
 		requests = append(requests, ceconv.Request{Source: text, Ref: f.branch, Plugins: f.plugins})
 	}
+	a.progress.show("Reading the source")
+	defer a.progress.show("Working on the source")
 	return a.lib.Open(a.ctx, requests...)
 }

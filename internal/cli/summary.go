@@ -55,7 +55,7 @@ func (s *summary) run(run *ceconv.Plan, diagnostics []model.Diagnostic, notFetch
 	}
 	s.changed = run.Drift()
 	counter := &lineCounter{Writer: s.w}
-	s.printer = &printer{w: counter, terminal: s.terminal, colour: s.colour}
+	s.printer = &printer{w: counter, terminal: s.terminal, colour: s.colour, progress: s.progress}
 	if len(run.Changes) > 0 && (s.applied || s.planned) {
 		s.verdicts(run, plugins, len(errs))
 	} else if len(run.Changes) > 0 && run.Blocked() {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/ceconv/ceconv"
+	"github.com/ceconv/ceconv/internal/base/secret"
 
 	"github.com/spf13/cobra"
 
@@ -139,6 +140,7 @@ func (v *validation) source(name string) error {
 	if v.fix && !v.lib.IsLocal(name) {
 		return usagef("--fix needs a folder on disk, and %q is none", source.Redact(name))
 	}
+	v.progress.show("Checking " + secret.Mask(name))
 	src, err := v.lib.Open(v.ctx, ceconv.Request{Source: name, Plugins: v.plugins})
 	if err != nil {
 		return err

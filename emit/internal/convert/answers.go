@@ -18,11 +18,14 @@ func spelt(pattern string) Answer {
 	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
 }
 
+const halts = `continue\W{1,5}[Ff]alse`
+
 // The answers that some host cannot honour in full.
 var (
-	// AsksOrAllows is "ask", "allow" or "continue": false.
-	AsksOrAllows = spelt(`["'](ask|allow|approve|defer)\\?["']|[ =](ask|allow)( "|$|\n)|continue\W{1,5}[Ff]alse`)
-	Blocks       = spelt(`["'](block|deny)\\?["']|[eE]xit\W{1,3}2|return 2|continue\W{1,5}[Ff]alse`)
+	// AsksOrAllows is any decision on a call but a literal "deny", or "continue": false.
+	AsksOrAllows = spelt(`permissionDecision\\?["']?\]?\s*[:=]\s*(\\?["'][^d]|[^\s"'\\])|["'](ask|allow|approve|defer)\\?["']|` + halts)
+
+	Blocks = spelt(`decision|[eE]xit\W{1,3}2|[eE]xit\W*\$|return 2|` + halts)
 )
 
 // MayGive reports whether a handler may give an answer. It is false only if all the
