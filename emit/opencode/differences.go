@@ -21,7 +21,7 @@ var (
 	textSkill = emit.Difference{Rule: "skill-arguments", Part: "Commands",
 		Claude: "The model can pass arguments to a skill that it loads.",
 		Why:    "OpenCode's skill tool takes none, so a line tells the model what the placeholders stand for. It runs the inline commands that use them itself.",
-		Fix:    "Nothing."}
+		Fix:    "You don't need to do anything."}
 	hookGrant = emit.Difference{Rule: "hook-permission", Severity: model.Warning, Part: "Hooks",
 		Claude: "A PermissionRequest hook answers before any prompt is shown.",
 		Why:    "opencode run answers a prompt itself before a hook can. Elsewhere the prompt shows until the hook has answered.",
@@ -29,7 +29,7 @@ var (
 	hookAllow = emit.Difference{Rule: "hook-allow", Severity: model.Note, Part: "Hooks",
 		Claude: `A hook's "allow" skips the permission prompt, also in print mode.`,
 		Why:    `opencode run refuses a prompt before a hook's "allow" can answer it, and has nobody to put an "ask" to.`,
-		Fix:    "Nothing, unless you use opencode run with rules that ask."}
+		Fix:    "If you use opencode run, allow those calls in your own OpenCode config."}
 	hookAuto = emit.Difference{Rule: "hook-auto", Part: "Hooks",
 		Claude: `A hook's "ask" prompts you, whatever your rules allow.`,
 		Why: `With --auto, OpenCode would answer the prompt itself, so the call is refused instead. ` +
@@ -43,5 +43,5 @@ var (
 	hookCompact = emit.Difference{Rule: "hook-compact", Severity: model.Warning, Part: "Hooks",
 		Claude: "A PreCompact hook can block the compaction.",
 		Why:    "OpenCode compacts whatever a hook answers. What the hook prints does reach the summary.",
-		Fix:    "Nothing, unless the hook is meant to block."}
+		Fix:    "If the hook is meant to block, keep using the plugin in Claude Code."}
 )

@@ -29,19 +29,21 @@ func (j *job) hooks() {
 			h.Tools = "^(?:" + strings.Join(tools, "|") + ")$"
 		}
 		if h.Model != "" && !strings.Contains(h.Model, "/") {
-			j.Report(modelMalformed, h.Source.At, h.Event+" ("+h.Model+")", "a %s hook is not pinned to %q", h.Event, h.Model)
+			j.Report(modelMalformed, h.Source.At, h.Event+" ("+h.Model+")", "a %s hook will use the session's model, because %q names no provider", h.Event, h.Model)
 			h.Model = ""
 		}
 		switch h.Event {
 		case hook.PreToolUse:
-			if h.Prompt != "" || h.Builtin != "" && len(j.Setup().Ask) == 0 {
+			if h.Prompt != "" || h.Builtin != "" && len(j.Setup().Ask) == 0 || !j.MayGive(h, convert.AsksOrAllows) {
 				break
 			}
-			j.Differs(hookAllow, h.Source.At, h.Event, `%s hooks: in opencode run, "ask" refuses and "allow" skips no prompt`, h.Event)
+			j.Differs(hookAllow, h.Source.At, h.Event, "in opencode run, a %s hook can neither ask you nor skip a prompt", h.Event)
 		case hook.PermissionRequest:
-			j.Differs(hookGrant, h.Source.At, h.Event, "%s hooks: they cannot answer for opencode run", h.Event)
+			j.Differs(hookGrant, h.Source.At, h.Event, "a %s hook cannot answer prompts in opencode run", h.Event)
 		case hook.PreCompact:
-			j.Differs(hookCompact, h.Source.At, h.Event, "%s hooks: they cannot block", h.Event)
+			if j.MayGive(h, convert.Blocks) {
+				j.Differs(hookCompact, h.Source.At, h.Event, "a %s hook cannot stop OpenCode from compacting", h.Event)
+			}
 		}
 		carried = append(carried, h)
 	}

@@ -37,7 +37,7 @@ var (
 	skillMenu = emit.Difference{Rule: "user-invocable", Severity: model.Note, Part: "Skills",
 		Claude: "A skill with user-invocable: false is for the model alone.",
 		Why:    "Pi lets you start any skill, as /skill:NAME.",
-		Fix:    "Nothing."}
+		Fix:    "You don't need to do anything."}
 	serverSSE = emit.Difference{Rule: "server-transport", Severity: model.Warning, Part: "Servers",
 		Claude: "A server can use the older SSE transport.",
 		Why:    "Pi speaks only streamable HTTP, so the server connects only if it offers that at the same address.",

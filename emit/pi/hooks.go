@@ -14,7 +14,7 @@ func (j *job) hooks() {
 	var carried []convert.Hook
 	for _, h := range j.Hooks(new(adapter.Adapter).Dialect()) {
 		if h.Model != "" && !strings.Contains(h.Model, "/") {
-			j.Report(modelMalformed, h.Source.At, h.Event+" ("+h.Model+")", "a %s hook is not pinned to %q", h.Event, h.Model)
+			j.Report(modelMalformed, h.Source.At, h.Event+" ("+h.Model+")", "a %s hook will use the session's model, because %q names no provider", h.Event, h.Model)
 			h.Model = ""
 		}
 		tools := slices.Clone(h.HostTools)

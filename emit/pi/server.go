@@ -54,7 +54,7 @@ func (j *job) server(s convert.Server) {
 		}
 	}
 	if s.Type == "sse" {
-		j.Differs(serverSSE, s.At, s.Name, "server %q uses SSE", s.Name)
+		j.Differs(serverSSE, s.At, s.Name, "server %q may not connect, because it uses the older SSE protocol", s.Name)
 	}
 	j.data.Servers = append(j.data.Servers, out)
 }

@@ -52,12 +52,12 @@ var (
 	hookConnection = emit.Difference{Rule: "hook-connection", Severity: model.Note, Part: "Hooks",
 		Claude: "An mcp_tool hook uses the connection that the model uses.",
 		Why:    "{host} cannot make this call for the hook, so ceconv connects anew each time, and starts a local server a second time.",
-		Fix:    "Nothing, unless the server keeps its state only in memory."}
+		Fix:    "If the server keeps its state only in memory, keep using the plugin in Claude Code."}
 	// Denials is for a host that has tools which hooks cannot tell apart.
 	Denials = emit.Difference{Rule: "disallowed-tools", Severity: model.Warning, Part: "Commands and skills",
 		Claude: "disallowed-tools takes any tool away until the next prompt.",
 		Why:    "Where {host} does a tool's work in a way that no hook can tell apart, the model is told not to use it, but nothing stops it.",
-		Fix:    "Nothing, if only Bash, Write, Edit, Agent and MCP tools matter."}
+		Fix:    "If tools other than Bash, Write, Edit, Agent and MCP tools matter, keep using the plugin in Claude Code."}
 	styleAdded = emit.Difference{Rule: "output-style", Part: "Output styles",
 		Claude: "An output style can replace the instructions on writing code, and you can change styles in a session.",
 		Why:    "In {host} the style that was on at the conversion is added to the usual instructions.",

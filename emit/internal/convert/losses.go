@@ -5,16 +5,16 @@ import "github.com/ceconv/ceconv/model"
 // Names.
 var (
 	nameReserved = Loss{"name-built-in", model.Note,
-		"{host} has something of its own under the short name.",
+		"{host} already uses the short name for something of its own.",
 		"Use the new name. References in the plugin's text follow it."}
 	nameOfUser = Loss{"name-taken", model.Warning,
-		"The destination already has one of that name, which is left as it is.",
+		"You already have one of that name, and it is left as it is.",
 		"Use the new name. To replace the other one, such as a copy that the Bun CLI installed, run again with --force."}
 	serverOfUser = Loss{"name-taken", model.Warning,
 		"Your config already has a server of that name, which is left as it is.",
 		"Use the new name. If both are the same server, remove your own entry."}
 	nameOfPlugin = Loss{"name-shared", model.Note,
-		"Another plugin in the destination has the short name.",
+		"Another installed plugin has the short name.",
 		"Use the new name. References in the plugin's text follow it."}
 	nameChanged = Loss{"name-changed", model.Note,
 		"The name is not valid in {host}, is used twice in the plugin, or was different when first installed.",
@@ -30,14 +30,14 @@ var (
 		"None of its parts can be used in {host}, so nothing is written for it.",
 		"Keep using this plugin in Claude Code."}
 	extraLost = Loss{"no-counterpart", model.Warning,
-		"This part is written for machinery of Claude Code's own, which {host} does not run.",
+		"Only Claude Code can run this kind of part.",
 		"Set it up in {host} yourself, or keep using it in Claude Code."}
 	notConverted = Loss{"no-counterpart", model.Warning,
 		"ceconv does not convert this kind of part for {host}.",
 		"Set it up in {host} yourself, or keep using it in Claude Code."}
 	settingUnset = Loss{"setting-unset", model.Warning,
 		"Claude Code asks for this value when the plugin is enabled, and {host} does not.",
-		"Pass --set KEY=VALUE. A secret is kept outside the project, where only you can read it."}
+		"Run the same command with --set KEY=VALUE. A secret is kept outside the project, where only you can read it."}
 	settingExposed = Loss{"setting-secret", model.Warning,
 		"The plugin marks the value as sensitive, and it is now in a plain file.",
 		"Pass --set 'KEY=${VARIABLE}' instead, and set that variable where {host} runs."}
@@ -61,10 +61,10 @@ var (
 // Header fields.
 var (
 	fieldUnknown = Loss{"field-unknown", model.Note,
-		"A key that Claude Code does not act on is left out.",
-		"Nothing, unless the key is misspelt: ceconv validate tells."}
+		"Claude Code ignores this setting too.",
+		"Run ceconv validate to learn whether it is misspelt."}
 	fieldLost = Loss{"field-not-carried", model.Warning,
-		"No key in {host}'s own file for it does the same, so the default applies.",
+		"{host} has no such setting, so its default applies.",
 		"If the behaviour matters, ask for it in the body."}
 	hintLost = Loss{"argument-hint", model.Note,
 		"The menu in {host} shows no argument hint. Arguments work as before.",
@@ -73,8 +73,8 @@ var (
 		"A converted plugin is given no permissions, so your own settings in {host} apply and you may be asked.",
 		"Allow the tools in your own {host} config if you trust them everywhere."}
 	modelUnmapped = Loss{"model", model.Warning,
-		"A Claude model's name means nothing to {host}, so the session's model is used.",
-		"To pin one, pass --model ALIAS=ID with a model that your {host} has."}
+		"{host} does not know Claude's names for models.",
+		"To choose one, add --model ALIAS=ID."}
 	descriptionCut = Loss{"description-shortened", model.Warning,
 		"A skill's description holds at most 1,024 characters, so the model does not see the rest.",
 		"Shorten it in the plugin, with the most telling words first."}
@@ -83,7 +83,7 @@ var (
 // References in text.
 var (
 	userOnlyTarget = Loss{"user-only-reference", model.Warning,
-		"Only the user can start it, so the model is given its file to read instead. Claude Code would refuse.",
+		"Claude Code would refuse. Here the model is given its file to read instead.",
 		"Remove disable-model-invocation from it, or address the sentence to the user."}
 	unknownTarget = Loss{"unknown-reference", model.Warning,
 		"It is not part of what was converted, so it is left as written and may not exist in {host}.",
@@ -93,10 +93,10 @@ var (
 		"Reword the text so that it does not depend on the tool."}
 	toolReplaced = Loss{"tool-replaced", model.Note,
 		"{host} has no tool that is called in the same way, so the model is told what to do instead.",
-		"Nothing."}
+		"You don't need to do anything."}
 	inlineDeferred = Loss{"inline-command", model.Note,
 		"The model is told to run an inline command, under your permissions, instead of getting its output at once.",
-		"Nothing; you may be asked to allow the command."}
+		"Allow the command if you are asked about it."}
 	variableLost = Loss{"variable", model.Warning,
 		"{host} does not fill in this value, so the model sees the placeholder.",
 		"Reword the text so that it does not depend on the value."}
