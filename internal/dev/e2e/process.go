@@ -80,13 +80,15 @@ func (p *Process) Finish() bool {
 	}
 }
 
-// Runs reports whether the client has a child process of that name.
+// Runs reports whether the client has a child process of that name. One that
+// stands in for an MCP server lasts as long as the client, and does not count.
 func (p *Process) Runs(program string) bool {
 	lists, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/children", p.cmd.Process.Pid))
 	for _, list := range lists {
 		children, _ := os.ReadFile(list)
 		for child := range strings.FieldsSeq(string(children)) {
-			if name, _ := os.ReadFile("/proc/" + child + "/comm"); string(name) == program+"\n" {
+			args, _ := os.ReadFile("/proc/" + child + "/cmdline")
+			if name, _ := os.ReadFile("/proc/" + child + "/comm"); string(name) == program+"\n" && !strings.Contains(string(args), "\x00hook\x00server\x00") {
 				return true
 			}
 		}
