@@ -148,7 +148,7 @@ func (s *summary) bullets(g *digest, to audience) []bullet {
 // sentence gives text a capital, unless it starts with a name.
 func sentence(text string) string {
 	first, _, _ := strings.Cut(text, " ")
-	if strings.Contains(" the a an in agent command skill server setting plugin language nothing your this ", " "+first+" ") && first != "" {
+	if slices.Contains(strings.Fields("the a an in agent command skill server setting plugin language workflow nothing your this"), first) {
 		return strings.ToUpper(text[:1]) + text[1:]
 	}
 	return text

@@ -61,7 +61,7 @@ func (s *summary) abridged(effects []ownedEffect, room int) []emit.Effect {
 			}
 		}
 		if !s.verbose && len(effects)+len(sums) > max(room, 3) && len(names) > 1 {
-			noun := cmp.Or(map[string]string{"command": "inline command", "server": "MCP server"}[kind], kind)
+			noun := strings.Replace(kind, "command", "inline command", 1)
 			sums = append(sums, emit.Effect{Name: count(len(names), noun), Detail: s.few(distinct(names), 4)})
 			effects, s.cut = slices.DeleteFunc(effects, func(e ownedEffect) bool { return e.Kind == kind }), true
 		}

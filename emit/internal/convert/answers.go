@@ -4,6 +4,7 @@ import (
 	"io/fs"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -18,7 +19,7 @@ func spelt(pattern string) Answer {
 	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
 }
 
-const halts = `continue\W{1,5}[Ff]alse`
+const halts = `continue\W{1,5}(false|False)`
 
 // The answers that some host cannot honour in full.
 var (
@@ -41,13 +42,13 @@ func (j *Job) MayGive(h Hook, answer Answer) bool {
 	for c := range line.All() {
 		script, _ := c.Script()
 		own := strings.Contains(script.Text, hook.EnvPluginRoot)
-		if runsOwn = runsOwn || own; !own && len(c.Words) > 0 && !strings.Contains(" echo printf exit true false touch mkdir grep [ test ", " "+c.Name()+" ") {
+		if runsOwn = runsOwn || own; !own && len(c.Words) > 0 && !slices.Contains(strings.Fields("echo printf exit true false touch mkdir grep [ test"), c.Name()) {
 			return true
 		}
 	}
 	size := int64(0)
 	for _, f := range j.Plugin.Files { // a script may import any other
-		if !runsOwn || strings.Contains(" .md .txt .png .jpg .svg .gif .html .css ", " "+path.Ext(f.Path)+" ") {
+		if !runsOwn || slices.Contains(strings.Fields(".md .txt .png .jpg .svg .gif .html .css"), path.Ext(f.Path)) {
 			continue
 		}
 		if size += f.Size; size > maxCode {
