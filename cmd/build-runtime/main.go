@@ -55,8 +55,16 @@ func build(dir, platform string, whole bool, version string) error {
 	args, ldflags := []string{"build", "-trimpath", "-buildvcs=false", "-o", file}, "-ldflags=-s -w -buildid="
 	if whole {
 		args = append(args, ldflags+" -X "+module+"/internal/cli.release="+version, module+"/cmd/ceconv")
-	} else { // a hook is too short to gain from inlining or from HTTP/2, and each weighs half a megabyte
-		args = append(args, ldflags, "-gcflags=all=-l", "-tags=nethttpomithttp2", module+"/cmd/ceconv-hooks")
+	} else {
+		// HTTP/2 weighs half a megabyte, and so does inlining in the code that few hooks reach.
+		// Without inlining anywhere, every hook would take a tenth longer.
+		for _, packages := range []string{
+			"crypto/...", "net/...", "vendor/...", "mime/...", "compress/...", "regexp/...", "math/big", "encoding/asn1",
+			"mvdan.cc/...", "github.com/dlclark/...", module + "/internal/shell",
+		} {
+			args = append(args, "-gcflags="+packages+"=-l")
+		}
+		args = append(args, ldflags+" -funcalign=16", "-tags=nethttpomithttp2", module+"/cmd/ceconv-hooks")
 	}
 	goos, goarch, _ := strings.Cut(platform, "-")
 	cmd := exec.Command("go", args...)
