@@ -44,11 +44,33 @@ func (j *Job) hasItem(kind model.Kind, name string) bool {
 
 func hasWords(name string) bool { return strings.ContainsAny(name, "-_") }
 
+// mayMention leaves out the names with a hyphen that a text lacks. With a prefix every
+// agent is renamed, and one pass is quicker than a search for each.
+func mayMention(text string, renamed []renaming) []renaming {
+	const few = 3
+	if len(renamed) <= few {
+		return renamed
+	}
+	words := map[string]bool{}
+	for from := 0; ; {
+		at := strings.IndexByte(text[from:], '-')
+		if at < 0 {
+			break
+		}
+		start := len(strings.TrimRightFunc(text[:from+at], IsWord))
+		from = len(text) - len(strings.TrimLeftFunc(text[from+at:], IsWord))
+		words[text[start:from]] = true
+	}
+	return slices.DeleteFunc(slices.Clone(renamed), func(n renaming) bool {
+		return strings.Contains(n.old, "-") && !words[n.old] && strings.TrimFunc(n.old, IsWord) == ""
+	})
+}
+
 // spans returns the text's spans, with one more for each bare mention of a renamed
 // agent. Where a mention may mean something else, it gets a note instead.
 func (r *rendering) spans() []model.Span {
 	text, spans := r.Text.Content, r.Text.Spans
-	for _, n := range r.renamed {
+	for _, n := range mayMention(text, r.renamed) {
 		// Files beside skills are most of a plugin's text, and mostly about programs.
 		if n.source.Kind == model.KindSkill && (r.side || r.Prompt != nil && n.source == r.Prompt.Ref()) {
 			continue
