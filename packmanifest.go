@@ -62,7 +62,7 @@ func (k *packing) manifestEntries(dir string, own []emit.Entry) []emit.Entry {
 	if authors["version"] == nil {
 		common.Set(jsontext.Line(semanticVersion(k.version)), "version")
 	}
-	entries := append(common.Entries, own...)
+	entries := slices.Concat(common.Entries, own)
 	if authors == nil || authors["files"] != nil { // a new list would take the author's own files out of their package
 		entries = append(entries, emit.Entry{File: emit.PackageManifest, Key: []string{"files"}, Value: jsontext.Line(dir), Append: true})
 	}

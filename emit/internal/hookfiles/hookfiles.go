@@ -110,7 +110,8 @@ func (f *finder) take(name string) {
 		}
 		f.taken[name] = true
 		// A manifest or a lock file names much that no hook uses, and a package names nothing of the plugin's.
-		if !isDocument(name) && !strings.Contains(name, "node_modules/") && !strings.Contains(name, "lock") && name != claudeManifest {
+		isLock := path.Ext(name) == ".lock" || path.Base(name) == "package-lock.json"
+		if !isDocument(name) && !strings.Contains(name, "node_modules/") && !isLock && name != claudeManifest {
 			f.unread = append(f.unread, textOf(f.files[name]))
 		}
 		f.takeImplied(path.Ext(name))
@@ -122,7 +123,7 @@ func (f *finder) takeImplied(word string) {
 	var names []string
 	switch word {
 	case ".js", ".mjs", ".cjs", ".ts", ".mts", "node", "npm", "npx", "bun", "deno":
-		names = []string{"package.json", "package-lock.json", "node_modules", "tsconfig.json", "deno.json"}
+		names = []string{"package.json", "package-lock.json", "index.js", "node_modules", "tsconfig.json", "deno.json"}
 	case ".py", "python", "python3", "uv":
 		names = []string{"__init__.py", "pyproject.toml", "uv.lock", ".python-version"}
 	case ".go", "go":
@@ -183,23 +184,23 @@ func inPath(r rune) bool { return convert.IsWord(r) || r > 0x7f || strings.Conta
 // mayBeRoot reports whether the start of a path may be the plugin's folder. One that
 // ends in a plain name, or starts at the home or the project, is another folder.
 func mayBeRoot(start string) bool {
-	last := path.Base(start)
-	return start == "" || strings.HasSuffix(start, "/") && !strings.Contains(start, "HOME") && !strings.Contains(start, "PROJECT") &&
+	first, last := strings.Trim(topOf(start), "${}"), path.Base(start)
+	return start == "" || strings.HasSuffix(start, "/") && first != "HOME" && first != "CLAUDE_PROJECT_DIR" &&
 		(last == "/" || last == "." || last == ".." || strings.ContainsAny(last, "$}"))
 }
 
 func (f *finder) takePath(name string, rest []string) {
 	for _, element := range rest {
-		if element == "" || strings.ContainsAny(element, "$*{") { // the script chooses among all that is there
-			break
-		}
 		if len(f.below(name+"/"+element)) > 0 {
 			name += "/" + element
-		} else if !slices.Contains(f.skills, name) && !strings.HasSuffix(element, "-") {
-			return // it is a path in the project, such as docs/plans
-		} else {
-			break
+			continue
 		}
+		// Unless the script chooses among all that is there, it is a path in the project, such as docs/plans.
+		chooses := element == "" || strings.ContainsAny(element, "$*{") || strings.HasSuffix(element, "-")
+		if !chooses && !slices.Contains(f.skills, name) {
+			return
+		}
+		break
 	}
 	if _, isFile := f.files[name]; isFile && !isDocument(name) && name != claudeManifest && strings.Contains(name, "/") {
 		f.take(path.Dir(name)) // a script needs those beside it

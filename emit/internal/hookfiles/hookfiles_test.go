@@ -17,7 +17,7 @@ func needed(command, script string) map[string]string {
 		p.Skills = append(p.Skills, &model.Prompt{Component: model.Component{Path: "skills/" + name + "/SKILL.md", Description: "d"}, Dir: "skills/" + name})
 	}
 	for name, text := range map[string]string{
-		"hooks/run": script, "core/util.py": "import extra", "extra.py": "", "server/main.js": "", "README.md": "", "docs/guide.md": "", "agents/a.md": "Role.",
+		"hooks/block": script, "core/util.py": "import extra", "extra.py": "", "server/main.js": "", "README.md": "", "docs/guide.md": "", "agents/a.md": "Role.",
 		"skills/one/SKILL.md": "---\ndescription: d\n---\nBody.", "skills/one/tool.sh": "", "skills/two/SKILL.md": "---\ndescription: d\n---\nBody.",
 		"package.json": `{"type": "module", "version": "1"}`, claudeManifest: `{"name": "p", "version": "1"}`,
 	} {
@@ -33,23 +33,24 @@ func needed(command, script string) map[string]string {
 func TestWhatAScriptLeadsTo(t *testing.T) {
 	const one, two = "skills/one/SKILL.md skills/one/tool.sh", "skills/two/SKILL.md"
 	for script, want := range map[string]string{
-		`# Tell the agents about skills and docs.`:       "",
-		`from core.util import check`:                    "core/util.py extra.py",
-		`cat "${ROOT}/skills/one/SKILL.md"`:              one,
-		`"$(dirname "$0")"/../skills/one/tool.sh`:        one,
-		`cat "$ROOT"/skills/*/SKILL.md`:                  one + " " + two,
-		`cat "$ROOT/skills/$name/SKILL.md"`:              one + " " + two,
-		`cat $ROOT/skills/t${rest}/SKILL.md`:             one + " " + two,
-		`os.path.join(root, 'skills', name)`:             one + " " + two,
-		`ls ~/.claude/skills $HOME/skills .codex/agents`: "",
-		`ls docs/plans "$CLAUDE_PROJECT_DIR/agents"`:     "",
-		`See docs/guide.md.`:                             "docs/guide.md",
-		`jq .version $ROOT/.claude-plugin/plugin.json`:   claudeManifest,
-		`exec $ROOT/server/main.js`:                      "package.json server/main.js",
+		`# Tell the agents about skills and docs.`:             "",
+		`from core.util import check`:                          "core/util.py extra.py",
+		`cat "${ROOT}/skills/one/SKILL.md"`:                    one,
+		`"$(dirname "$0")"/../skills/one/tool.sh`:              one,
+		`cat "$ROOT"/skills/*/SKILL.md`:                        one + " " + two,
+		`cat "$ROOT/skills/$name/SKILL.md"`:                    one + " " + two,
+		`cat $ROOT/skills/t${rest}/SKILL.md`:                   one + " " + two,
+		`os.path.join(root, 'skills', name)`:                   one + " " + two,
+		`ls ~/.claude/skills $HOME/skills .codex/agents`:       "",
+		`ls docs/plans "$CLAUDE_PROJECT_DIR/agents"`:           "",
+		`cat $PLUGIN_HOME/agents/a.md $PROJECT_ROOT/README.md`: "README.md agents/a.md",
+		`See docs/guide.md.`:                                   "docs/guide.md",
+		`jq .version $ROOT/.claude-plugin/plugin.json`:         claudeManifest,
+		`exec $ROOT/server/main.js`:                            "package.json server/main.js",
 	} {
 		var got []string
-		for name := range needed("${CLAUDE_PLUGIN_ROOT}/hooks/run", script) {
-			if name != "hooks/run" {
+		for name := range needed("${CLAUDE_PLUGIN_ROOT}/hooks/block", script) {
+			if name != "hooks/block" {
 				got = append(got, name)
 			}
 		}
@@ -60,10 +61,10 @@ func TestWhatAScriptLeadsTo(t *testing.T) {
 }
 
 func TestAVersionStaysOutUnlessItIsRead(t *testing.T) {
-	if got := needed("node ${CLAUDE_PLUGIN_ROOT}/hooks/run", "")["package.json"]; !strings.Contains(got, "module") || strings.Contains(got, "version") {
+	if got := needed("node ${CLAUDE_PLUGIN_ROOT}/hooks/block", "")["package.json"]; !strings.Contains(got, "module") || strings.Contains(got, "version") {
 		t.Errorf("got %s", got)
 	}
-	if got := needed("node ${CLAUDE_PLUGIN_ROOT}/hooks/run", `require("../package.json")`)["package.json"]; !strings.Contains(got, "version") {
+	if got := needed("node ${CLAUDE_PLUGIN_ROOT}/hooks/block", `require("../package.json")`)["package.json"]; !strings.Contains(got, "version") {
 		t.Errorf("got %s", got)
 	}
 }

@@ -161,7 +161,7 @@ func packedCorpusPlugin() Scenario {
 			r.Note("the command arrives", strings.Contains(result.Requests[0].Text, "Transform feature descriptions") && strings.Contains(result.Requests[0].Text, "THE-ARGUMENT"))
 			r.Note("the skill loads", strings.Contains(result.Steps[len(agents)].Output, "# Brainstorming"))
 			for i, a := range agents {
-				opening := strings.TrimSpace(a.Body.Content[strings.Index(a.Body.Content, "You are"):])[:60]
+				opening := loose.Captures(`(You are .{50})`, a.Body.Content)[0]
 				r.Note("agent "+a.Short, strings.Contains(result.Steps[i].Child.Text(), opening) && strings.Contains(result.Steps[i].Output, "THE-ANSWER"))
 			}
 		},
