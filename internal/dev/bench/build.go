@@ -31,9 +31,18 @@ func (b *bench) build() error {
 	return nil
 }
 
-// once runs a build of ceconv untimed, in the scratch home folder.
+// home returns a program's home folder. In a shared one, each build would keep
+// replacing the other's copy of the runtime.
+func (b *bench) home(program string) string {
+	if program == b.earlier {
+		return b.path("earlier", "home")
+	}
+	return b.path("now", "home")
+}
+
+// once runs a build of ceconv untimed.
 func (b *bench) once(argv ...string) error {
-	return execute([]string{"HOME=" + b.path("home")}, argv...)
+	return execute([]string{"HOME=" + b.home(argv[0])}, argv...)
 }
 
 func execute(env []string, argv ...string) error {

@@ -108,7 +108,8 @@ func (b *bench) setupRows() (rows []row, err error) {
 	})
 	rows = b.eachHost("`sync` its components to", slack, 30, func(program string, h emit.Host) *command {
 		return &command{
-			argv: []string{program, "sync", "--to", h.Name, "--claude-home", claude}, env: []string{"HOME={out}"},
+			argv:    []string{program, "sync", "--to", h.Name, "--claude-home", claude},
+			env:     []string{"HOME={out}", "XDG_DATA_HOME=" + b.own(program, h, "data")}, // the runtime is copied there only once
 			prepare: func(out string) error { return os.MkdirAll(out, 0o777) },
 		}
 	})

@@ -97,7 +97,7 @@ func (b *bench) time(c *command, out string) error {
 	defer log.Close()
 	cmd := exec.Command(argv[0], argv[1:]...)
 	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = cmp.Or(c.dir, b.dir), stdin, log, log
-	cmd.Env = append([]string{"PATH=" + os.Getenv("PATH"), "HOME=" + b.path("home"), "CLAUDE_PROJECT_DIR=" + cmd.Dir}, fill(c.env, out)...)
+	cmd.Env = append([]string{"PATH=" + os.Getenv("PATH"), "HOME=" + b.home(argv[0]), "CLAUDE_PROJECT_DIR=" + cmd.Dir}, fill(c.env, out)...)
 
 	start := time.Now()
 	err = cmd.Run()
