@@ -4,6 +4,7 @@
 package secret
 
 import (
+	"iter"
 	"slices"
 	"strings"
 )
@@ -107,9 +108,51 @@ func InFile(text string) bool {
 	if _, key, ok := strings.Cut(text, "PRIVATE KEY-----"); ok && hasRun(key[:min(len(key), 80)]) {
 		return true
 	}
-	return slices.ContainsFunc(scan(text), func(m Match) bool {
-		return m.Sure && (m.Prefix != "" || isRandom(text[m.Start:m.End]))
-	})
+	for line := range suspectLines(text) { // no match crosses a line
+		if slices.ContainsFunc(scan(line), func(m Match) bool { return m.provenIn(line) }) {
+			return true
+		}
+	}
+	return false
+}
+
+func (m Match) provenIn(text string) bool {
+	return m.Sure && (m.Prefix != "" || isRandom(text[m.Start:m.End]))
+}
+
+// suspectLines yields the lines that have a long word with a digit in it, as each credential
+// that [InFile] accepts is. A search for each digit in turn is far quicker than a scan of the text.
+func suspectLines(text string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		seen := map[int]bool{}
+		for _, digit := range digits {
+			for at := 0; ; {
+				n := strings.IndexRune(text[at:], digit)
+				if n < 0 {
+					break
+				}
+				start, end := between(text, at+n, ' ')
+				if at = at + n + 1; end-start < minRun {
+					continue
+				}
+				if start, at = between(text, at-1, '\n'); !seen[start] && !yield(text[start:at]) {
+					return
+				}
+				seen[start] = true
+			}
+		}
+	}
+}
+
+// between returns the stretch around i that has neither a line break nor the given byte.
+func between(text string, i int, stop byte) (start, end int) {
+	for start = i; start > 0 && text[start-1] != stop && text[start-1] != '\n'; {
+		start--
+	}
+	for end = i; end < len(text) && text[end] != stop && text[end] != '\n'; {
+		end++
+	}
+	return start, end
 }
 
 // IsName reports whether a key, a flag or a variable is named like a credential.

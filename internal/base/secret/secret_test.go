@@ -3,6 +3,7 @@ package secret
 import (
 	"encoding/json"
 	"flag"
+	"slices"
 	"strings"
 	"testing"
 
@@ -72,13 +73,28 @@ func TestMessagesAndFilesNeedMoreProof(t *testing.T) {
 	}
 }
 
-func TestATokenIsHiddenAnywhere(t *testing.T) {
+// somePieces fixes the seed, and returns a generator of what credentials stand among.
+func somePieces(t *testing.T, more ...string) *rapid.Generator[[]string] {
 	if flag.Lookup("rapid.seed").Value.String() == "0" && (flag.Set("rapid.seed", "1") != nil || flag.Set("rapid.nofailfile", "true") != nil) {
 		t.Fatal("cannot fix the seed")
 	}
-	pieces := rapid.SliceOf(rapid.SampledFrom([]string{
+	return rapid.SliceOf(rapid.SampledFrom(append([]string{
 		"token", "--key", "-u", "=", ":", ":-", " ", `"`, "'", `\`, "://", "@", "/", "?", "${", "}", "Bearer ", "é", "\n", "a1", random,
-	}))
+	}, more...)))
+}
+
+func TestAFileHoldsWhatAScanOfAllOfItFinds(t *testing.T) {
+	pieces := somePieces(t, service, "\r\n", "\t", "password: ", " token=", "0b1c2d3e-4f50-4a6b-8c7d-9e0f1a2b3c4d")
+	rapid.Check(t, func(t *rapid.T) {
+		text := strings.Join(pieces.Draw(t, "text"), "")
+		if want := slices.ContainsFunc(scan(text), func(m Match) bool { return m.provenIn(text) }); InFile(text) != want {
+			t.Fatalf("InFile(%q) is not %v", text, want)
+		}
+	})
+}
+
+func TestATokenIsHiddenAnywhere(t *testing.T) {
+	pieces := somePieces(t)
 	rapid.Check(t, func(t *rapid.T) {
 		text := strings.Join(pieces.Draw(t, "before"), "") + " " + service + " " + strings.Join(pieces.Draw(t, "after"), "")
 		encoded, _ := json.Marshal(text)
