@@ -2,7 +2,9 @@ package pi
 
 import (
 	"embed"
+	"sync"
 
+	"github.com/ceconv/ceconv/emit"
 	"github.com/ceconv/ceconv/emit/internal/convert"
 	"github.com/ceconv/ceconv/emit/internal/glue"
 	"github.com/ceconv/ceconv/internal/base/filename"
@@ -49,13 +51,20 @@ func (j *job) extension() {
 	j.data.Version, j.data.Project = 1, j.Options.UserRoot == ""
 	j.Write(dataPath(j.Plugin.Name), string(jsontext.File(j.data)))
 	j.Write("extensions/ceconv-"+filename.Stem(j.Plugin.Name)+".js", loader)
-	dir := layout.Plugin(j.Plugin.Name) + "/"
-	j.Write(dir+glue.Name, glue.Shared)
+	for _, m := range moduleFiles() {
+		j.Write(layout.Plugin(j.Plugin.Name)+"/"+m.Path, m.Content)
+	}
+}
+
+// moduleFiles returns the extension's modules. All of a marketplace's plugins share their text.
+var moduleFiles = sync.OnceValue(func() []emit.File {
+	all := []emit.File{{Path: glue.Name, Content: glue.Shared}}
 	files, err := modules.ReadDir("extension")
 	convert.Must(err)
 	for _, f := range files {
 		source, err := modules.ReadFile("extension/" + f.Name())
 		convert.Must(err)
-		j.Write(dir+f.Name(), glue.Beside(string(source)))
+		all = append(all, emit.File{Path: f.Name(), Content: glue.Beside(string(source))})
 	}
-}
+	return all
+})
