@@ -28,7 +28,7 @@ func (Target) Emit(p *model.Plugin, o emit.Options) *emit.Bundle { return emitAs
 func emitAs(d *emit.Dialect, p *model.Plugin, o emit.Options) *emit.Bundle {
 	j := &job{Job: convert.Start(d, p, o)}
 	if o.UserRoot == "" {
-		j.Bundle.Next = append(j.Bundle.Next, "Start Codex here, and trust the project when it asks. Until then only its skills load.")
+		j.Bundle.Next = append(j.Bundle.Next, "Start Codex here, and trust the project when it asks. Until then only commands and skills load.")
 	}
 	for _, part := range convert.EachComponent(j.Job, func(part *convert.Job) *job { return &job{Job: part} }, (*job).agent, (*job).skill) {
 		j.inline = append(j.inline, part.inline...)
@@ -46,7 +46,7 @@ func emitAs(d *emit.Dialect, p *model.Plugin, o emit.Options) *emit.Bundle {
 
 var namesOnly = convert.Loss{Rule: "skill-descriptions", Severity: model.Note,
 	Why: "Codex leaves their descriptions out by default.",
-	Fix: "To send them, set omit_skill_descriptions = false under [features] in config.toml."}
+	Fix: "To send them, set omit_skill_descriptions = false under [features] in your own config.toml."}
 
 type job struct {
 	*convert.Job

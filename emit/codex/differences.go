@@ -42,7 +42,7 @@ var (
 		Fix: "If the hook hides secrets, also refuse the commands that print them, in a PreToolUse hook."}
 	hookAsync = emit.Difference{Rule: "hook-async", Severity: model.Warning, Part: "Hooks",
 		Claude: "What an async hook says reaches the model, and asyncRewake can start a new turn with it.",
-		Why:    "Codex passes it on at the model's next step, but starts no turn for it. From a Stop or SubagentStop hook, it is only shown to you.",
+		Why:    "The hook still runs. Its output reaches the model at the next step, but starts no new turn. Output from a Stop or SubagentStop hook is only shown to you.",
 		Fix:    "Remove async and asyncRewake if the model must act on the output."}
 	hookMCPName = emit.Difference{Rule: "hook-mcp-name", Severity: model.Note, Part: "Hooks",
 		Claude: "A hook gets an MCP tool's name as the server spells it.",

@@ -81,7 +81,7 @@ func (j *job) hooks() {
 	j.WriteHookData(data)
 	j.Write(j.glue()+".sh", glue)
 	j.Write(j.glue()+".ps1", windowsGlue)
-	j.Bundle.Next = append(j.Bundle.Next, "In Codex, type /hooks and trust each hook. Until then none runs, so no guard or limit holds.")
+	j.Bundle.Next = append(j.Bundle.Next, "In Codex, type /hooks and trust each hook. Until then Codex runs none of them, guards included.")
 }
 
 // carrier returns the event of Codex's that carries one of Claude Code's.

@@ -87,7 +87,7 @@ type otherTool struct {
 }
 
 var filesOpened = convert.Loss{Rule: "plugin-files", Severity: model.Note,
-	Why: "The plugin's own files lie outside your projects, and OpenCode may now read them without asking. A rule of yours still wins.",
+	Why: "The plugin's own files lie outside your projects, and OpenCode may now read them without asking. Your own external_directory rules still win.",
 	Fix: "You don't need to do anything."}
 
 // view returns a view that lists name for the shim if its text needs it.

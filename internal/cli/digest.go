@@ -117,7 +117,7 @@ func (s *summary) bullets(g *digest, to audience) []bullet {
 		d := group[0]
 		b := bullet{what: secret.Mask(d.What), why: d.Why, rule: " [" + d.Rule + "]"}
 		if others := s.subjects(group, 1); len(others) > 0 && slices.ContainsFunc(group, func(o model.Diagnostic) bool { return o.What != d.What }) {
-			b.what += " (also " + s.few(others, 2) + ")"
+			b.what += " (the same for " + s.few(others, 2) + ")"
 		}
 		if in := distinct(hosts[same(d)]); len(in) > 0 && len(in) < len(s.hosts) && !strings.Contains(d.What, in[0]) {
 			b.what = "in " + joinAnd(in) + ", " + b.what
@@ -219,7 +219,7 @@ func (s *summary) counted(g *digest) {
 	}
 	var lines, hidden []string
 	if n := size(author); n > 0 {
-		lines = append(lines, "The plugin's author can mend "+count(n, "more finding")+": ceconv validate SOURCE --to HOSTS lists them.")
+		lines = append(lines, "Only the plugin's author can mend "+count(n, "more finding")+"; ceconv validate with --to lists them.")
 	}
 	if n := size(minor); n > 0 {
 		hidden = append(hidden, count(n, "minor difference"))

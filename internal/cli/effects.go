@@ -55,14 +55,18 @@ func (s *summary) abridged(effects []ownedEffect, room int) []emit.Effect {
 	var sums []emit.Effect
 	for _, kind := range distinct(kinds) {
 		var names []string
+		from := ""
 		for _, e := range effects {
 			if e.Kind == kind {
 				names = append(names, cmp.Or(e.plugin, e.Name))
+				if e.plugin != "" {
+					from = "from "
+				}
 			}
 		}
 		if !s.verbose && len(effects)+len(sums) > max(room, 3) && len(names) > 1 {
-			noun := strings.Replace(kind, "command", "inline command", 1)
-			sums = append(sums, emit.Effect{Name: count(len(names), noun), Detail: s.few(distinct(names), 4)})
+			noun := strings.Replace(kind, "command", "inline shell command", 1)
+			sums = append(sums, emit.Effect{Name: count(len(names), noun), Detail: from + s.few(distinct(names), 4)})
 			effects, s.cut = slices.DeleteFunc(effects, func(e ownedEffect) bool { return e.Kind == kind }), true
 		}
 	}

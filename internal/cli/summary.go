@@ -86,7 +86,7 @@ func (s *summary) run(run *ceconv.Plan, diagnostics []model.Diagnostic, notFetch
 	if !s.verbose {
 		s.section("Different from Claude Code:", s.fitted(bullets, room-len(listed)))
 	}
-	s.effects(s.tense("These can now run, or are allowed:", "These could then run, or be allowed:"), listed)
+	s.effects(s.tense("Once the host has loaded it, these can run or are allowed:", "These could then run, or be allowed:"), listed)
 	s.notFetched(notFetched)
 	s.behind(run)
 	for _, c := range run.Changes {

@@ -105,7 +105,7 @@ func (s *summary) byVerdict(plugins []*outcome) {
 func (s *summary) verdict(p *outcome, counted bool) string {
 	done := s.tense("converted", "to be converted")
 	differences := len(acrossHosts(grouped(where(p.diagnostics, func(d model.Diagnostic) bool {
-		return d.Severity == model.Warning && s.audience(d, true) == different
+		return s.audience(d, true) == different
 	}))))
 	switch {
 	case p.Removed:
@@ -152,7 +152,7 @@ func (s *summary) next(run *ceconv.Plan) {
 	if len(steps)+len(tries) == 0 {
 		return
 	}
-	last := "Run ceconv doctor to check."
+	last := "In a terminal, run ceconv doctor to check."
 	if len(tries) > 0 {
 		last += " Then try " + strings.Join(tries, ", or ") + "."
 	}

@@ -30,7 +30,7 @@ var (
 		"None of its parts can be used in {host}, so nothing is written for it.",
 		"Keep using this plugin in Claude Code."}
 	extraLost = Loss{"no-counterpart", model.Warning,
-		"Only Claude Code can run this kind of part.",
+		"{host} cannot run this kind of part.",
 		"Set it up in {host} yourself, or keep using it in Claude Code."}
 	notConverted = Loss{"no-counterpart", model.Warning,
 		"ceconv does not convert this kind of part for {host}.",
@@ -74,7 +74,7 @@ var (
 		"Allow the tools in your own {host} config if you trust them everywhere."}
 	modelUnmapped = Loss{"model", model.Warning,
 		"{host} does not know Claude's names for models.",
-		"To choose one, add --model ALIAS=ID."}
+		"To choose one, convert again with --model, as in --model haiku=MODEL."}
 	descriptionCut = Loss{"description-shortened", model.Warning,
 		"A skill's description holds at most 1,024 characters, so the model does not see the rest.",
 		"Shorten it in the plugin, with the most telling words first."}
