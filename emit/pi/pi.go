@@ -6,6 +6,8 @@
 package pi
 
 import (
+	"cmp"
+	"strings"
 	"unicode"
 
 	"github.com/ceconv/ceconv/emit"
@@ -77,10 +79,15 @@ func kinds(p *model.Prompt) []model.Kind {
 	return []model.Kind{model.KindCommand, model.KindSkill}
 }
 
-// legal leaves out spaces, which end a slash command.
+// legal leaves out spaces, which end a slash command. A skill keeps to the names of
+// which Pi does not warn at every start.
 func legal(kind model.Kind, name string) string {
-	if kind == model.KindServer {
+	switch kind {
+	case model.KindServer:
 		return rewrite.Plain(name, 64, convert.IsWord)
+	case model.KindSkill:
+		plain := rewrite.Plain(strings.ToLower(name), 64, func(r rune) bool { return r != '_' && convert.IsWord(r) })
+		return cmp.Or(strings.Join(strings.FieldsFunc(plain, func(r rune) bool { return r == '-' }), "-"), "skill")
 	}
 	return rewrite.Plain(name, 200, func(r rune) bool {
 		return convert.IsWord(r) || r == ':' || r == '.' || unicode.In(r, unicode.Letter, unicode.Mark, unicode.Digit)

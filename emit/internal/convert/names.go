@@ -23,6 +23,7 @@ type claim struct {
 	emit.Item
 	at        model.Pos
 	short     string // the name that the author would expect
+	asked     string // the name that it got, before that was made legal for its kind
 	main      *claim // for a second form of a component, its first
 	modelOnly bool
 }
@@ -110,7 +111,7 @@ func changesKind(c *claim) int {
 func (n *namer) firstChoice(c *claim) string {
 	switch {
 	case c.main != nil:
-		return c.main.Name
+		return cmp.Or(c.main.asked, c.main.Name)
 	case n.options.Prefix:
 		return n.qualify(c, c.short)
 	}
@@ -156,7 +157,7 @@ func (n *namer) try(c *claim, name string) {
 	if c.Name != "" {
 		return
 	}
-	name = n.legal(c, name)
+	c.asked, name = name, n.legal(c, name)
 	if _, held := n.holder(c.Kind, name); !held && !n.used[key(c.Kind, name)] && !n.dialect.Reserves(c.Kind, name) {
 		n.give(c, name)
 	}

@@ -11,7 +11,7 @@ import (
 func (j *Job) reportNames(n *namer) {
 	for _, c := range n.claims {
 		want := n.firstChoice(c)
-		if !n.wanted(c) || c.Name == want {
+		if !n.wanted(c) || c.Name == want || c.main != nil && c.Name == n.legal(c, want) {
 			continue
 		}
 		loss := nameChanged

@@ -172,6 +172,19 @@ func (d *conn) Settle() {
 func (d *conn) Stop() { d.Expect(d.proc.Finish(), "exit") }
 
 func (d *conn) Inventory(v *e2e.Inventory, first e2e.Request) {
+	var twins []string // the skills whose text is a command's too, under what may be another name
+	files, _ := fs.Glob(os.DirFS(d.Project.Cwd()), ".pi/ceconv/*/extension.json")
+	for _, file := range files {
+		var data struct {
+			Skills []struct{ Name, Command string }
+		}
+		_ = json.Unmarshal([]byte(d.Project.Read(filepath.Join(d.Project.Cwd(), file))), &data) // a test may have damaged it
+		for _, skill := range data.Skills {
+			if skill.Command != "" {
+				twins = append(twins, "skill:"+skill.Name)
+			}
+		}
+	}
 	for _, command := range d.commands() {
 		name, isSkill := strings.CutPrefix(loose.Text(command, "name"), "skill:")
 		if isSkill {
@@ -179,7 +192,8 @@ func (d *conn) Inventory(v *e2e.Inventory, first e2e.Request) {
 		} else {
 			v.Descriptions["command/"+name] = loose.Text(command, "description")
 		}
-		if !strings.HasPrefix(loose.Text(command, "sourceInfo.path"), "builtin:") && !slices.Contains(v.Commands, name) {
+		if !strings.HasPrefix(loose.Text(command, "sourceInfo.path"), "builtin:") && !slices.Contains(v.Commands, name) &&
+			!slices.Contains(twins, loose.Text(command, "name")) {
 			v.Commands = append(v.Commands, name)
 		}
 	}

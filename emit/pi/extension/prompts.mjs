@@ -135,7 +135,7 @@ export class Prompts {
   input = async ({ text, source }) => {
     if (source === "extension") return
     const [, name = "", args] = /^\/(\S+)\s*(.*)$/s.exec(text) ?? []
-    const skill = name.startsWith("skill:") ? this.skills.get(name.slice("skill:".length)) : undefined
+    const skill = this.skills.get(name.replace(/^skill:/, ""))
     const item = this.commands.get(skill?.command ?? name) ?? skill ?? [...this.commands.values()].find((command) => command.claude === name)
     if (!item) return (await this.hooks.submit(text)) ? undefined : { action: "handled" }
     const expanded = await this.invoke(item, args.trim()).catch((error) => void this.session.tell(error.message, "error"))
