@@ -1,6 +1,8 @@
 package pi
 
 import (
+	"slices"
+
 	"github.com/ceconv/ceconv/emit"
 	"github.com/ceconv/ceconv/emit/internal/convert"
 	"github.com/ceconv/ceconv/model"
@@ -8,8 +10,10 @@ import (
 
 // differences lists what Pi cannot do as Claude Code does.
 func differences() []emit.Difference {
-	return convert.Differences("Pi", projectSubfolder, noPrompts, hookMCPName, agentTool, agentServers, skillMenu, serverSSE,
+	all := convert.Differences("Pi", projectSubfolder, noPrompts, hookMCPName, agentTool, agentServers, skillMenu, serverSSE,
 		convert.HelperOnce, convert.LanguageServers)
+	// Pi shows the hint, and no-prompts says what becomes of the grant.
+	return slices.DeleteFunc(all, func(d emit.Difference) bool { return d.Rule == "argument-hint" || d.Rule == "allowed-tools" })
 }
 
 var (

@@ -51,11 +51,12 @@ func TestCaseCommandAndSkillSameName(t *testing.T) {
 		s := p.Start()
 		v := cleanInventory(t, s)
 		texts := invokeAll(s, v, "1.2")
-		if p.Client == Pi { // which has a /changelog of its own
+		switch p.Client {
+		case Pi: // which has a /changelog of its own
 			Contains(t, printed, nameWith(t, texts, "COMMAND-BODY. Use the changelog skill to write the entry for version 1.2."))
-		} else if p.Client == OpenCode {
+		case OpenCode:
 			Contains(t, texts["changelog"], "COMMAND-BODY. Use the changelog skill to write the entry for version 1.2.")
-		} else {
+		default:
 			command := nameWith(t, texts, "COMMAND-BODY. Use the changelog skill")
 			Contains(t, printed, invocation(Codex, command))
 		}
