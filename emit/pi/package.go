@@ -2,6 +2,7 @@ package pi
 
 import (
 	_ "embed" // for the entry
+	"encoding/json"
 	"strings"
 
 	"github.com/ceconv/ceconv/emit"
@@ -32,8 +33,11 @@ func (packer) Assemble(r emit.Release) *emit.Package {
 	for _, p := range r.Plugins {
 		pkg.Files = append(pkg.Files, emit.File{Path: entries + "/" + filename.Stem(p.Name) + ".js", Content: packageEntry})
 	}
-	// With this key, Pi no longer takes the plugin's own skills folder for the package's.
 	pkg.Entries = append(pkg.Entries, emit.Entry{File: emit.PackageManifest, Key: []string{"pi", "extensions"}, Value: jsontext.Line("./" + entries), Append: true})
+	// With no list of skills, Pi would take the plugin's own, unconverted, once a user has filtered the package.
+	if authors, _ := r.Manifest["pi"].(map[string]any); authors == nil {
+		pkg.Set(json.RawMessage("[]"), "pi", "skills")
+	}
 
 	source := r.URL
 	if !strings.Contains(source, "://") {
