@@ -59,18 +59,18 @@ func userinfo(text string, start, end int) (Match, bool) {
 	if user := text[start : start+at]; !strings.Contains(user, ":") {
 		return Match{Start: start, End: start + at, Prefix: tokenPrefix(user), Sure: isToken(user)}, isLiteral(user) && isRandom(user)
 	}
-	m, ok := password("", text, start, start+at)
-	if user, _, _ := strings.Cut(text[start:], ":"); ok && isLiteral(user) && isRandom(user) { // "TOKEN:x-oauth-basic"
-		m.Start, m.Sure = start, true
-	}
-	return m, ok
+	return password("", text, start, start+at)
 }
 
-// password finds the second half of "user:password".
+// password finds the second half of "user:password", or both if the user is a token.
 func password(name, text string, start, end int) (Match, bool) {
 	user, value, _ := strings.Cut(text[start:end], ":")
 	isID := name != "" && strings.Trim(user, digits) == "" // as in docker's --user 1000:1000
-	return named(name, text, end-len(value), end), isLiteral(value) && !isID && !strings.Contains(user, "$")
+	m := named(name, text, end-len(value), end)
+	if isLiteral(user) && isRandom(user) { // "TOKEN:x-oauth-basic"
+		m.Start, m.Sure = start, true
+	}
+	return m, isLiteral(value) && !isID && !strings.Contains(user, "$")
 }
 
 // after finds the value that follows a word: NAME=value, "name": "value",

@@ -77,7 +77,7 @@ func Mask(text string) string {
 
 // MaskValue returns a command, an address or another value of a config file
 // without all that may be a credential. The key is as for [Find].
-func MaskValue(key, value string) string { return hide(value, Find(key, value)) }
+func MaskValue(key, value string) string { return MaskTokens(hide(value, Find(key, value))) }
 
 // MaskTokens returns text without the tokens of well-known kinds. It is quick,
 // and leaves JSON valid.

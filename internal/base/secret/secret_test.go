@@ -58,6 +58,13 @@ func TestWhatIsNoSecret(t *testing.T) {
 	}
 }
 
+func TestATokenGivenAsTheUserIsHidden(t *testing.T) {
+	pair := service + ":x-oauth-basic"
+	if got := MaskValue("", "curl -u "+pair) + " " + MaskValue("--user", pair); got != "curl -u *** ***" {
+		t.Errorf("got %s", got)
+	}
+}
+
 func TestMessagesAndFilesNeedMoreProof(t *testing.T) {
 	if got, want := Mask("pass --set token=VALUE, not token="+random+" or "+service), "pass --set token=VALUE, not token=*** or ***"; got != want {
 		t.Errorf("got %s", got)
