@@ -19,6 +19,7 @@ import (
 
 	"github.com/ceconv/ceconv/emit"
 	"github.com/ceconv/ceconv/internal/base/env"
+	"github.com/ceconv/ceconv/internal/deploy/secrets"
 	"github.com/ceconv/ceconv/internal/deploy/source"
 	"github.com/ceconv/ceconv/internal/hosts"
 	"github.com/ceconv/ceconv/model"
@@ -108,7 +109,7 @@ func Diagnostics(err error) []model.Diagnostic {
 		}
 	}
 	d.Severity = model.Error
-	return masked([]model.Diagnostic{d})
+	return secrets.Masked([]model.Diagnostic{d})
 }
 
 // A UsageError says that a call was asked for something that makes no sense,

@@ -7,7 +7,9 @@ import (
 	"strings"
 
 	"github.com/ceconv/ceconv/emit"
+	"github.com/ceconv/ceconv/internal/deploy/bundles"
 	"github.com/ceconv/ceconv/internal/deploy/install"
+	"github.com/ceconv/ceconv/internal/deploy/secrets"
 	"github.com/ceconv/ceconv/model"
 )
 
@@ -108,26 +110,30 @@ func (c *Converter) newChange(place Place, plan *install.Plan, converted []Conve
 			strings.Join(plugins, ", "), place.Host.Title, how)
 	}
 	change.addPlugins(converted)
-	if len(converted) > 0 && change.Drift && place.Project == "" && !c.isUserRoot(place.Host, place.Root) {
+	if len(converted) > 0 && change.Drift && place.Project == "" && !install.IsUserRoot(c.env, place.Host, place.Root) {
 		change.Next = slices.Insert(change.Next, 0,
 			"Start "+place.Host.Title+" with "+place.Host.Layout.Variable+"="+place.Root+", because it does not look there by itself.")
 	}
-	for _, f := range plan.Files {
-		change.addFile(f.Path, f.Action, nil)
-	}
-	for _, f := range plan.Configs {
-		change.addFile(f.Path, f.Action, func() string { return maskDiff(f.Diff()) })
-	}
+	change.Files = fileChanges(place.Root, plan)
 	if r := plan.Runtime; r != nil && r.Action != install.Unchanged {
 		change.Runtime = &FileChange{Path: r.Path, Action: Action(r.Action)}
 	}
 	return change
 }
 
-func (c *Change) addFile(path string, action install.Action, diff func() string) {
-	if action != install.Unchanged {
-		c.Files = append(c.Files, FileChange{filepath.Join(c.Root, path), Action(action), diff})
+func fileChanges(root string, plan *install.Plan) (files []FileChange) {
+	add := func(path string, action install.Action, diff func() string) {
+		if action != install.Unchanged {
+			files = append(files, FileChange{filepath.Join(root, path), Action(action), diff})
+		}
 	}
+	for _, f := range plan.Files {
+		add(f.Path, f.Action, nil)
+	}
+	for _, f := range plan.Configs {
+		add(f.Path, f.Action, func() string { return secrets.MaskDiff(f.Diff()) })
+	}
+	return files
 }
 
 func (c *Change) addPlugins(converted []Converted) {
@@ -141,7 +147,7 @@ func (c *Change) addPlugins(converted []Converted) {
 	for _, p := range converted {
 		plan, b := planned[p.Name], p.Bundle
 		plugin := &PluginChange{
-			Name: p.Name, Version: p.Version, Commit: p.Commit, Changed: plan.Changed, Main: mainCommand(p.Plugin.Plugin, b.Items), Broken: p.brokenFiles(),
+			Name: p.Name, Version: p.Version, Commit: p.Commit, Changed: plan.Changed, Main: bundles.MainCommand(p.Plugin.Plugin, b.Items), Broken: p.brokenFiles(),
 			Items: b.Items, Effects: b.Effects, NewEffects: plan.NewEffects, Diagnostics: b.Diagnostics,
 		}
 		if s := p.Setup; s != nil && b.NeedsRuntime {

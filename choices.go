@@ -93,3 +93,15 @@ func sortRefs(refs []model.Ref) []model.Ref {
 	slices.SortFunc(refs, func(a, b model.Ref) int { return strings.Compare(a.String(), b.String()) })
 	return slices.Compact(refs)
 }
+
+// withSettings adds the values that the user has given a plugin in Claude Code.
+func (c Choices) withSettings(declared []model.Setting, values map[string]string) Choices {
+	settings := merge(c.Settings, nil)
+	for _, s := range declared {
+		if value, ok := values[s.Key]; ok {
+			settings[s.Key] = value
+		}
+	}
+	c.Settings = settings
+	return c
+}

@@ -12,16 +12,6 @@ import (
 	"github.com/ceconv/ceconv/model"
 )
 
-// A job is one plugin to convert.
-type job struct {
-	plugin  *Plugin
-	choices Choices
-	secrets secrets // set once it has a place
-
-	env     jobEnv
-	anchors bool // it is a set-up that needs a record, for what comes with it
-}
-
 // A part is a component and the names by which a user may ask for it.
 type part struct {
 	ref   model.Ref
@@ -53,7 +43,9 @@ func (p *Plan) choose(plugins []*Plugin, all Choices) ([]job, error) {
 	var parts []part
 	var keys []string
 	matched := map[model.Ref]bool{}
-	for _, plugin := range p.distinct(plugins) {
+	plugins, twice := distinct(plugins)
+	p.Diagnostics = append(p.Diagnostics, twice...)
+	for _, plugin := range plugins {
 		j, own := job{plugin: plugin, choices: all}, partsOf(plugin.Plugin)
 		j.choices.Only, j.choices.Settings = nil, nil
 		for _, want := range all.Only {
@@ -89,15 +81,15 @@ func (j *job) set(settings map[string]string) (keys []string) {
 }
 
 // distinct drops a plugin whose name an earlier one has.
-func (p *Plan) distinct(plugins []*Plugin) []*Plugin {
+func distinct(plugins []*Plugin) (kept []*Plugin, twice []model.Diagnostic) {
 	seen := map[string]*Plugin{}
-	return slices.DeleteFunc(slices.Clone(plugins), func(plugin *Plugin) bool {
+	kept = slices.DeleteFunc(slices.Clone(plugins), func(plugin *Plugin) bool {
 		key := filename.Fold(filename.Stem(plugin.Name))
 		first, taken := seen[key]
 		if !taken {
 			seen[key] = plugin
 		} else if first.loaded.Origin != plugin.loaded.Origin {
-			p.Diagnostics = append(p.Diagnostics, plugin.loaded.Tree.Located([]model.Diagnostic{{
+			twice = append(twice, plugin.loaded.Tree.Located([]model.Diagnostic{{
 				Rule: "plugin-name-twice", Severity: model.Error, Pos: plugin.At, Subject: plugin.Name,
 				What: fmt.Sprintf("the plugin %q is skipped: %s has that name too", plugin.Name, first.loaded.Origin),
 				Why:  "A destination holds one plugin of each name.",
@@ -106,6 +98,7 @@ func (p *Plan) distinct(plugins []*Plugin) []*Plugin {
 		}
 		return taken
 	})
+	return kept, twice
 }
 
 func checkOnly(only []model.Ref, matched map[model.Ref]bool, parts []part) error {

@@ -7,6 +7,9 @@ import (
 	"github.com/ceconv/ceconv/emit"
 	"github.com/ceconv/ceconv/internal/base/gitignore"
 	"github.com/ceconv/ceconv/internal/base/parallel"
+	"github.com/ceconv/ceconv/internal/deploy/commit"
+	"github.com/ceconv/ceconv/internal/deploy/copies"
+	"github.com/ceconv/ceconv/internal/deploy/install"
 	"github.com/ceconv/ceconv/model"
 )
 
@@ -38,7 +41,7 @@ func (c *Converter) Convert(ctx context.Context, src *Source, host string, choic
 	}
 	place := Place{Host: chosen[0], Project: c.env.Dir}
 	for i, j := range jobs {
-		jobs[i] = j.withoutLitter().withoutSecrets(c.env, place.Host, nil).withEnv(nil)
+		jobs[i] = j.as(copies.WithoutLitter(j.plugin.Plugin)).withoutSecrets(c.env, place.Host, nil).withEnv(nil)
 	}
 	converted, err := c.emitAll(ctx, place, jobs, new(emit.Names), func(*emit.Bundle) {})
 	return converted, p.Diagnostics, err
@@ -54,7 +57,7 @@ func (c *Converter) emitAll(ctx context.Context, place Place, jobs []job, names 
 			return nil, err
 		}
 		c := j.choices
-		options[i] = emit.Options{Names: names, Prefix: c.Prefix, Only: c.Only, Models: c.Models, Settings: c.Settings, Private: j.secrets.variables()}
+		options[i] = emit.Options{Names: names, Prefix: c.Prefix, Only: c.Only, Models: c.Models, Settings: c.Settings, Private: j.secrets.Variables()}
 		if place.Project == "" {
 			options[i].UserRoot = place.Root
 		}
@@ -70,11 +73,11 @@ func (c *Converter) emitAll(ctx context.Context, place Place, jobs []job, names 
 		if ctx.Err() != nil {
 			return
 		}
-		j := &jobs[i]
+		j, at := jobs[i], install.Place(place)
 		b := targets[i].Emit(j.plugin.Plugin, options[i])
 		trim(b)
-		place.survive(j.plugin.Name, b, j.guardCopies(ctx, c, place, b), above, root)
-		j.settle(place, b)
+		commit.Prepare(at, j.plugin.Name, b, copies.Guard(ctx, c.env, at, j.plugin.current(), j.secrets.Files, b), above, root)
+		j.secrets.Settle(at, j.plugin.current(), b)
 		b.Diagnostics = j.plugin.loaded.Tree.Located(b.Diagnostics)
 		converted[i] = Converted{j.plugin, b}
 	})

@@ -28,7 +28,7 @@ func gainsOf(place Place, dest *install.Destination, previous *install.Record, j
 		return nil
 	}
 	servers := c.Bundle
-	if len(j.secrets.names) > 0 && previous.Schema == 1 {
+	if len(j.secrets.Names) > 0 && previous.Schema == 1 {
 		servers = place.withSecretsWritten(j, c.Bundle)
 	}
 	gains := dest.ServerChanges(previous, servers)
@@ -49,8 +49,8 @@ func (p Place) withSecretsWritten(j job, b *emit.Bundle) *emit.Bundle {
 	o := emit.Options{Names: new(emit.Names), Prefix: j.choices.Prefix, Only: j.choices.Only, Settings: map[string]string{}}
 	o.Names.Add(b.Items...)
 	maps.Copy(o.Settings, j.choices.Settings)
-	for _, name := range j.secrets.names {
-		o.Settings[name.Setting] = j.secrets.values[name.Variable]
+	for _, name := range j.secrets.Names {
+		o.Settings[name.Setting] = j.secrets.Values[name.Variable]
 	}
 	if p.Project == "" {
 		o.UserRoot = p.Root

@@ -24,14 +24,14 @@ func (c *Converter) installation(ctx context.Context, place Place, installed *in
 		old, _ = place.recipe(installed) // a damaged record has nothing to keep
 	}
 	var remote source.Remote
-	if folder := from.Folder(); place.Project != "" && folder != "" && !filepath.IsLocal(place.relative(folder)) {
+	if folder := from.Folder(); place.Project != "" && folder != "" && !filepath.IsLocal(install.Place(place).Relative(folder)) {
 		// Teammates spell one remote in several ways, and none should rewrite the record.
 		remote = c.opener.RemoteOf(ctx, folder)
 		if old.From.Folder() == folder && (remote.URL == "" || remote.Same(old.From.Remote)) {
 			remote = old.From.Remote
 		}
 	}
-	in := install.Install{Origin: place.origin(j, remote), Bundle: bundle, Private: j.secrets.names, Values: j.secrets.values}
+	in := install.Install{Origin: place.origin(j, remote), Bundle: bundle, Private: j.secrets.Names, Values: j.secrets.Values}
 	if installed != nil {
 		in.Broken, in.Crippled = j.plugin.brokenFiles(), j.plugin.lacksSettings()
 	}

@@ -7,10 +7,8 @@ import (
 	"strings"
 
 	"github.com/ceconv/ceconv/emit"
-	"github.com/ceconv/ceconv/internal/base/filename"
-	"github.com/ceconv/ceconv/internal/base/layout"
 	"github.com/ceconv/ceconv/internal/base/nearest"
-	"github.com/ceconv/ceconv/model"
+	"github.com/ceconv/ceconv/internal/deploy/install"
 )
 
 // A Place is one host's root: a folder such as .opencode.
@@ -86,19 +84,13 @@ func (c *Converter) hostsNamed(names []string) ([]*emit.Host, error) {
 }
 
 func (c *Converter) inUserConfig(h *emit.Host) (Place, error) {
-	user := h.Layout.User
-	root, err := c.env.Folder(user.Variable, user.Default, user.Below)
-	return Place{Host: h, Root: root}, err
-}
-
-func (c *Converter) isUserRoot(h *emit.Host, dir string) bool {
-	user, err := c.inUserConfig(h)
-	return err == nil && filename.Real(user.Root) == filename.Real(dir)
+	place, err := install.UserPlace(c.env, h)
+	return Place(place), err
 }
 
 func (c *Converter) inProject(h *emit.Host, dir string) (Place, error) {
 	root := filepath.Join(dir, h.Layout.Project)
-	if c.isUserRoot(h, root) { // the project is the home folder
+	if install.IsUserRoot(c.env, h, root) { // the project is the home folder
 		return Place{Host: h, Root: root}, nil
 	}
 	return Place{Host: h, Root: root, Project: dir}, nil
@@ -112,7 +104,7 @@ func (c *Converter) inOutput(h *emit.Host, output string) (Place, error) {
 	typed := filepath.Base(output)
 	for i := range c.hosts {
 		other := &c.hosts[i]
-		if c.isUserRoot(other, dir) {
+		if install.IsUserRoot(c.env, other, dir) {
 			return c.inUserConfig(h)
 		}
 		if filepath.Base(dir) == other.Layout.Project {
@@ -123,8 +115,4 @@ func (c *Converter) inOutput(h *emit.Host, output string) (Place, error) {
 		return Place{Host: h, Root: dir}, nil
 	}
 	return c.inProject(h, dir)
-}
-
-func (p Place) recordPos(plugin string) model.Pos {
-	return model.Pos{File: filepath.Join(p.Root, layout.Record(plugin))}
 }

@@ -10,8 +10,11 @@ import (
 
 	"github.com/ceconv/ceconv/emit"
 	"github.com/ceconv/ceconv/internal/base/filename"
+	"github.com/ceconv/ceconv/internal/deploy/copies"
 	"github.com/ceconv/ceconv/internal/deploy/install"
+	"github.com/ceconv/ceconv/internal/deploy/links"
 	"github.com/ceconv/ceconv/internal/deploy/needs"
+	"github.com/ceconv/ceconv/internal/deploy/source"
 	"github.com/ceconv/ceconv/model"
 )
 
@@ -161,22 +164,24 @@ func (p Place) checkApart(jobs []job) error {
 func (p *Plan) convert(ctx context.Context, place Place, dest *install.Destination, jobs []job) error {
 	jobs, gone := p.expandSetups(ctx, place, dest, jobs)
 	plugins := slices.Clone(gone)
-	loaded := p.c.loadedSkills(place)
+	at, sources := install.Place(place), make([]*source.Plugin, len(jobs))
+	loaded := links.LoadedSkills(at, p.c.env.Home)
 	for i, j := range jobs {
-		j, notes := j.withoutLitter().withoutLoaded(place, loaded)
+		sources[i] = j.as(copies.WithoutLitter(j.plugin.Plugin)).plugin.current()
+		unloaded, notes := links.WithoutLoaded(at, sources[i], loaded)
 		record := dest.Record(j.plugin.Name)
-		jobs[i] = j.withoutSecrets(p.c.env, place.Host, record).withEnv(record).throughRuntime(p.c, place)
+		jobs[i] = j.as(unloaded).withoutSecrets(p.c.env, place.Host, record).withEnv(record).throughRuntime(p.c.env, place)
 		plugins, p.Diagnostics = append(plugins, j.plugin.Name), append(p.Diagnostics, notes...)
 	}
-	inSource, shared := place.foldersInSource(jobs), p.sharedItems(ctx, place, plugins)
+	inSource, shared := links.InSource(at, sources), p.sharedItems(ctx, place, plugins)
 	dest.Shared = slices.Collect(maps.Keys(shared))
 	names, err := dest.Names(plugins...)
 	if err != nil {
 		return err
 	}
 	converted, err := p.c.emitAll(ctx, place, jobs, names, func(b *emit.Bundle) {
-		place.spareSource(b, inSource)
-		place.leaveShared(b, shared)
+		links.SpareSource(at, b, inSource)
+		links.LeaveShared(at, b, shared)
 	})
 	if err != nil {
 		return err
@@ -186,7 +191,7 @@ func (p *Plan) convert(ctx context.Context, place Place, dest *install.Destinati
 	request := install.Request{
 		Remove:  gone,
 		Runtime: install.Program{Path: p.c.config.Runtime, Version: p.c.config.RuntimeVersion},
-		Private: place.Project == "" && slices.ContainsFunc(jobs, func(j job) bool { return j.plugin.isOwn() }),
+		Private: place.Project == "" && slices.ContainsFunc(jobs, func(j job) bool { return j.plugin.loaded.IsOwn() }),
 	}
 	for i, j := range jobs {
 		bundle := converted[i].Bundle

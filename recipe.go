@@ -31,7 +31,7 @@ type recipe struct {
 func (p Place) origin(j job, remote source.Remote) install.Origin {
 	from := j.plugin.loaded.Origin
 	from.Remote = remote
-	from.Path, from.URL = p.relative(from.Path), p.relative(from.URL)
+	from.Path, from.URL = install.Place(p).Relative(from.Path), install.Place(p).Relative(from.URL)
 	name := from.String()
 	if from.URL != "" { // another branch or spelling is still the same source
 		name = strings.TrimSuffix(strings.TrimRight(from.URL, "/"), ".git")
@@ -61,24 +61,13 @@ func stored(o emit.Option, value string) any {
 	return value
 }
 
-func (p Place) relative(path string) string {
-	if p.Project == "" || !filepath.IsAbs(path) {
-		return path
-	}
-	rel, err := filepath.Rel(filename.Real(p.Project), path)
-	if err != nil {
-		return path // on another drive
-	}
-	return filepath.ToSlash(rel)
-}
-
 // recipe reads back what origin recorded.
 func (p Place) recipe(r *install.Record) (recipe, error) {
 	var rec recipe
 	var keys map[string]any
 	if err := cmp.Or(json.Unmarshal(r.Options, &rec), json.Unmarshal(r.Options, &keys)); err != nil || rec.From.Path+rec.From.URL == "" {
 		return rec, model.Diagnostic{
-			Rule: "record-source", Severity: model.Error, Pos: p.recordPos(r.Plugin), Subject: r.Plugin,
+			Rule: "record-source", Severity: model.Error, Pos: install.Place(p).RecordPos(r.Plugin), Subject: r.Plugin,
 			What: fmt.Sprintf("the record of %q does not say where the plugin came from", r.Plugin),
 			Why:  "An update converts the recorded source with the recorded options.",
 			Fix:  "Convert or install the plugin again from its source.",

@@ -2,14 +2,18 @@ package ceconv
 
 import (
 	"context"
-	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/ceconv/ceconv/emit"
+	"github.com/ceconv/ceconv/internal/base/ondisk"
+	"github.com/ceconv/ceconv/internal/deploy/install"
+	"github.com/ceconv/ceconv/internal/deploy/links"
 )
 
 // One host may load the skills in another's root. Where both have a plugin, it
-// would get each skill twice, and once unconverted.
+// would get each skill twice, and once unconverted. A link may also give two hosts one folder.
 
 func scans(h, other *emit.Host) bool {
 	return other.HideSkills != nil && slices.Contains(h.Layout.OtherSkills, other.Layout.Project+"/skills")
@@ -24,8 +28,7 @@ func (c *Converter) beside(place Place, h *emit.Host) (Place, error) {
 }
 
 func (p Place) hasRecord(plugin string) bool {
-	_, err := os.Stat(p.recordPos(plugin).File)
-	return err == nil
+	return ondisk.Exists(install.Place(p).RecordPos(plugin).File)
 }
 
 // hideScanned hides the skills of each plugin that a host which scans this place
@@ -96,4 +99,46 @@ func (p *Plan) reinstall(ctx context.Context, place Place, jobs []job) error {
 		return nil
 	}
 	return p.convert(ctx, place, dest, again)
+}
+
+// sharedItems returns the paths at which another host has the same plugins' items,
+// in a folder that is this host's too, with that host's title.
+func (p *Plan) sharedItems(ctx context.Context, place Place, plugins []string) map[string]string {
+	shared := map[string]string{}
+	for i := range p.c.hosts {
+		other, err := p.c.inUserConfig(&p.c.hosts[i])
+		if err != nil || place.Project != "" || other.Host.Name == place.Host.Name || other.Host.Verbatim {
+			continue
+		}
+		for _, top := range place.Host.Layout.Owned {
+			if !links.Joined(filepath.Join(place.Root, top), filepath.Join(other.Root, top)) {
+				continue
+			}
+			for _, item := range p.itemsIn(ctx, other) {
+				if strings.HasPrefix(item.Path, top+"/") && slices.Contains(plugins, item.Plugin) {
+					shared[item.Path] = other.Host.Title
+				}
+			}
+		}
+	}
+	return shared
+}
+
+// itemsIn returns what a place has, and what this plan gives it.
+func (p *Plan) itemsIn(ctx context.Context, place Place) (items []emit.Item) {
+	for _, change := range p.Changes {
+		for _, plugin := range change.Plugins {
+			if change.Root == place.Root {
+				items = append(items, plugin.Items...)
+			}
+		}
+	}
+	dest, err := install.Open(ctx, install.Options{Env: p.c.env, Host: *place.Host, Root: place.Root, ReadOnly: true})
+	if err != nil {
+		return items // a fault there is not this place's
+	}
+	for _, r := range dest.Records() {
+		items = append(items, r.Items...)
+	}
+	return items
 }

@@ -3,11 +3,13 @@ package ceconv
 import (
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/ceconv/ceconv/emit"
+	"github.com/ceconv/ceconv/internal/base/slice"
 	"github.com/ceconv/ceconv/internal/deploy/install"
+	"github.com/ceconv/ceconv/internal/deploy/personal"
+	"github.com/ceconv/ceconv/internal/deploy/secrets"
 	"github.com/ceconv/ceconv/internal/deploy/source"
 	"github.com/ceconv/ceconv/internal/hookdata"
 	"github.com/ceconv/ceconv/model"
@@ -37,20 +39,20 @@ func (p *Plan) expandSetups(ctx context.Context, place Place, dest *install.Dest
 			p.reportVerbatim(place, j.plugin)
 			continue
 		}
-		shared, personal := p.split(place, j)
+		shared, own := p.split(place, j)
 		p.holdSettings(place, dest.Record(j.plugin.Name), &shared)
-		shared.env.shared = shared.plugin.Setup.Env
+		shared.env.Shared = shared.plugin.Setup.Env
 		if all[i] = shared; j.plugin.lacksSettings() && dest.Record(j.plugin.Name) != nil {
 			continue // what it enables, and its personal part, stay as they are
 		}
 		if place.Project != "" {
-			p.personal = append(p.personal, personalJob{place.Host, personal})
-		} else if p.holdImports(dest.Record(personal.plugin.Name), &personal); personal.hasParts() {
-			all = append(all, personal)
-		} else if dest.Record(personal.plugin.Name) != nil {
-			gone = append(gone, personal.plugin.Name)
+			p.personal = append(p.personal, personalJob{place.Host, own})
+		} else if p.holdImports(dest.Record(own.plugin.Name), &own); personal.HasParts(own.plugin.Plugin) {
+			all = append(all, own)
+		} else if dest.Record(own.plugin.Name) != nil {
+			gone = append(gone, own.plugin.Name)
 		}
-		all[i].anchors = personal.hasParts() || len(shared.plugin.Setup.Plugins) > 0
+		all[i].anchors = personal.HasParts(own.plugin.Plugin) || len(shared.plugin.Setup.Plugins) > 0
 		var dropped []string
 		all, dropped = p.addEnabled(ctx, place, dest, all, shared)
 		gone = append(gone, dropped...)
@@ -66,17 +68,6 @@ func (p *Plugin) lacksSettings() bool {
 	})
 }
 
-// with returns the job with a copy of its plugin and its set-up, changed.
-func (j job) with(change func(*model.Plugin)) job {
-	plugin, inner := *j.plugin, *j.plugin.Plugin
-	if inner.Setup != nil {
-		inner.Setup = new(*inner.Setup)
-	}
-	change(&inner)
-	plugin.Plugin, j.plugin = &inner, &plugin
-	return j
-}
-
 // accepts reports whether the user has accepted an effect: now, or when the record
 // was made. If not, it is listed as waiting.
 func (p *Plan) accepts(installed *install.Record, e emit.Effect) bool {
@@ -87,7 +78,7 @@ func (p *Plan) accepts(installed *install.Record, e emit.Effect) bool {
 		p.accepted = append(p.accepted, e)
 		return true
 	}
-	p.Waiting = appendNew(p.Waiting, e)
+	p.Waiting = slice.AppendNew(p.Waiting, e)
 	return false
 }
 
@@ -167,19 +158,6 @@ func (p *Plan) addEnabled(ctx context.Context, place Place, dest *install.Destin
 	return jobs, gone
 }
 
-// withSettings adds the values that the user has given a plugin in Claude Code.
-func (c Choices) withSettings(declared []model.Setting, values map[string]string) Choices {
-	settings := map[string]string{}
-	maps.Copy(settings, c.Settings)
-	for _, s := range declared {
-		if value, ok := values[s.Key]; ok {
-			settings[s.Key] = value
-		}
-	}
-	c.Settings = settings
-	return c
-}
-
 // isUsersOwn reports whether a plugin is installed because the user asked ceconv for it.
 func (p Place) isUsersOwn(record *install.Record) bool {
 	if record == nil {
@@ -211,7 +189,7 @@ func (p *Plan) openEnabled(ctx context.Context, setup *Plugin, enabled model.Ena
 	if err != nil {
 		loaded = &source.Loaded{Diagnostics: Diagnostics(err)}
 	}
-	for _, d := range masked(loaded.Diagnostics) {
+	for _, d := range secrets.Masked(loaded.Diagnostics) {
 		if d.Severity == model.Error && len(loaded.Plugins) == 0 {
 			d.Severity, d.What = model.Warning, fmt.Sprintf("the enabled plugin %s is not installed or updated: %s", enabled.Name, d.What)
 		}
@@ -257,12 +235,12 @@ func (p *Plan) withDependents(place Place, dest *install.Destination, records []
 		if setup.From.Scope == "" || setup.From.Within != "" || record.Plugin != setup.From.Scope {
 			continue
 		}
-		personal := personalName(place, setup.From)
+		own := personal.Name(install.Place(place), setup.From)
 		if place.Project != "" {
-			p.personal = append(p.personal, personalJob{place.Host, job{plugin: &Plugin{Plugin: &model.Plugin{Name: personal, Setup: &model.Setup{}}}}})
+			p.personal = append(p.personal, personalJob{place.Host, job{plugin: &Plugin{Plugin: &model.Plugin{Name: own, Setup: &model.Setup{}}}}})
 		}
 		for _, other := range dest.Records() {
-			if rec, _ := place.recipe(other); (rec.From.EnabledBy == setup.From.Scope || other.Plugin == personal) && !slices.Contains(records, other) {
+			if rec, _ := place.recipe(other); (rec.From.EnabledBy == setup.From.Scope || other.Plugin == own) && !slices.Contains(records, other) {
 				records = append(records, other)
 			}
 		}
@@ -273,7 +251,7 @@ func (p *Plan) withDependents(place Place, dest *install.Destination, records []
 func (p *Plan) noteBehind(setup *Plugin) {
 	for _, e := range setup.Setup.Behind {
 		e.At.File = setup.Locate(e.At.File)
-		p.Behind = appendNew(p.Behind, e)
+		p.Behind = slice.AppendNew(p.Behind, e)
 	}
 }
 
@@ -288,4 +266,4 @@ func (p *Plan) reportVerbatim(place Place, setup *Plugin) {
 	}
 }
 
-func (p *Plan) reportOnce(d model.Diagnostic) { p.Diagnostics = appendNew(p.Diagnostics, d) }
+func (p *Plan) reportOnce(d model.Diagnostic) { p.Diagnostics = slice.AppendNew(p.Diagnostics, d) }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 
+	"github.com/ceconv/ceconv/internal/deploy/secrets"
 	"github.com/ceconv/ceconv/internal/deploy/source"
 	"github.com/ceconv/ceconv/model"
 )
@@ -86,9 +87,23 @@ func (s *Source) add(r Request, loaded *source.Loaded) {
 		s.Plugins = append(s.Plugins, newPlugin(p))
 	}
 	s.NotFetched = append(s.NotFetched, loaded.NotFetched...)
-	s.Diagnostics = append(s.Diagnostics, masked(loaded.Diagnostics)...)
+	s.Diagnostics = append(s.Diagnostics, secrets.Masked(loaded.Diagnostics)...)
 	s.parts = append(s.parts, sourcePart{r, loaded})
 }
 
 // IsLocal reports whether a source is on disk, with nothing to fetch.
 func (c *Converter) IsLocal(source string) bool { return c.opener.IsLocal(source) }
+
+// current returns the plugin with its origin, and with its model as it now is.
+func (p *Plugin) current() *source.Plugin {
+	now := *p.loaded
+	now.Plugin, now.Commit = p.Plugin, p.Commit
+	return &now
+}
+
+// as returns a copy of the plugin that has another model.
+func (p *Plugin) as(m *model.Plugin) *Plugin { return &Plugin{m, p.Listed, p.Commit, p.loaded} }
+
+// Masked returns a copy of the plugin that may be shown or logged as JSON: what
+// may be a secret in its servers, hooks and settings reads as ***.
+func (p *Plugin) Masked() *Plugin { return p.as(secrets.MaskPlugin(p.Plugin)) }

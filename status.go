@@ -11,6 +11,8 @@ import (
 	"github.com/ceconv/ceconv/internal/base/filename"
 	"github.com/ceconv/ceconv/internal/base/layout"
 	"github.com/ceconv/ceconv/internal/base/worktree"
+	"github.com/ceconv/ceconv/internal/deploy/doctor"
+	"github.com/ceconv/ceconv/internal/deploy/install"
 	"github.com/ceconv/ceconv/model"
 )
 
@@ -51,13 +53,27 @@ func (c *Converter) Status(ctx context.Context, places []Place, names ...string)
 		return nil, err
 	}
 	var all []Installed
-	for _, p := range e.patients {
-		if i := slices.IndexFunc(e.problemsOf(p), func(f finding) bool { return f.Hooks && isError(f.Diagnostic) }); i >= 0 && p.resident.Hooks {
-			p.HooksProblem = e.problemsOf(p)[i].What
-		}
-		all = append(all, p.Installed)
+	for _, p := range e.Patients {
+		place, r := Place(p.Place), p.Record
+		rec, _ := place.recipe(r) // a damaged record has no ref
+		all = append(all, Installed{
+			Place: place, Name: r.Plugin, Version: r.Version, Source: r.Source, Ref: rec.From.Ref, Commit: r.Commit,
+			Items: r.Items, Effects: p.Effects, Edited: p.Edited, Missing: p.Missing, Interrupted: p.Interrupted,
+			HooksProblem: e.WhyNoHooks(p), LastHook: p.LastHook, Diagnostics: p.Diagnostics,
+		})
 	}
 	return all, nil
+}
+
+// examine learns all that it can of the plugins without a client.
+func (c *Converter) examine(ctx context.Context, places []Place, names []string) (*doctor.Exam, error) {
+	e, p := doctor.New(c.env, c.hosts, c.config.Runtime), &Plan{c: c, options: PlanOptions{ReadOnly: true}}
+	defer p.Close()
+	err := p.eachPlace(ctx, places, names, nil, func(place Place, dest *install.Destination, records []*install.Record) error {
+		return e.Add(ctx, install.Place(place), dest, records)
+	})
+	e.Look()
+	return e, err
 }
 
 // Here returns the places that count for a session in the current folder: those

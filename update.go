@@ -9,7 +9,9 @@ import (
 	"strings"
 
 	"github.com/ceconv/ceconv/internal/base/nearest"
+	"github.com/ceconv/ceconv/internal/base/slice"
 	"github.com/ceconv/ceconv/internal/deploy/install"
+	"github.com/ceconv/ceconv/internal/deploy/secrets"
 	"github.com/ceconv/ceconv/internal/deploy/source"
 	"github.com/ceconv/ceconv/internal/hookdata"
 	"github.com/ceconv/ceconv/model"
@@ -112,7 +114,7 @@ func (c *Converter) PlanUpdate(ctx context.Context, places []Place, names []stri
 		if err == nil && !slices.ContainsFunc(u.loaded.Diagnostics, isError) {
 			err = checkSettings(options.Settings, keys)
 		}
-		p.Diagnostics = append(p.Diagnostics, masked(u.loaded.Diagnostics)...)
+		p.Diagnostics = append(p.Diagnostics, secrets.Masked(u.loaded.Diagnostics)...)
 		for _, change := range p.Changes {
 			for _, plugin := range change.Plugins {
 				for _, e := range plugin.NewEffects {
@@ -194,7 +196,7 @@ func (u *update) jobs(place Place, records []*install.Record) []job {
 		case err != nil:
 			u.loaded.Fail(err)
 		case rec.From.Within != "" && !slices.ContainsFunc(records, func(r *install.Record) bool { return r.Plugin == hookdata.ProjectSetup }):
-			u.loaded.Diagnostics = appendNew(u.loaded.Diagnostics, model.Diagnostic{
+			u.loaded.Diagnostics = slice.AppendNew(u.loaded.Diagnostics, model.Diagnostic{
 				Rule: "personal-part", Severity: model.Note, Subject: record.Plugin,
 				What: fmt.Sprintf("%s is updated with its project, by ceconv update -o %s", record.Plugin, rec.From.Within),
 				Why:  "It is the personal part of that project's set-up.",
@@ -203,7 +205,7 @@ func (u *update) jobs(place Place, records []*install.Record) []job {
 		case p == nil: // it failed, or another run has installed it since the fetch
 		case p.Name != record.Plugin:
 			u.loaded.Fail(model.Diagnostic{
-				Rule: "plugin-renamed", Severity: model.Error, Pos: place.recordPos(record.Plugin), Subject: record.Plugin,
+				Rule: "plugin-renamed", Severity: model.Error, Pos: install.Place(place).RecordPos(record.Plugin), Subject: record.Plugin,
 				What: fmt.Sprintf("the source of %q now calls it %q", record.Plugin, p.Name),
 				Why:  "Under another name it is another plugin. What is installed stays as it is.",
 				Fix:  "Uninstall the old name, then install the source again.",

@@ -10,6 +10,7 @@ import (
 
 	"github.com/ceconv/ceconv/emit"
 	"github.com/ceconv/ceconv/internal/config"
+	"github.com/ceconv/ceconv/internal/deploy/secrets"
 	"github.com/ceconv/ceconv/internal/deploy/source"
 	"github.com/ceconv/ceconv/internal/validate"
 	"github.com/ceconv/ceconv/model"
@@ -137,7 +138,7 @@ func (v *validator) part(ctx context.Context, part sourcePart) error {
 		v.result.Checked += len(r.tree.Plugins)
 		for _, f := range r.findings {
 			f.File = r.tree.Locate(f.File)
-			v.result.Findings = append(v.result.Findings, Finding{masked([]model.Diagnostic{f.Diagnostic})[0], f.Excerpt, f.Fixable()})
+			v.result.Findings = append(v.result.Findings, Finding{secrets.Masked([]model.Diagnostic{f.Diagnostic})[0], f.Excerpt, f.Fixable()})
 		}
 	}
 	return nil

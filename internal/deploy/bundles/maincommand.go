@@ -1,4 +1,4 @@
-package ceconv
+package bundles
 
 import (
 	"slices"
@@ -8,10 +8,10 @@ import (
 	"github.com/ceconv/ceconv/model"
 )
 
-// mainCommand returns what the user is most likely to type first: the command that
+// MainCommand returns what the user is most likely to type first: the command that
 // is named after the plugin, or else the one that its other texts refer to most.
 // One that only tends the plugin, such as cancel or help, is never chosen.
-func mainCommand(p *model.Plugin, items []emit.Item) string {
+func MainCommand(p *model.Plugin, items []emit.Item) string {
 	words := func(name string) []string {
 		return strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return strings.ContainsRune("-_:. ", r) })
 	}

@@ -1,4 +1,4 @@
-package ceconv
+package pack
 
 import (
 	"bytes"
@@ -10,17 +10,15 @@ import (
 
 	"github.com/ceconv/ceconv/emit"
 	"github.com/ceconv/ceconv/internal/base/filename"
-	"github.com/ceconv/ceconv/internal/base/gitignore"
 	"github.com/ceconv/ceconv/internal/base/jsontext"
-	"github.com/ceconv/ceconv/internal/base/layout"
 	"github.com/ceconv/ceconv/internal/deploy/source"
 	"github.com/ceconv/ceconv/model"
 )
 
-// What the packages of all hosts share: package.json, and what git must be told.
+// What the packages of all hosts share: package.json, and the notice in their folder.
 
 func (k *packing) readManifest() error {
-	text, err := k.dest.Unowned(emit.PackageManifest)
+	text, err := k.Dest.Unowned(emit.PackageManifest)
 	if err != nil || len(bytes.TrimSpace(text)) == 0 {
 		return err
 	}
@@ -40,10 +38,10 @@ func (k *packing) readManifest() error {
 
 // restoreManifest gives a bundle's copies of the output's own package.json only the
 // author's keys, so that the second run copies what the first did.
-func (k *packing) restoreManifest(p *Plugin, b *emit.Bundle) {
+func (k *packing) restoreManifest(p *source.Plugin, b *emit.Bundle) {
 	for i, f := range b.Files {
-		if f.FS != nil && path.Base(f.Source) == emit.PackageManifest && p.isLocal() &&
-			filename.Real(filepath.Dir(p.Locate(f.Source))) == filename.Real(k.Output) {
+		if f.FS != nil && path.Base(f.Source) == emit.PackageManifest && p.IsLocal() &&
+			filename.Real(filepath.Dir(p.Tree.Locate(f.Source))) == filename.Real(k.Output) {
 			b.Files[i].Content = string(k.manifest)
 		}
 	}
@@ -92,29 +90,3 @@ func installURL(remote source.Remote) string {
 
 const packageNotice = "# Generated packages\n\n`ceconv pack` wrote this folder from the Claude Code plugin's own files. Commit all of it.\n" +
 	"Do not edit it: change the plugin, and run `ceconv pack` again.\n"
-
-// keepInGit makes git take every file of a package byte for byte, whatever the
-// repository's rules and the plugin's own say.
-func keepInGit(b *emit.Bundle) {
-	const takeAll = "# Written by ceconv: a package needs all of its files.\n!*\n"
-	b.Files = append(b.Files, emit.File{Path: layout.PackageMarker, Content: packageNotice},
-		emit.File{Path: layout.Own + "/" + gitignore.File, Content: takeAll}, emit.File{Path: layout.Own + "/" + attributesFile, Content: asWritten})
-	slices.SortFunc(b.Files, func(x, y emit.File) int { return strings.Compare(x.Path, y.Path) })
-	own := map[string]int{} // the plugins' own ignore files, by folder
-	for i, f := range b.Files {
-		switch dir, base := path.Split(f.Path); {
-		case f.Source == "":
-		case base == attributesFile:
-			b.Files[i].Content = textOf(f) + "\n" + asWritten
-		case base == gitignore.File:
-			own[path.Clean(dir)] = i
-		}
-	}
-	for dir, i := range own {
-		text := textOf(b.Files[i])
-		tree := gitignore.New(func(at string) string { return map[string]string{dir: text}[at] })
-		if slices.ContainsFunc(b.Files, func(f emit.File) bool { return strings.HasPrefix(f.Path, dir+"/") && tree.Ignores(f.Path, false) }) {
-			b.Files[i].Content = text + "\n" + takeAll
-		}
-	}
-}

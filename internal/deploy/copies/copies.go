@@ -1,4 +1,5 @@
-package ceconv
+// Package copies decides which of a plugin's files are copied, and who may read each copy.
+package copies
 
 import (
 	"context"
@@ -8,39 +9,44 @@ import (
 	"strings"
 
 	"github.com/ceconv/ceconv/emit"
+	"github.com/ceconv/ceconv/internal/base/env"
 	"github.com/ceconv/ceconv/internal/base/layout"
 	"github.com/ceconv/ceconv/internal/base/parallel"
 	"github.com/ceconv/ceconv/internal/base/secret"
+	"github.com/ceconv/ceconv/internal/base/slice"
+	"github.com/ceconv/ceconv/internal/deploy/bundles"
+	"github.com/ceconv/ceconv/internal/deploy/install"
 	"github.com/ceconv/ceconv/internal/deploy/privacy"
+	"github.com/ceconv/ceconv/internal/deploy/source"
 	"github.com/ceconv/ceconv/model"
 )
 
-// withoutLitter returns the job without the files that tools and systems leave.
-func (j job) withoutLitter() job {
+// WithoutLitter returns a plugin without the files that tools and systems leave.
+func WithoutLitter(p *model.Plugin) *model.Plugin {
 	isLitter := func(f model.File) bool { return privacy.IsLitter(f.Path) }
-	if slices.ContainsFunc(j.plugin.Files, isLitter) {
-		plugin, m := *j.plugin, *j.plugin.Plugin
-		m.Files = slices.DeleteFunc(slices.Clone(m.Files), isLitter)
-		plugin.Plugin, j.plugin = &m, &plugin
+	if slices.ContainsFunc(p.Files, isLitter) {
+		p = new(*p)
+		p.Files = slices.DeleteFunc(slices.Clone(p.Files), isLitter)
 	}
-	return j
+	return p
 }
 
-// guardCopies drops from a bundle what the plugin's author keeps private, and
+// Guard drops from a bundle what the plugin's author keeps private, and
 // makes no file more readable than its source. It returns the paths that only
-// the user may read and that git must not commit.
-func (j job) guardCopies(ctx context.Context, c *Converter, place Place, b *emit.Bundle) map[string]bool {
-	p, personal := j.plugin, map[string]bool{}
-	if !p.isLocal() {
+// the user may read and that git must not commit. holding names the files
+// of the source from which secrets were taken.
+func Guard(ctx context.Context, e env.Env, place install.Place, p *source.Plugin, holding map[string]bool, b *emit.Bundle) map[string]bool {
+	personal := map[string]bool{}
+	if !p.IsLocal() {
 		return personal
 	}
-	verdicts := privacy.Judge(ctx, c.env, p.Plugin, p.loaded.Tree.Locate(p.Dir), p.isOwn())
+	verdicts := privacy.Judge(ctx, e, p.Plugin, p.Tree.Locate(p.Dir), p.IsOwn())
 	isClosed := func(f model.File) bool { return privacy.Umask(f.Mode) != 0 }
-	if len(verdicts)+len(j.secrets.files) == 0 && !p.isOwn() && !slices.ContainsFunc(p.Files, isClosed) {
+	if len(verdicts)+len(holding) == 0 && !p.IsOwn() && !slices.ContainsFunc(p.Files, isClosed) {
 		return personal
 	}
 	sources, secrets := sourcesOf(p.Plugin, b), make([]bool, len(b.Files))
-	if p.isOwn() {
+	if p.IsOwn() {
 		parallel.Each(len(b.Files), func(i int) { secrets[i] = holdsSecret(b.Files[i], sources[i]) })
 	}
 	files := b.Files[:0]
@@ -48,10 +54,10 @@ func (j job) guardCopies(ctx context.Context, c *Converter, place Place, b *emit
 		from, at := sources[i], model.Pos{File: path.Join(p.Dir, sources[i].Path)}
 		verdict := verdicts[from.Path]
 		if from.Path == "" && place.Host.Verbatim { // it is made of the source's hooks and servers
-			from.Path, at, secrets[i] = path.Base(f.Path), p.At, secrets[i] || len(j.secrets.files) > 0
+			from.Path, at, secrets[i] = path.Base(f.Path), p.At, secrets[i] || len(holding) > 0
 		}
 		// A component's own hooks reach only a plain copy of it.
-		if secrets[i] || j.secrets.files[at.File] && f.FS != nil {
+		if secrets[i] || holding[at.File] && f.FS != nil {
 			verdict = max(verdict, privacy.Personal)
 		}
 		switch f.Umask |= privacy.Umask(from.Mode); verdict {
@@ -63,12 +69,12 @@ func (j job) guardCopies(ctx context.Context, c *Converter, place Place, b *emit
 				b.Diagnostics = append(b.Diagnostics, keptPersonal(at, from.Path))
 			}
 		}
-		if p.isOwn() && place.Project == "" && path.Dir(f.Path) == layout.Plugin(p.Name) {
+		if p.IsOwn() && place.Project == "" && path.Dir(f.Path) == layout.Plugin(p.Name) {
 			f.Umask = 0o077 // it is made of the user's settings
 		}
 		files = append(files, f)
 	}
-	b.Files, b.Diagnostics = files, withoutRepeats(b.Diagnostics)
+	b.Files, b.Diagnostics = files, slice.Distinct(b.Diagnostics)
 	return personal
 }
 
@@ -108,16 +114,7 @@ func holdsSecret(f emit.File, from model.File) bool {
 	if f.Content != "" || from.Size > maxSearched || privacy.InPackage(f.Path) {
 		return secret.InFile(f.Content)
 	}
-	return secret.InFile(textOf(f))
-}
-
-func withoutRepeats(all []model.Diagnostic) []model.Diagnostic {
-	seen := map[model.Diagnostic]bool{}
-	return slices.DeleteFunc(all, func(d model.Diagnostic) bool {
-		again := seen[d]
-		seen[d] = true
-		return again
-	})
+	return secret.InFile(bundles.Text(f))
 }
 
 func privateLeftOut(at model.Pos, name string) model.Diagnostic {

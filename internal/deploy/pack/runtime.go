@@ -1,4 +1,4 @@
-package ceconv
+package pack
 
 import (
 	"cmp"
@@ -17,13 +17,13 @@ import (
 )
 
 // runtimes returns the programs for the folders that a package wants them in.
-func (k *packing) runtimes(change *PackageChange, wanted []emit.Runtime) (files []emit.File, err error) {
+func (k *packing) runtimes(change *Package, wanted []emit.Runtime) (files []emit.File, err error) {
 	for _, r := range wanted {
 		var programs []emit.File
 		switch {
 		case k.options.Check:
 			programs = k.packedRuntime(change.Host, r)
-		case k.options.Runtime == RuntimeSelf:
+		case k.options.Runtime == Self:
 			programs, err = k.ownRuntime()
 		default:
 			programs, err = k.builtRuntime(r.Whole)
@@ -46,7 +46,7 @@ func (k *packing) runtimes(change *PackageChange, wanted []emit.Runtime) (files 
 // Another build is as good, so a check asks only that they be there, unedited and of
 // the right kind. One that is not comes back empty, and so differs.
 func (k *packing) packedRuntime(h *emit.Host, r emit.Runtime) (programs []emit.File) {
-	if record := k.dest.Record(h.Name); record != nil {
+	if record := k.Dest.Record(h.Name); record != nil {
 		for _, f := range record.Files {
 			name, inside := strings.CutPrefix(f.Path, r.Dir+"/")
 			if !inside || r.Whole && name != hookdata.RuntimeFile(path.Dir(name), true) {
@@ -68,9 +68,9 @@ func (k *packing) packedRuntime(h *emit.Host, r emit.Runtime) (programs []emit.F
 }
 
 func (k *packing) ownRuntime() ([]emit.File, error) {
-	program, platform := k.c.config.Runtime, runtime.GOOS+"-"+runtime.GOARCH
+	program, platform := k.options.Program, runtime.GOOS+"-"+runtime.GOARCH
 	if program == "" {
-		return nil, usagef("there is no running program to carry; give --runtime a folder")
+		return nil, UsageError("there is no running program to carry; give --runtime a folder")
 	}
 	k.Diagnostics = append(k.Diagnostics, model.Diagnostic{
 		Rule: "runtime-one-platform", Severity: model.Warning, Subject: platform,
@@ -83,7 +83,7 @@ func (k *packing) ownRuntime() ([]emit.File, error) {
 }
 
 func (k *packing) builtRuntime(whole bool) (programs []emit.File, err error) {
-	dir := k.c.env.Abs(cmp.Or(k.options.Runtime, filepath.Join(filepath.Dir(filename.Real(k.c.config.Runtime)), hookdata.RuntimeDir)))
+	dir := k.options.Env.Abs(cmp.Or(k.options.Runtime, filepath.Join(filepath.Dir(filename.Real(k.options.Program)), hookdata.RuntimeDir)))
 	var missing []string
 	for _, platform := range hookdata.Platforms() {
 		name := hookdata.RuntimeFile(platform, whole)

@@ -1,7 +1,7 @@
-package ceconv
+// Package commit adds to a bundle the rules that make it survive a commit and a clone.
+package commit
 
 import (
-	"io"
 	"maps"
 	"path"
 	"slices"
@@ -11,6 +11,8 @@ import (
 	"github.com/ceconv/ceconv/internal/base/gitignore"
 	"github.com/ceconv/ceconv/internal/base/jsontext"
 	"github.com/ceconv/ceconv/internal/base/layout"
+	"github.com/ceconv/ceconv/internal/deploy/bundles"
+	"github.com/ceconv/ceconv/internal/deploy/install"
 )
 
 const (
@@ -24,23 +26,23 @@ const (
 // A commit makes git take a bundle's files as they are, and leave its personal ones.
 type commit struct {
 	*emit.Bundle
-	place Place
+	place install.Place
 	root  string // the host's root, from the top of the repository
 
 	rules map[string]string   // the bundle's own ignore files, by folder
 	added map[string][]string // lines to add to git's files, by path
 }
 
-// survive adds to a bundle what git must be told. above holds the rules of the
+// Prepare adds to a bundle what git must be told. above holds the rules of the
 // project, as [gitignore.Above] gives them for the root.
-func (p Place) survive(plugin string, b *emit.Bundle, personal map[string]bool, above map[string]string, root string) {
+func Prepare(p install.Place, plugin string, b *emit.Bundle, personal map[string]bool, above map[string]string, root string) {
 	if len(b.Files)+len(b.Entries) == 0 {
 		return
 	}
 	c := commit{Bundle: b, place: p, root: root, rules: map[string]string{}, added: map[string][]string{}}
 	for _, f := range b.Files {
 		if path.Base(f.Path) == gitignore.File {
-			c.rules[path.Dir(f.Path)] = textOf(f)
+			c.rules[path.Dir(f.Path)] = bundles.Text(f)
 		}
 	}
 	if p.Project != "" {
@@ -61,25 +63,6 @@ func (p Place) survive(plugin string, b *emit.Bundle, personal map[string]bool, 
 	c.write()
 }
 
-func textOf(f emit.File) string {
-	r, err := f.Open()
-	if err != nil {
-		return "" // copying it reports the failure
-	}
-	defer r.Close()
-	text, _ := io.ReadAll(r)
-	return string(text)
-}
-
-// homeOf returns the folder of the skill or plugin that holds a path, or else ".".
-func homeOf(name string) string {
-	top, rest, _ := strings.Cut(name, "/")
-	if own, _, ok := strings.Cut(rest, "/"); ok {
-		return name[:len(top)+1+len(own)]
-	}
-	return "."
-}
-
 // keepBytes covers each folder that holds more than documents.
 func (c *commit) keepBytes() {
 	for _, f := range c.Files {
@@ -87,7 +70,7 @@ func (c *commit) keepBytes() {
 		case base == attributesFile:
 			c.added[f.Path] = []string{asWritten}
 		case f.Executable || !slices.Contains([]string{".md", ".txt", ".json", ".toml", ".yaml", ".yml", gitignore.File}, path.Ext(base)) && base != strings.ToUpper(base):
-			if home := homeOf(f.Path); home != "." {
+			if home := bundles.Home(f.Path); home != "." {
 				c.added[home+"/"+attributesFile] = []string{asWritten}
 			}
 		}
@@ -96,7 +79,7 @@ func (c *commit) keepBytes() {
 
 // ruleFor returns the ignore file that has the last word on a path, and the path's rule there.
 func (c *commit) ruleFor(name string) (file, line string) {
-	dir, home := path.Dir(name), homeOf(name)
+	dir, home := path.Dir(name), bundles.Home(name)
 	for ; dir != home && dir != "."; dir = path.Dir(dir) {
 		if _, ok := c.rules[dir]; ok {
 			break
@@ -166,7 +149,7 @@ func (c *commit) write() {
 		}
 		i, found := slices.BinarySearchFunc(c.Files, name, func(f emit.File, name string) int { return strings.Compare(f.Path, name) })
 		if found {
-			c.Files[i].Content = textOf(c.Files[i]) + "\n" + text
+			c.Files[i].Content = bundles.Text(c.Files[i]) + "\n" + text
 		} else {
 			c.Files = slices.Insert(c.Files, i, emit.File{Path: name, Content: text})
 		}

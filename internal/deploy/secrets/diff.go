@@ -1,4 +1,4 @@
-package ceconv
+package secrets
 
 import (
 	"regexp"
@@ -14,10 +14,10 @@ var configText = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`"(?:[^"\\\n]|\\.)*"(?: *:)?|'[^'\n]*'|(?:#|//|/\*).*`)
 })
 
-// maskDiff returns the unified diff of a config file with only the texts that
+// MaskDiff returns the unified diff of a config file with only the texts that
 // are new in it. Any of the user's own may be a secret, and a plan is often
 // pasted or logged.
-func maskDiff(diff string) string {
+func MaskDiff(diff string) string {
 	lines := slices.Collect(strings.Lines(diff))
 	body := lines[min(len(lines), 2):] // after the two file names
 

@@ -1,0 +1,65 @@
+package ceconv
+
+import (
+	"maps"
+
+	"github.com/ceconv/ceconv/emit"
+	"github.com/ceconv/ceconv/internal/base/env"
+	"github.com/ceconv/ceconv/internal/deploy/install"
+	"github.com/ceconv/ceconv/internal/deploy/personal"
+	"github.com/ceconv/ceconv/internal/deploy/secrets"
+	"github.com/ceconv/ceconv/internal/deploy/setupenv"
+	"github.com/ceconv/ceconv/model"
+)
+
+// A job is one plugin to convert.
+type job struct {
+	plugin  *Plugin
+	choices Choices
+	secrets *secrets.Set // set once it has a place
+
+	env     setupenv.Env
+	anchors bool // it is a set-up that needs a record, for what comes with it
+}
+
+// with returns the job with a copy of its plugin and its set-up, changed.
+func (j job) with(change func(*model.Plugin)) job {
+	inner := *j.plugin.Plugin
+	if inner.Setup != nil {
+		inner.Setup = new(*inner.Setup)
+	}
+	change(&inner)
+	return j.as(&inner)
+}
+
+// as returns the job with another model of its plugin.
+func (j job) as(m *model.Plugin) job {
+	j.plugin = j.plugin.as(m)
+	return j
+}
+
+// withoutSecrets returns the job with a variable in place of each secret.
+// installed is the plugin's record, or nil.
+func (j job) withoutSecrets(e env.Env, host *emit.Host, installed *install.Record) job {
+	var lifted *model.Plugin
+	j.choices.Settings = maps.Clone(j.choices.Settings)
+	j.secrets, lifted = secrets.Take(j.plugin.current(), j.choices.Settings, e, host, installed)
+	return j.as(lifted)
+}
+
+// withEnv returns the job with its set-up's variables in its servers, and those that
+// are secrets in the private store. installed is the plugin's record, or nil.
+func (j job) withEnv(installed *install.Record) job {
+	if j.plugin.Setup == nil && j.plugin.loaded.Origin.EnabledBy == "" {
+		return j
+	}
+	return j.with(func(p *model.Plugin) { j.env.Fill(p, j.secrets, installed) })
+}
+
+// throughRuntime has the runtime start the servers of a personal part.
+func (j job) throughRuntime(e env.Env, place Place) job {
+	if j.plugin.Setup == nil || j.plugin.Setup.Within == "" {
+		return j
+	}
+	return j.with(func(p *model.Plugin) { personal.ThroughRuntime(p, e, place.Root, j.secrets.Variables()) })
+}
