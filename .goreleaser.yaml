@@ -21,7 +21,7 @@ archives:
     format_overrides:
       - goos: windows
         formats: [zip]
-    files: [LICENSE, README.md, docs, plugins, .claude-plugin, "runtime/*/ceconv-hooks*"]
+    files: [LICENSE, README.md, CHANGELOG.md, CONTRIBUTING.md, docs, plugins, .claude-plugin, "runtime/*/ceconv-hooks*"]
   - id: runtime
     meta: true
     formats: [tar.gz]

@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -13,7 +14,7 @@ import (
 func pages(t *testing.T) []string {
 	docs, _ := filepath.Glob(testenv.Root(t, "docs", "*.md"))
 	readmes, _ := filepath.Glob(testenv.Root(t, "plugins", "*", "README.md"))
-	return append(append(docs, readmes...), testenv.Root(t, "README.md"))
+	return append(append(docs, readmes...), testenv.Root(t, "README.md"), testenv.Root(t, "CHANGELOG.md"), testenv.Root(t, "CONTRIBUTING.md"))
 }
 
 func TestTheManualsCommandsRun(t *testing.T) {
@@ -39,16 +40,46 @@ func TestTheManualsCommandsRun(t *testing.T) {
 }
 
 func TestTheManualsLinksLeadSomewhere(t *testing.T) {
-	link, readme := regexp.MustCompile(`\]\(([^):#]+)[)#]`), testenv.ReadFile(t, testenv.Root(t, "README.md"))
+	link, readme := regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]+))?\)`), testenv.ReadFile(t, testenv.Root(t, "README.md"))
 	code := regexp.MustCompile("(?s)```.*?```|`[^`\n]*`")
 	for _, page := range pages(t) {
 		for _, match := range link.FindAllStringSubmatch(code.ReplaceAllString(testenv.ReadFile(t, page), "code"), -1) {
-			if _, err := os.Stat(filepath.Join(filepath.Dir(page), match[1])); err != nil {
+			target, anchor := page, match[2]
+			if match[1] != "" {
+				target = filepath.Join(filepath.Dir(page), match[1])
+			}
+			if _, err := os.Stat(target); err != nil {
 				t.Errorf("%s: %v", page, err)
+			} else if anchor != "" && !slices.Contains(anchorsOf(testenv.ReadFile(t, target)), anchor) {
+				t.Errorf("%s: %s has no heading for #%s", page, target, anchor)
 			}
 		}
-		if name := filepath.Base(page); name != "README.md" && !strings.Contains(readme, "(docs/"+name+")") {
+		if name := filepath.Base(page); name != "README.md" && !strings.Contains(readme, name+")") {
 			t.Errorf("the README does not list %s", name)
+		}
+	}
+}
+
+// anchorsOf returns the anchors that GitHub gives a page's headings.
+func anchorsOf(page string) (anchors []string) {
+	punctuation := regexp.MustCompile(`[^\w -]`)
+	for _, heading := range regexp.MustCompile(`(?m)^#+ (.*)`).FindAllStringSubmatch(page, -1) {
+		anchors = append(anchors, strings.ToLower(strings.ReplaceAll(punctuation.ReplaceAllString(heading[1], ""), " ", "-")))
+	}
+	return anchors
+}
+
+func TestTheManualGivesEachClientsVersionOnce(t *testing.T) {
+	pins, _ := filepath.Glob(testenv.Root(t, "emit", "*", "driver", "npm-package"))
+	if len(pins) == 0 {
+		t.Fatal("found no pinned client")
+	}
+	for _, file := range pins {
+		pin := strings.TrimSpace(testenv.ReadFile(t, file))
+		version := pin[strings.LastIndex(pin, "@")+1:]
+		with := slices.DeleteFunc(pages(t), func(page string) bool { return !strings.Contains(testenv.ReadFile(t, page), version) })
+		if !slices.Equal(with, []string{testenv.Root(t, "README.md")}) {
+			t.Errorf("only the README must give the version of %s, but it is in %q", pin, with)
 		}
 	}
 }
