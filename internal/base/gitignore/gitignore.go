@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/bmatcuk/doublestar/v4"
 
@@ -63,6 +64,27 @@ func exists(name string) bool {
 func isRegular(name string) bool {
 	info, err := os.Lstat(name)
 	return err == nil && info.Mode().IsRegular()
+}
+
+// Ask returns a test for the paths that git itself ignores in the folder where
+// git runs. Unlike a [Tree], it knows the user's global rules and info/exclude,
+// and that a tracked file is never ignored. Git is run once, when first needed.
+func Ask(git func(args ...string) string) func(name string) bool {
+	ignored := sync.OnceValue(func() map[string]bool {
+		names := map[string]bool{}
+		for name := range strings.SplitSeq(git("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"), "\x00") {
+			names[strings.TrimSuffix(name, "/")] = true
+		}
+		return names
+	})
+	return func(name string) bool {
+		for ; name != "." && name != "/"; name = path.Dir(name) {
+			if ignored()[name] {
+				return true
+			}
+		}
+		return false
+	}
 }
 
 // Ignores reports whether git ignores a file or a folder, or any folder above it.

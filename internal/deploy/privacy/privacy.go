@@ -41,6 +41,10 @@ func Umask(mode fs.FileMode) (mask fs.FileMode) {
 // the shared ones. In the user's own set-up, nothing is left out.
 func Judge(ctx context.Context, e env.Env, p *model.Plugin, dir string, own bool) map[string]Verdict {
 	j := &judge{Plugin: p, own: own, ignores: ignoredIn(p, dir)}
+	if own { // people hide their personal files from git without touching the project's .gitignore
+		byFile, byGit := j.ignores, gitignore.Ask(func(args ...string) string { return git(ctx, e, dir, args...) })
+		j.ignores = func(name string) bool { return byFile(name) || byGit(name) }
+	}
 	j.tracked = sync.OnceValue(func() map[string]bool { return trackedIn(ctx, e, dir) })
 	j.parts, j.named, j.scripts = sync.OnceValue(j.readParts), sync.OnceValue(j.readNamed), sync.OnceValue(j.readScripts)
 	// Under a strict umask every file is its owner's alone, and that says nothing.
@@ -180,15 +184,20 @@ func ignoredIn(p *model.Plugin, dir string) func(name string) bool {
 // trackedIn asks git which files in dir were added in spite of all else. Without
 // git or a repository, none were.
 func trackedIn(ctx context.Context, e env.Env, dir string) map[string]bool {
-	cmd := exec.CommandContext(ctx, e.Program("git"), "-c", "core.fsmonitor=false", "ls-files", "-z")
+	tracked := map[string]bool{}
+	for name := range strings.SplitSeq(git(ctx, e, dir, "ls-files", "-z"), "\x00") {
+		tracked[name] = true
+	}
+	return tracked
+}
+
+// git returns what git prints in dir, which is nothing if it fails.
+func git(ctx context.Context, e env.Env, dir string, args ...string) string {
+	cmd := exec.CommandContext(ctx, e.Program("git"), append([]string{"-c", "core.fsmonitor=false"}, args...)...)
 	cmd.Dir = dir
 	cmd.Env = append(slices.DeleteFunc(slices.Clone(e.Vars), func(v string) bool {
 		return strings.HasPrefix(v, "GIT_DIR=") || strings.HasPrefix(v, "GIT_INDEX_FILE=") || strings.HasPrefix(v, "GIT_WORK_TREE=")
 	}), "GIT_OPTIONAL_LOCKS=0")
 	out, _ := cmd.Output()
-	tracked := map[string]bool{}
-	for name := range strings.SplitSeq(string(out), "\x00") {
-		tracked[name] = true
-	}
-	return tracked
+	return string(out)
 }

@@ -10,11 +10,10 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
-	"strings"
-	"sync"
 
 	"github.com/ceconv/ceconv/internal/base/bom"
 	"github.com/ceconv/ceconv/internal/base/filename"
+	"github.com/ceconv/ceconv/internal/base/gitignore"
 	"github.com/ceconv/ceconv/model"
 	"github.com/ceconv/ceconv/parser"
 )
@@ -37,27 +36,14 @@ func (o *Opener) isProject(dir string) bool {
 		exists(dir, ".mcp.json") && dir == filename.Real(o.Env.Dir)
 }
 
-// ignoredIn returns what tells whether git ignores a path from a project. It asks
-// git, since the user's global rules count too, and a tracked file is never ignored.
+// ignoredIn returns what tells whether git ignores a path from a project.
 func (o *Opener) ignoredIn(ctx context.Context, project string) func(name string) bool {
-	ignored := sync.OnceValue(func() map[string]bool {
-		names := map[string]bool{}
+	return gitignore.Ask(func(args ...string) (out string) {
 		if repositoryOf(project) != "" {
-			out, _ := o.git(ctx, project, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory") // with no git, nothing is committed
-			for name := range strings.SplitSeq(out, "\x00") {
-				names[strings.TrimSuffix(name, "/")] = true
-			}
+			out, _ = o.git(ctx, project, args...) // with no git, nothing is committed
 		}
-		return names
+		return out
 	})
-	return func(name string) bool {
-		for ; name != "." && name != "/"; name = path.Dir(name) {
-			if ignored()[name] {
-				return true
-			}
-		}
-		return false
-	}
 }
 
 // An installation is one of Claude Code's own records of a plugin.
