@@ -9,7 +9,9 @@ import (
 // differences lists what OpenCode cannot do as Claude Code does.
 func differences() []emit.Difference {
 	return convert.Differences("OpenCode", hookGrant, hookAllow, hookAuto, hookCompact, hookFunctions, convert.HelperOnce, languageTool, languageField,
-		modelOnlyLost.Row("Commands and skills", "user-invocable: false hides a skill from the user."), textArguments, textSkill, setupAllow)
+		modelOnlyLost.Row("Commands and skills", "user-invocable: false hides a skill from the user."), textArguments, textSkill, setupAllow,
+		limitNarrowed.Row("Agents", "An agent can have part of a tool, as with WebFetch(domain:example.com) or Edit(src/*.go)."),
+		noNesting.Row("Agents", "An agent that has the Agent tool can start other agents."))
 }
 
 var (

@@ -7,6 +7,7 @@ var unplayable = map[string][]string{
 	"the part is left out whole, with a diagnostic": {
 		"hook-event", "no-counterpart", "theme", "plugin-setting", "dependency", "server-bundle", "server-transport", "server-variable", "server-field",
 		"server-personal", "server-oauth", "language-server-field", "field-not-carried", "model", "alias", "variable", "unknown-tool",
+		"tool-limit-narrowed", "agent-delegation",
 	},
 	"it shows only in a client's interface":           {"argument-hint", "color", "user-invocable", "output-style"},
 	"the harness allows every command in each client": {"allowed-tools"},
