@@ -33,7 +33,7 @@ jobs:
         run: ceconv validate . --format github
 
       - name: Pack it afresh
-        run: ceconv pack . --to codex,opencode -o "$RUNNER_TEMP/package"
+        run: ceconv pack . --to opencode,codex,pi -o "$RUNNER_TEMP/package"
 
       - name: Check that the committed package is up to date
-        run: ceconv pack . --to codex,opencode --check
+        run: ceconv pack . --to opencode,codex,pi --check

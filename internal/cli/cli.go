@@ -62,7 +62,7 @@ func (a *app) rootCommand() *cobra.Command {
 		Short: "Make Claude Code plugins work in OpenCode, Codex and Pi",
 		Long:  "ceconv makes Claude Code plugins work in OpenCode, Codex and Pi.\n\n" + sourceHelp,
 		Example: `  ceconv --to opencode ./my-plugin       convert into this project
-  ceconv install owner/repo --to all     install for every project, in both hosts
+  ceconv install owner/repo --to all     install for every project, in OpenCode and Codex
   ceconv doctor                          check that what is installed will work
   ceconv update                          fetch and convert what is installed again
   ceconv validate ./my-plugin            find faults before your users do`,

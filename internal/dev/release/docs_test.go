@@ -26,6 +26,7 @@ func TestTheManualsCommandsRun(t *testing.T) {
 	for _, page := range pages(t) {
 		for _, match := range block.FindAllStringSubmatch(testenv.ReadFile(t, page), -1) {
 			home := testenv.NewHome(t)
+			testenv.WriteFiles(t, home.Dir, map[string]string{".claude/CLAUDE.md": "Answer briefly.\n"}) // the reader uses Claude Code
 			env := home.Env("PATH="+filepath.Dir(testenv.Binary(t))+string(os.PathListSeparator)+os.Getenv("PATH"), "TMPDIR="+testenv.TempDir(t),
 				"GOCACHE="+caches[0], "GOMODCACHE="+caches[1], "GOPROXY=off", "CGO_ENABLED=0", "GOFLAGS=-trimpath -buildvcs=false")
 			// The test command is what is running now.
