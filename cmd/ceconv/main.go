@@ -1,5 +1,5 @@
-// Command ceconv converts Claude Code plugins so that they work in OpenCode
-// and Codex. Run "ceconv --help" for its commands.
+// Command ceconv converts Claude Code plugins so that they work in OpenCode,
+// Codex and Pi. Run "ceconv --help" for its commands.
 package main
 
 import (
