@@ -86,6 +86,19 @@ func TestTheProcessHasNoSayInWhereThingsGo(t *testing.T) {
 	}
 }
 
+func TestAFaultInTheCallersConfigIsFoundInTheCallersHome(t *testing.T) {
+	t.Setenv("XDG_CONFIG_HOME", testenv.TempDir(t))
+	c := newCaller(t)
+	testenv.WriteFiles(t, c.Home, map[string]string{".config/ceconv/ceconv.toml": "[validate.rules]\nno-such-rule = \"error\"\n"})
+	lib := ceconv.New(c.Config)
+	defer lib.Close()
+	findings := sure(lib.Validate(t.Context(), sure(lib.Open(t.Context(), ceconv.Request{Source: "plugin"})), ceconv.ValidateOptions{})).Findings
+	want := model.Pos{File: filepath.Join(c.Home, ".config/ceconv/ceconv.toml"), Line: 2}
+	if !slices.ContainsFunc(findings, func(f ceconv.Finding) bool { return f.Pos == want }) {
+		t.Errorf("no finding is at %v: %v", want, findings)
+	}
+}
+
 func TestACancelledContextEndsTheWaitForALockAndWritesNothing(t *testing.T) {
 	c := newCaller(t)
 	first := sure(c.plan(t.Context(), ceconv.Choices{}))

@@ -162,7 +162,8 @@ func (v *validator) check(part sourcePart) (results []checked, others []model.Di
 		cfg.Validate.Profile = cmp.Or(v.Profile, cfg.Validate.Profile)
 		others = append(others, slices.DeleteFunc(faults, func(d model.Diagnostic) bool { return !isError(d) })...)
 		results = append(results, checked{tree, validate.Run(os.DirFS(tree.Root), tree.Source, validate.Options{
-			Config: cfg.Validate, Targets: v.targets, Own: v.rules, Root: tree.Root, Dir: dir, ConfigFile: config.ProjectFile(dir),
+			Config: cfg.Validate, Targets: v.targets, Own: v.rules, Root: tree.Root, Dir: dir,
+			ConfigFile: config.ProjectFile(dir), UserFile: config.UserFileIn(v.env),
 		})})
 		parsed := map[model.Diagnostic]bool{}
 		for _, d := range tree.Located(tree.Diagnostics) {

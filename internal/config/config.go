@@ -41,9 +41,10 @@ type Config struct {
 }
 
 // UserFile returns the path of the user's own file, or "" if they have no home.
-func UserFile() string { return userFile(env.Process()) }
+func UserFile() string { return UserFileIn(env.Process()) }
 
-func userFile(e env.Env) string {
+// UserFileIn is [UserFile] for the user whose surroundings are e.
+func UserFileIn(e env.Env) string {
 	dir, err := layout.In(e).Config()
 	if err != nil {
 		return ""
@@ -78,13 +79,13 @@ func Load(dir string) (Config, []model.Diagnostic) { return LoadIn(env.Process()
 
 // LoadIn is [Load] for the user whose surroundings are e.
 func LoadIn(e env.Env, dir string) (Config, []model.Diagnostic) {
-	userFile := userFile(e)
+	userFile := UserFileIn(e)
 	user := read(userFile, true)
 	projectFile := ProjectFile(dir)
 	if projectFile == "" || projectFile == userFile {
 		return user.Config, user.faults
 	}
 	project := read(projectFile, false)
-	project.addTo(&user.Config)
+	project.addTo(&user.Config, userFile)
 	return user.Config, append(user.faults, project.faults...)
 }

@@ -69,7 +69,7 @@ func (r *run) ignores(file string) bool {
 // else in the user's. The settings themselves do not know their lines.
 func (r *run) configPos(word string) model.Pos {
 	stands := regexp.MustCompile(`(?m)^[^#\n]*?(^|["'\s{,.])` + regexp.QuoteMeta(word) + `(["']|\s*=)`)
-	for _, file := range []string{r.ConfigFile, config.UserFile()} {
+	for _, file := range []string{r.ConfigFile, r.UserFile} {
 		text, _ := readWithin(filepath.Dir(file), filepath.Base(file))
 		if m := stands.FindStringIndex(text); m != nil && word != "" {
 			at := r.fromRoot(file)
@@ -77,7 +77,7 @@ func (r *run) configPos(word string) model.Pos {
 			return at
 		}
 	}
-	return r.fromRoot(cmp.Or(r.ConfigFile, config.UserFile()))
+	return r.fromRoot(cmp.Or(r.ConfigFile, r.UserFile))
 }
 
 var configInvalid = Rule{

@@ -28,6 +28,9 @@ type Options struct {
 	// ceconv.toml, from whose folder the config's paths start.
 	Root, ConfigFile string
 
+	// UserFile is the user's own ceconv.toml.
+	UserFile string
+
 	// Dir is the folder that the user asked about, which Root is or holds.
 	Dir string
 }
@@ -91,7 +94,7 @@ func FileErrors(file string) []model.Diagnostic {
 	}
 	cfg, _ := config.Load(root)
 	var errs []model.Diagnostic
-	for _, f := range Run(fsys, src, Options{Config: cfg.Validate, Root: root, Dir: root, ConfigFile: config.ProjectFile(root)}) {
+	for _, f := range Run(fsys, src, Options{Config: cfg.Validate, Root: root, Dir: root, ConfigFile: config.ProjectFile(root), UserFile: config.UserFile()}) {
 		if f.File = filepath.Join(root, f.File); f.File == file && f.Severity == model.Error {
 			errs = append(errs, f.Diagnostic)
 		}
