@@ -34,7 +34,7 @@ type PackOptions struct {
 }
 
 // RuntimeSelf makes a package carry just [Config.Runtime], and so cover one platform.
-const RuntimeSelf = pack.Self
+const RuntimeSelf = pack.Self // "self"
 
 // A PackPlan is what packing would change. Making one writes nothing in the output.
 // It holds a lock on the output until Close.

@@ -2,10 +2,12 @@
 //
 // A [Target] is pure: a plugin and [Options] go in, a [Bundle] comes out, and
 // nothing is printed or written. The same input gives the same output. The
-// targets are in the packages opencode, codex and claude.
+// targets are in the packages opencode, codex, pi and claude.
 package emit
 
-import "github.com/ceconv/ceconv/model"
+import (
+	"github.com/ceconv/ceconv/model"
+)
 
 // A Target converts plugins for one host.
 type Target interface {

@@ -22,7 +22,7 @@ func (j *job) agent(a *model.Agent) {
 	} else {
 		header.Word("mode", "subagent")
 	}
-	pinned := j.model(&a.Component)
+	pinned := j.ProviderModel(&a.Component, modelMalformed)
 	header.Text("model", pinned)
 	if j.target.InferTemperature {
 		header.Word("temperature", temperature(a))
@@ -48,15 +48,6 @@ func (j *job) agent(a *model.Agent) {
 var modelMalformed = convert.Loss{Rule: "model", Severity: model.Warning,
 	Why: "OpenCode names a model as provider/id, and fails on every call otherwise.",
 	Fix: "Pass --model ALIAS=PROVIDER/ID, with a name that `opencode models` lists."}
-
-func (j *job) model(c *model.Component) string {
-	id := j.Model(c)
-	if id != "" && !strings.Contains(id, "/") {
-		j.Report(modelMalformed, convert.At(c, "model"), convert.Label(c)+" ("+id+")", "%s %q will use the session's model, because %q names no provider", c.Kind, convert.Label(c), id)
-		return ""
-	}
-	return id
-}
 
 // color returns a colour as #RRGGBB, or "" if it is none that we know.
 func color(written string) string {

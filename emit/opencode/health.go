@@ -17,6 +17,7 @@ import (
 	"github.com/ceconv/ceconv/emit/internal/checkup"
 	"github.com/ceconv/ceconv/internal/base/env"
 	"github.com/ceconv/ceconv/internal/base/filename"
+	"github.com/ceconv/ceconv/internal/base/ondisk"
 	"github.com/ceconv/ceconv/model"
 )
 
@@ -70,7 +71,7 @@ type account struct {
 // start every server.
 func ask(ctx context.Context, v emit.Visit) (emit.Loaded, error) {
 	for _, s := range v.Sites { // OpenCode adds this file as it starts
-		if file := filepath.Join(s.Root, ".gitignore"); !exists(file) {
+		if file := filepath.Join(s.Root, ".gitignore"); !ondisk.Taken(file) {
 			defer os.Remove(file)
 		}
 	}
@@ -101,11 +102,6 @@ func ask(ctx context.Context, v emit.Visit) (emit.Loaded, error) {
 	return emit.Loaded{Version: a.Version, Names: names, Complaints: a.errors, Problems: problems}, nil
 }
 
-func exists(file string) bool {
-	_, err := os.Lstat(file)
-	return err == nil
-}
-
 func (a *account) brokenShims(v emit.Visit) (problems []emit.Problem) {
 	addresses := map[string]string{} // by file
 	for _, plugin := range a.Plugin {
@@ -126,7 +122,7 @@ func (a *account) brokenShims(v emit.Visit) (problems []emit.Problem) {
 				if i := slices.IndexFunc(a.errors, func(e string) bool { return address != "" && strings.Contains(e, address) }); i >= 0 {
 					said = a.errors[i]
 				}
-				if exists(file) && (address == "" || said != "") {
+				if ondisk.Taken(file) && (address == "" || said != "") {
 					problems = append(problems, emit.Problem{Root: s.Root, Plugins: []string{r.Name}, Hooks: r.Hooks, Diagnostic: model.Diagnostic{
 						Rule: "not-loaded", Severity: model.Error, Pos: model.Pos{File: file},
 						What: "OpenCode did not load this file, which runs hooks or fills in paths and limits",

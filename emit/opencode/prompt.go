@@ -37,7 +37,7 @@ func (j *job) prompt(p *model.Prompt) {
 		}
 		j.command(p, command, home)
 	} else {
-		j.model(&p.Component)
+		j.ProviderModel(&p.Component, modelMalformed)
 		j.Report(modelOnlyLost, convert.At(&p.Component, "user-invocable"), p.Name, "%s %q is meant for the model alone, but you can start it too", p.Kind, p.Name)
 	}
 	if skill, ok := j.Item(p.Ref(), model.KindSkill); ok {
@@ -56,7 +56,7 @@ func (j *job) prompt(p *model.Prompt) {
 
 func (j *job) command(p *model.Prompt, item emit.Item, dir string) {
 	header := new(convert.Map).Text("name", item.Name).Text("description", j.MenuDescription(p, item.Name))
-	header.Text("model", j.model(&p.Component))
+	header.Text("model", j.ProviderModel(&p.Component, modelMalformed))
 	if p.Fork {
 		header.Text("agent", j.ForkAgent(p)).Word("subtask", "true")
 	}

@@ -38,7 +38,7 @@ func (j *job) agent(a *model.Agent) {
 		return
 	}
 	out := agent{Name: item.Name, Claude: j.claudeName(item), Description: j.Description(&a.Component), Path: item.Path,
-		Model: j.model(&a.Component), MaxTurns: max(a.MaxTurns, 0)}
+		Model: j.ProviderModel(&a.Component, modelMalformed), MaxTurns: max(a.MaxTurns, 0)}
 	carried := []string{"maxTurns"}
 	if slices.Contains([]string{"low", "medium", "high", "xhigh", "max"}, a.Effort) {
 		out.Effort, carried = a.Effort, append(carried, "effort")
@@ -55,15 +55,6 @@ func (j *job) agent(a *model.Agent) {
 var modelMalformed = convert.Loss{Rule: "model", Severity: model.Warning,
 	Why: "Pi needs a model's provider as well as its name.",
 	Fix: "Pass --model ALIAS=PROVIDER/ID, with a name that `pi --list-models` lists."}
-
-func (j *job) model(c *model.Component) string {
-	id := j.Model(c)
-	if id != "" && !strings.Contains(id, "/") {
-		j.Report(modelMalformed, convert.At(c, "model"), convert.Label(c)+" ("+id+")", "%s %q will use the session's model, because %q names no provider", c.Kind, convert.Label(c), id)
-		return ""
-	}
-	return id
-}
 
 // limit puts an agent's two lists of tools in Pi's terms.
 func (j *job) limit(a *model.Agent, out *agent) {

@@ -47,7 +47,7 @@ func (j *job) prompt(p *model.Prompt) {
 		}
 		j.command(p, command, home)
 	} else {
-		j.model(&p.Component)
+		j.ProviderModel(&p.Component, modelMalformed)
 		j.Differs(skillMenu, convert.At(&p.Component, "user-invocable"), p.Name, "%s %q is meant for the model alone, but you can start it too", p.Kind, p.Name)
 	}
 	if skill, ok := j.Item(p.Ref(), model.KindSkill); ok {
@@ -65,7 +65,7 @@ func (j *job) prompt(p *model.Prompt) {
 }
 
 func (j *job) command(p *model.Prompt, item emit.Item, dir string) {
-	out := prompt{Name: item.Name, Claude: j.claudeName(item), Path: item.Path, Description: j.MenuDescription(p, item.Name), Model: j.model(&p.Component)}
+	out := prompt{Name: item.Name, Claude: j.claudeName(item), Path: item.Path, Description: j.MenuDescription(p, item.Name), Model: j.ProviderModel(&p.Component, modelMalformed)}
 	if hint := strings.Join(strings.Fields(p.ArgumentHint), " "); hint != "" { // the menu has no place of its own for it
 		out.Description = convert.Valid(hint) + " — " + out.Description
 	}

@@ -147,3 +147,13 @@ func (j *Job) Model(c *model.Component) string {
 	}
 	return Valid(id)
 }
+
+// ProviderModel is [Job.Model] for a host that names a model as provider/id.
+func (j *Job) ProviderModel(c *model.Component, malformed Loss) string {
+	id := j.Model(c)
+	if id != "" && !strings.Contains(id, "/") {
+		j.Report(malformed, At(c, "model"), Label(c)+" ("+id+")", "%s %q will use the session's model, because %q names no provider", c.Kind, Label(c), id)
+		return ""
+	}
+	return id
+}

@@ -13,6 +13,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/ceconv/ceconv/internal/base/bom"
+	"github.com/ceconv/ceconv/internal/base/ondisk"
 )
 
 // File is the name of a file of rules.
@@ -37,7 +38,7 @@ func New(read func(dir string) string) *Tree { return &Tree{read, map[string]fol
 // and include dir's own.
 func Above(dir string) (rules map[string]string, from string) {
 	top := dir
-	for !exists(filepath.Join(top, ".git")) {
+	for !ondisk.Taken(filepath.Join(top, ".git")) {
 		if filepath.Dir(top) == top {
 			top = dir
 			break
@@ -54,11 +55,6 @@ func Above(dir string) (rules map[string]string, from string) {
 			return rules, from
 		}
 	}
-}
-
-func exists(name string) bool {
-	_, err := os.Lstat(name)
-	return err == nil
 }
 
 func isRegular(name string) bool {

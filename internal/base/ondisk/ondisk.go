@@ -29,3 +29,9 @@ func Within(dir, name string) bool {
 
 // ReallyWithin is [Within] after following the links in both.
 func ReallyWithin(dir, name string) bool { return Within(filename.Real(dir), filename.Real(name)) }
+
+// Taken reports whether anything has a name, even a link that leads nowhere.
+func Taken(name string) bool {
+	_, err := os.Lstat(name)
+	return err == nil
+}

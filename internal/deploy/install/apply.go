@@ -15,6 +15,7 @@ import (
 	"github.com/cespare/xxhash/v2"
 
 	"github.com/ceconv/ceconv/internal/base/atomicfile"
+	"github.com/ceconv/ceconv/internal/base/ondisk"
 	"github.com/ceconv/ceconv/internal/base/parallel"
 )
 
@@ -77,7 +78,7 @@ func (p *Plan) applyRecords() error {
 	if err := p.applyTree(p.records); err != nil {
 		return err
 	}
-	if len(p.request.Install) == 0 && p.made["."] && !isLink(p.dest.Root) {
+	if len(p.request.Install) == 0 && p.made["."] && !ondisk.IsLink(p.dest.Root) {
 		return writeFailed(p.dest.Root, p.dest.attempt(func() error {
 			_ = os.Remove(p.dest.Root) // refused unless it is empty
 			return nil

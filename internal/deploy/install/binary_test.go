@@ -9,6 +9,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/ceconv/ceconv/internal/base/ondisk"
 	"github.com/ceconv/ceconv/internal/dev/testenv"
 )
 
@@ -49,7 +50,7 @@ func (s *site) killWhen(now func() bool, args ...string) bool {
 	}
 	_ = cmd.Process.Kill() // it may have ended
 	<-done
-	return exists(s.open().journalPath())
+	return ondisk.Exists(s.open().journalPath())
 }
 
 func TestTheRealProgramIsKilled(t *testing.T) {
@@ -73,9 +74,9 @@ func TestTheRealProgramIsKilled(t *testing.T) {
 				now     func() bool
 				args    []string
 			}{
-				{"1.0.0", func() bool { return exists(watched) }, []string{"convert", "p"}},
+				{"1.0.0", func() bool { return ondisk.Exists(watched) }, []string{"convert", "p"}},
 				{"2.0.0", holds("2.0.0"), []string{"convert", "p"}},
-				{"2.0.0", func() bool { return !exists(watched) }, []string{"uninstall", "p"}},
+				{"2.0.0", func() bool { return !ondisk.Exists(watched) }, []string{"uninstall", "p"}},
 			} {
 				sourcePlugin(t, calm.path("../p"), "p", step.version, skills)
 				sourcePlugin(t, s.path("../p"), "p", step.version, skills)

@@ -15,6 +15,7 @@ import (
 	"github.com/ceconv/ceconv/emit"
 	"github.com/ceconv/ceconv/internal/base/filename"
 	"github.com/ceconv/ceconv/internal/base/jsontext"
+	"github.com/ceconv/ceconv/internal/base/ondisk"
 	"github.com/ceconv/ceconv/internal/deploy/configedit"
 )
 
@@ -135,7 +136,7 @@ func (p *Plan) edit(c *config, plugin string) {
 // finishConfig settles what is written to an edited file.
 func (p *Plan) finishConfig(c *config) (err error) {
 	delete(p.dest.configs, c.path) // its document no longer says what is on disk
-	linked := isLink(c.path)
+	linked := ondisk.IsLink(c.path)
 	ours := p.made[c.kind.Name] && !linked && filepath.Dir(c.path) == p.dest.Root
 	if c.after, err = c.Bytes(); err != nil {
 		return badMerge(c.path, err)

@@ -81,11 +81,6 @@ func tempBeside(name string) string {
 	return filepath.Join(filepath.Dir(name), "."+filepath.Base(name)+tempName)
 }
 
-func isLink(name string) bool {
-	info, err := os.Lstat(name)
-	return err == nil && info.Mode()&fs.ModeSymlink != 0
-}
-
 // isReadOnly goes by the mode too, which says what the user meant even where
 // they could write anyway, as root can.
 func isReadOnly(name string) bool {

@@ -8,6 +8,7 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/ceconv/ceconv/internal/base/ondisk"
 	"github.com/ceconv/ceconv/internal/deploy/configedit"
 	"github.com/ceconv/ceconv/internal/dev/testenv"
 	"github.com/ceconv/ceconv/model"
@@ -59,7 +60,7 @@ func TestEveryWriteCanFail(t *testing.T) {
 				s.checkWhole()
 				s.fault = nil
 				// The last step of all comes when there is nothing left to uninstall.
-				if _, err := s.try(c.request); err != nil && (exists(s.Root) || len(c.request.Remove) == 0) {
+				if _, err := s.try(c.request); err != nil && (ondisk.Exists(s.Root) || len(c.request.Remove) == 0) {
 					t.Fatal(err)
 				}
 				if sameTree(t, calm.snapshot(), s.snapshot()); t.Failed() {
@@ -84,7 +85,7 @@ func failAt(step int64, killed bool) func() error {
 func (s *site) checkWhole() {
 	for name, mine := range map[string]string{codexConfig: "# the mirror", codexHooks: `"mine"`} {
 		data, _ := os.ReadFile(s.path(name))
-		if _, err := configedit.Parse(name, data); err != nil || exists(s.path("agents/mine.toml")) && !strings.Contains(string(data), mine) {
+		if _, err := configedit.Parse(name, data); err != nil || ondisk.Exists(s.path("agents/mine.toml")) && !strings.Contains(string(data), mine) {
 			s.t.Errorf("%s is damaged: %v\n%s", name, err, data)
 		}
 	}
@@ -118,7 +119,7 @@ func TestAFileCutShortIsRepairedButAnEditIsKept(t *testing.T) {
 	content := strings.Repeat("x", 10000)
 	p := plugin("p", files{"agents/cut": content, "agents/edited": content})
 	s.fault = func() error {
-		if exists(s.path("ceconv")) {
+		if ondisk.Exists(s.path("ceconv")) {
 			return errors.New("killed")
 		}
 		return nil

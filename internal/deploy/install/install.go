@@ -23,6 +23,7 @@ import (
 	"github.com/ceconv/ceconv/internal/base/env"
 	"github.com/ceconv/ceconv/internal/base/filename"
 	"github.com/ceconv/ceconv/internal/base/layout"
+	"github.com/ceconv/ceconv/internal/base/ondisk"
 )
 
 // Options say where and how to install.
@@ -123,7 +124,7 @@ func (d *Destination) Record(plugin string) *Record { return d.records[plugin] }
 
 func (d *Destination) locate() error {
 	resolved := filename.Real(d.Root)
-	if d.Project != "" && isLink(d.Root) && !d.inProject(resolved) {
+	if d.Project != "" && ondisk.IsLink(d.Root) && !d.inProject(resolved) {
 		return linkRefused(d.Root)
 	}
 	home, err := layout.In(d.Env).State()

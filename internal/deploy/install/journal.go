@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"github.com/ceconv/ceconv/internal/base/gitignore"
+	"github.com/ceconv/ceconv/internal/base/jsontext"
 )
 
 // A journal is written before a run changes the destination, and removed after.
@@ -166,11 +167,7 @@ func (p *Plan) endJournal() error {
 
 func (d *Destination) writeJournal(j journal) error {
 	j.Schema = schema
-	data, err := json.Marshal(j)
-	if err == nil {
-		err = d.replaceFile(d.journalPath(), bytes.NewReader(data), 0o600, nil)
-	}
-	if err != nil {
+	if err := d.replaceFile(d.journalPath(), bytes.NewReader(jsontext.Line(j)), 0o600, nil); err != nil {
 		return stateFailed(d.journalPath(), err)
 	}
 	return nil

@@ -10,6 +10,7 @@ import (
 
 	"github.com/ceconv/ceconv/internal/base/filename"
 	"github.com/ceconv/ceconv/internal/base/layout"
+	"github.com/ceconv/ceconv/internal/base/ondisk"
 )
 
 func (p *Plan) planFiles() error {
@@ -188,7 +189,7 @@ func (p *Plan) clearWay(plugin, dir string, checked map[string]bool) {
 		case old != nil && len(old.wants) > 0:
 			p.report(contested(p.dest.abs(dir), dir, plugin, old.wants[0].record.Plugin))
 		case !p.tree.folders[dir].obstacle || p.isEvicted(dir) || old != nil && old.action == Remove:
-		case !strings.Contains(dir, "/") && isLink(p.dest.abs(dir)):
+		case !strings.Contains(dir, "/") && ondisk.IsLink(p.dest.abs(dir)):
 			p.report(linkRefused(p.dest.abs(dir)))
 		case p.dest.Force && p.ownerUnder(dir) == "":
 			p.evict(plugin, dir)

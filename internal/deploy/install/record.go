@@ -15,6 +15,7 @@ import (
 	"github.com/ceconv/ceconv/internal/base/bom"
 	"github.com/ceconv/ceconv/internal/base/jsontext"
 	"github.com/ceconv/ceconv/internal/base/layout"
+	"github.com/ceconv/ceconv/internal/base/ondisk"
 	"github.com/ceconv/ceconv/internal/base/parallel"
 	"github.com/ceconv/ceconv/internal/deploy/needs"
 )
@@ -171,7 +172,7 @@ func (d *Destination) check(r *Record) error {
 
 func (d *Destination) readRecords() error {
 	own := d.abs(layout.Own)
-	if d.Project != "" && isLink(own) {
+	if d.Project != "" && ondisk.IsLink(own) {
 		return linkRefused(own)
 	}
 	folders, err := os.ReadDir(own)

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/ceconv/ceconv/emit"
+	"github.com/ceconv/ceconv/internal/base/ondisk"
 	"github.com/ceconv/ceconv/internal/dev/testenv"
 	"github.com/ceconv/ceconv/model"
 )
@@ -79,7 +80,7 @@ func TestLinksInAProjectLeadNowhere(t *testing.T) {
 			if s.Force = true; c.rule == "link-refused" {
 				s.refuses(c.rule, installing(p))
 			} else {
-				equal(t, isLink(filepath.Join(s.install(p).Backup, c.link)), true)
+				equal(t, ondisk.IsLink(filepath.Join(s.install(p).Backup, c.link)), true)
 			}
 			sameTree(t, before, snapshot(t, outside))
 		})
@@ -114,5 +115,5 @@ func TestLinksIntoDotfilesStayLinks(t *testing.T) {
 
 	s.Project = folder // a link to a config file in the same project is followed too
 	s.install(plugin("p", nil, server(s.Host.Name, "docs", "1")))
-	equal(t, isLink(s.path(codexConfig)), true)
+	equal(t, ondisk.IsLink(s.path(codexConfig)), true)
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/ceconv/ceconv/internal/base/bom"
 	"github.com/ceconv/ceconv/internal/base/excess"
 	"github.com/ceconv/ceconv/internal/base/filename"
+	"github.com/ceconv/ceconv/internal/base/ondisk"
 	"github.com/ceconv/ceconv/internal/claude/header"
 	"github.com/ceconv/ceconv/model"
 )
@@ -59,22 +60,17 @@ func (d *Destination) scan() error {
 	}
 	for _, at := range d.Host.Layout.Components {
 		dir := d.abs(at.Path)
-		s.walk(at, dir, "", d.Project == "" || !isLink(dir))
+		s.walk(at, dir, "", d.Project == "" || !ondisk.IsLink(dir))
 	}
 	base := cmp.Or(d.Project, d.Env.Home)
 	for _, root := range d.Host.Layout.OtherSkills {
 		// People link these to the host's own folder, which is scanned above.
-		if dir := filepath.Join(base, root); base != "" && exists(dir) && filename.Real(dir) != filename.Real(d.abs("skills")) {
+		if dir := filepath.Join(base, root); base != "" && ondisk.Exists(dir) && filename.Real(dir) != filename.Real(d.abs("skills")) {
 			s.walk(emit.Folder{Kind: model.KindSkill}, dir, "", false)
 		}
 	}
 	d.own, d.scanned = s.items, true
 	return nil
-}
-
-func exists(name string) bool {
-	_, err := os.Stat(name)
-	return err == nil
 }
 
 type scanner struct {
@@ -140,7 +136,7 @@ func (s *scanner) walk(at emit.Folder, dir, rel string, ours bool) {
 		case at.Kind == model.KindSkill && s.owned[fromRoot+"/"+skillFile]:
 		case at.Path == "" && s.isSource(file):
 		default:
-			if skill := filepath.Join(file, skillFile); at.Kind == model.KindSkill && exists(skill) {
+			if skill := filepath.Join(file, skillFile); at.Kind == model.KindSkill && ondisk.Exists(skill) {
 				s.add(at.Kind, skill, name, fromRoot, ours)
 			}
 			if !linked || s.firstVisit(file) {

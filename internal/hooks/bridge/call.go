@@ -11,6 +11,7 @@ import (
 
 	"github.com/ceconv/ceconv/internal/base/filename"
 	"github.com/ceconv/ceconv/internal/base/jsontext"
+	"github.com/ceconv/ceconv/internal/base/ondisk"
 	"github.com/ceconv/ceconv/internal/claude/hook"
 	"github.com/ceconv/ceconv/internal/claude/perm"
 	"github.com/ceconv/ceconv/internal/hookdata"
@@ -197,18 +198,13 @@ func absolute(dir, path string) string {
 	return filepath.Join(dir, path)
 }
 
-func within(dir, path string) bool {
-	rel, err := filepath.Rel(dir, path)
-	return err == nil && filepath.IsLocal(rel)
-}
-
 func permCall(in *hook.Input, project string) perm.Call {
 	home, _ := os.UserHomeDir()
 	c := perm.Call{Tool: in.ToolName, Dir: filepath.ToSlash(in.Cwd), Project: filepath.ToSlash(project), Home: filepath.ToSlash(home)}
 	_ = json.Unmarshal(in.ToolInput, &c.Input) // input that is no object has no arguments to match
 	// The project's folder has its links resolved, and the model may have been told of it through one.
-	if file, _ := c.Input["file_path"].(string); filepath.IsAbs(file) && !within(project, file) {
-		if resolved := filename.Real(file); within(project, resolved) {
+	if file, _ := c.Input["file_path"].(string); filepath.IsAbs(file) && !ondisk.Within(project, file) {
+		if resolved := filename.Real(file); ondisk.Within(project, resolved) {
 			c.Input["file_path"] = resolved
 		}
 	}

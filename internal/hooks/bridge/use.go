@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/ceconv/ceconv/internal/base/ondisk"
 	"github.com/ceconv/ceconv/internal/claude/hook"
 	"github.com/ceconv/ceconv/internal/claude/perm"
 	"github.com/ceconv/ceconv/internal/claude/toolset"
@@ -56,7 +57,7 @@ func (r *Runner) noteUses(p *Plugin, in *hook.Input) (err error) {
 		used, denies := r.State.Path("used", p.Plugin, u.Skill), r.State.Path("denies", p.Plugin, u.Skill, in.AgentID)
 		switch {
 		case r.invokes(in, u):
-			if !exists(used) {
+			if !ondisk.Exists(used) {
 				err = cmp.Or(err, r.State.note(used, r.occasion(in)))
 			}
 			err = cmp.Or(err, r.State.note(denies, ""), os.RemoveAll(r.State.Path("spent", p.Plugin, u.Skill)))
@@ -75,7 +76,7 @@ func (r *Runner) isOn(j Job, in *hook.Input) bool {
 	switch {
 	case j.Skill == "" && j.Agent == "":
 		return true
-	case j.Once && exists(r.spent(j)):
+	case j.Once && ondisk.Exists(r.spent(j)):
 		return false
 	case j.Agent != "":
 		return in.AgentType == j.Agent
@@ -104,7 +105,7 @@ func (r *Runner) spend(j Job) {
 // disallow refuses a call that a command or skill in use has ruled out.
 func (r *Runner) disallow(p *Plugin, in hook.Input) hook.Result {
 	for _, u := range p.Uses {
-		usedBy := func(agent string) bool { return exists(r.State.Path("denies", p.Plugin, u.Skill, agent)) }
+		usedBy := func(agent string) bool { return ondisk.Exists(r.State.Path("denies", p.Plugin, u.Skill, agent)) }
 		if len(u.Disallowed) == 0 || u.Fork && in.AgentID == "" || !usedBy("") && !usedBy(in.AgentID) {
 			continue
 		}
@@ -126,9 +127,4 @@ func rootFor(j Job) string {
 		}
 	}
 	return j.Plugin.files()
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/ceconv/ceconv/internal/base/ondisk"
 	"github.com/ceconv/ceconv/internal/shell"
 )
 
@@ -19,7 +20,7 @@ func (s step) deleted(target shell.Word, pattern string, recursive bool) (cost, 
 	if _, inside := within(physical(s.r.project), base); !inside {
 		return nil, errors.New("it reaches outside the project")
 	}
-	if repositoryOf(physical(s.r.project)) == "" || !exists(s.r.project) {
+	if repositoryOf(physical(s.r.project)) == "" || !ondisk.Taken(s.r.project) {
 		return nil, errors.New("the project is not in a git repository")
 	}
 	t, err := s.tree(s.r.project)
@@ -45,7 +46,7 @@ func (s step) deleted(target shell.Word, pattern string, recursive bool) (cost, 
 			return nil, errors.New("it reaches outside the project")
 		}
 		output = output && s.isOutput(t, name)
-		if !output && !exists(start) && s.r.converted() && !path.IsAbs(target.Text) {
+		if !output && !ondisk.Taken(start) && s.r.converted() && !path.IsAbs(target.Text) {
 			return nil, errors.New("there is no such path here, and this host may run the command in another folder")
 		}
 		err = errors.Join(err, s.walk(t, start, takes, &lost))
@@ -66,7 +67,7 @@ func (s step) editedInScratch(pattern string) cost {
 	project := physical(s.r.project)
 	base, _ := doublestar.SplitPattern(pattern)
 	name, inside := within(project, pattern)
-	if !inside || !slices.ContainsFunc(elements(name), func(part string) bool { return isOneOf(part, projectCaches) }) || !exists(base) || repositoryOf(project) == "" {
+	if !inside || !slices.ContainsFunc(elements(name), func(part string) bool { return isOneOf(part, projectCaches) }) || !ondisk.Taken(base) || repositoryOf(project) == "" {
 		return nil
 	}
 	t, err := s.tree(project)
@@ -75,7 +76,7 @@ func (s step) editedInScratch(pattern string) cost {
 	}
 	var lost casualties
 	for file := range t.status {
-		if full := path.Join(t.top, file); t.tracked[file] && (matches(pattern, full) || matches(pattern+"/**", full)) && exists(full) {
+		if full := path.Join(t.top, file); t.tracked[file] && (matches(pattern, full) || matches(pattern+"/**", full)) && ondisk.Taken(full) {
 			lost.edited = append(lost.edited, file)
 		}
 	}
@@ -85,7 +86,7 @@ func (s step) editedInScratch(pattern string) cost {
 
 // isOutput reports whether name is a build's output, or will be once it exists.
 func (s step) isOutput(t *tree, name string) bool {
-	if exists(path.Join(t.top, name)) {
+	if ondisk.Taken(path.Join(t.top, name)) {
 		return t.ignores(name) && t.remade(name)
 	}
 	if !isOneOf(path.Base(name), buildFolders+" "+buildFoldersIfIgnored) {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ceconv/ceconv/internal/base/ondisk"
 	"github.com/ceconv/ceconv/internal/hooks/builtin/safegit"
 	"github.com/ceconv/ceconv/internal/shell"
 )
@@ -109,7 +110,7 @@ func mayBePath(w shell.Word, dir string) bool {
 	if w.Gaps {
 		return w.Found
 	}
-	if w.Glob || strings.ContainsAny(w.Text, "*?") || strings.HasSuffix(w.Text, "/") || strings.HasPrefix(w.Text, ":/") || known && exists(name) {
+	if w.Glob || strings.ContainsAny(w.Text, "*?") || strings.HasSuffix(w.Text, "/") || strings.HasPrefix(w.Text, ":/") || known && ondisk.Taken(name) {
 		return true
 	}
 	extension := strings.TrimPrefix(path.Ext(w.Text), ".")
@@ -148,7 +149,7 @@ func (s step) overwritten(dir string, d discard) (cost, error) {
 		return nil, err
 	}
 	paths, known := pathspecs(d.paths, dir)
-	if !known || len(paths) == 0 || s.r.converted() && !slices.ContainsFunc(paths, func(name string) bool { return exists(path.Join(dir, name)) }) {
+	if !known || len(paths) == 0 || s.r.converted() && !slices.ContainsFunc(paths, func(name string) bool { return ondisk.Taken(path.Join(dir, name)) }) {
 		paths = []string{":/"}
 	}
 	args := []string{"-z", "--full-name"}
@@ -173,7 +174,7 @@ func (s step) overwritten(dir string, d discard) (cost, error) {
 		case conflict && len(d.paths) > 0: // choosing a version, or none, resolves it
 		case !tracked && missing == nil && !d.removes: // the revision has a file where an untracked one is
 			err = errors.Join(err, s.walk(t, path.Join(t.top, name), everything, &lost))
-		case missing == nil && info.IsDir() && (d.recurses || d.removes) && exists(path.Join(t.top, name, ".git")):
+		case missing == nil && info.IsDir() && (d.recurses || d.removes) && ondisk.Taken(path.Join(t.top, name, ".git")):
 			err = errors.New("it reaches into the submodule " + name)
 		case missing == nil && info.IsDir() && status != " D": // a submodule, whose files stay
 		case !tracked:

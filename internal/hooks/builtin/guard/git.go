@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/ceconv/ceconv/internal/base/ondisk"
 	"github.com/ceconv/ceconv/internal/claude/hook"
 	"github.com/ceconv/ceconv/internal/shell"
 )
@@ -225,7 +226,7 @@ func (l *looker) worktree(dir string, target shell.Word) (cost, error) {
 	if target.Temporary && !target.Unset {
 		return nil, nil
 	}
-	if top = physical(top); !target.Settled() || !exists(path.Join(top, ".git")) {
+	if top = physical(top); !target.Settled() || !ondisk.Taken(path.Join(top, ".git")) {
 		return nil, fmt.Errorf("no worktree is at %s now", target.Text)
 	}
 	t, err := l.tree(top)

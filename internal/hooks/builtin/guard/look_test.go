@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/ceconv/ceconv/internal/base/ondisk"
 	"github.com/ceconv/ceconv/internal/claude/hook"
 	"github.com/ceconv/ceconv/internal/dev/testenv"
 )
@@ -168,10 +169,10 @@ func TestOnlyASuspectCommandPaysForALook(t *testing.T) {
 	}
 	t.Setenv("PATH", bin)
 	s.expect(t, BashGuard(), hook.Pass, "git status", "git checkout main", "git checkout -b x", "git push", "rm a.txt", "rm -rf node_modules", "find . -name x", "git stash pop")
-	if exists(filepath.Join(bin, "git.ran")) {
+	if ondisk.Taken(filepath.Join(bin, "git.ran")) {
 		t.Error("git was run")
 	}
-	if s.bash(t, BashGuard(), "git checkout ."); !exists(filepath.Join(bin, "git.ran")) {
+	if s.bash(t, BashGuard(), "git checkout ."); !ondisk.Taken(filepath.Join(bin, "git.ran")) {
 		t.Error("git was not run")
 	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/ceconv/ceconv/internal/base/ondisk"
 	"github.com/ceconv/ceconv/internal/shell"
 )
 
@@ -70,7 +71,7 @@ func expand(w shell.Word, dir string) ([]string, bool) {
 			visible = append(visible, name)
 		}
 	}
-	if len(visible) == 0 && exists(name) { // the shell passes on what matches nothing, as with app/[id]
+	if len(visible) == 0 && ondisk.Taken(name) { // the shell passes on what matches nothing, as with app/[id]
 		visible = []string{name}
 	}
 	return visible, err == nil && !strings.Contains(pattern, "[:") // Glob has no [[:classes:]]

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ceconv/ceconv/internal/base/ondisk"
 	"github.com/ceconv/ceconv/internal/claude/hook"
 	"github.com/ceconv/ceconv/internal/claude/perm"
 	"github.com/ceconv/ceconv/internal/shell"
@@ -94,7 +95,7 @@ func (r *request) staysInBounds() error {
 		}
 		for _, name := range names {
 			// An argument such as /api/users is no file, and names none that exists.
-			if _, inside := within(project, physical(name)); !inside && name != "/dev/null" && (name == "" || exists(name) || path.Dir(name) != "/" && exists(path.Dir(name))) {
+			if _, inside := within(project, physical(name)); !inside && name != "/dev/null" && (name == "" || ondisk.Taken(name) || path.Dir(name) != "/" && ondisk.Taken(path.Dir(name))) {
 				return fmt.Errorf("it reaches outside the project, to %s", cmp.Or(name, "an unknown folder"))
 			}
 		}

@@ -16,6 +16,7 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/ceconv/ceconv/internal/base/ondisk"
 	"github.com/ceconv/ceconv/internal/base/parallel"
 	"github.com/ceconv/ceconv/internal/hooks/builtin/safegit"
 )
@@ -163,7 +164,7 @@ func (r *request) projectFiles(ctx context.Context) ([]string, error) {
 func repositoryOf(dir string) string {
 	for ; ; dir = path.Dir(dir) {
 		// A sandbox may leave an empty .git folder behind, which git passes over too.
-		if info, err := os.Stat(path.Join(dir, ".git")); err == nil && (!info.IsDir() || exists(path.Join(dir, ".git/HEAD"))) {
+		if info, err := os.Stat(path.Join(dir, ".git")); err == nil && (!info.IsDir() || ondisk.Taken(path.Join(dir, ".git/HEAD"))) {
 			return dir
 		}
 		if dir == path.Dir(dir) {

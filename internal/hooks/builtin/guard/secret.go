@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ceconv/ceconv/internal/base/ondisk"
 	"github.com/ceconv/ceconv/internal/claude/hook"
 	"github.com/ceconv/ceconv/internal/config"
 	"github.com/ceconv/ceconv/internal/shell"
@@ -44,7 +45,7 @@ func judgeSecrets(r *request) hook.Result {
 // loses reports whether a change costs what is in the file. A move does not, nor
 // does a change in a temporary folder, or clearing out a disposable one.
 func (r *request) loses(change shell.Change, name string) bool {
-	if r.isTemporary(name) && !change.Target.Unset || exists(path.Join(name, "pyvenv.cfg")) {
+	if r.isTemporary(name) && !change.Target.Unset || ondisk.Taken(path.Join(name, "pyvenv.cfg")) {
 		return false
 	}
 	return change.Kind == shell.Written || change.Kind == shell.Removed && (!path.IsAbs(name) || r.places().lossOf(name) != nothing)

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ceconv/ceconv/internal/base/ondisk"
 	"github.com/ceconv/ceconv/internal/base/parallel"
 	"github.com/ceconv/ceconv/internal/hooks/builtin/safegit"
 )
@@ -99,12 +100,7 @@ func (t *tree) hasSpaces() bool {
 
 // isMarkedCache knows a cache or a virtual environment of any name.
 func isMarkedCache(dir string) bool {
-	return exists(path.Join(dir, "CACHEDIR.TAG")) || exists(path.Join(dir, "pyvenv.cfg"))
-}
-
-func exists(name string) bool {
-	_, err := os.Lstat(name)
-	return err == nil
+	return ondisk.Taken(path.Join(dir, "CACHEDIR.TAG")) || ondisk.Taken(path.Join(dir, "pyvenv.cfg"))
 }
 
 // casualties are the files of which git has no copy.

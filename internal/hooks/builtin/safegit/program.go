@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/ceconv/ceconv/internal/base/filename"
+	"github.com/ceconv/ceconv/internal/base/ondisk"
 	"github.com/ceconv/ceconv/internal/claude/hook"
 )
 
@@ -20,10 +21,7 @@ func Command(ctx context.Context, dir, name string, args ...string) *exec.Cmd {
 	roots := []string{outermost(dir), outermost("."), outermost(os.Getenv(hook.EnvProjectDir))}
 	supplied := func(path string) bool {
 		resolved := filename.Real(path)
-		return !filepath.IsAbs(path) || slices.ContainsFunc(roots, func(root string) bool {
-			rel, err := filepath.Rel(root, resolved)
-			return err == nil && filepath.IsLocal(rel)
-		})
+		return !filepath.IsAbs(path) || slices.ContainsFunc(roots, func(root string) bool { return ondisk.Within(root, resolved) })
 	}
 	folders := slices.DeleteFunc(filepath.SplitList(os.Getenv("PATH")), supplied)
 	for _, folder := range folders {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/ceconv/ceconv/internal/base/bom"
+	"github.com/ceconv/ceconv/internal/base/jsontext"
 	"github.com/ceconv/ceconv/internal/hooks/builtin/workflow/project"
 	"github.com/ceconv/ceconv/model"
 )
@@ -61,16 +62,13 @@ func keepLessons(p project.Project, lessons []string) error {
 		return err
 	}
 	kept = AddLessons(kept, lessons...)
-	content, err := json.MarshalIndent(lessonsFile{Schema, kept[max(0, len(kept)-maxKeptLessons):]}, "", "  ")
-	if err != nil {
-		return err
-	}
+	content := jsontext.File(lessonsFile{Schema, kept[max(0, len(kept)-maxKeptLessons):]})
 	if ignore := project.OwnDir + "/.gitignore"; !p.Has(ignore) {
 		if err := p.Replace(ignore, []byte("*\n")); err != nil {
 			return err
 		}
 	}
-	return p.Replace(LessonsFile, append(content, '\n'))
+	return p.Replace(LessonsFile, content)
 }
 
 // AddLessons appends, each on one line, the lessons that list lacks.
