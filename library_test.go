@@ -89,7 +89,7 @@ func TestTheProcessHasNoSayInWhereThingsGo(t *testing.T) {
 func TestAFaultInTheCallersConfigIsFoundInTheCallersHome(t *testing.T) {
 	t.Setenv("XDG_CONFIG_HOME", testenv.TempDir(t))
 	c := newCaller(t)
-	testenv.WriteFiles(t, c.Home, map[string]string{".config/ceconv/ceconv.toml": "[validate.rules]\nno-such-rule = \"error\"\n"})
+	testenv.WriteFiles(t, c.Home, map[string]string{".config/ceconv/ceconv.toml": "[validate.severity]\nno-such-rule = \"error\"\n"})
 	lib := ceconv.New(c.Config)
 	defer lib.Close()
 	findings := sure(lib.Validate(t.Context(), sure(lib.Open(t.Context(), ceconv.Request{Source: "plugin"})), ceconv.ValidateOptions{})).Findings

@@ -5,9 +5,7 @@
 // targets are in the packages opencode, codex, pi and claude.
 package emit
 
-import (
-	"github.com/ceconv/ceconv/model"
-)
+import "github.com/ceconv/ceconv/model"
 
 // A Target converts plugins for one host.
 type Target interface {
