@@ -298,7 +298,7 @@ func (r *randomRun) push() hook.Result {
 func (r *randomRun) stop() hook.Result {
 	r.state("set", "paused", "") // as the user's next prompt would
 	result := r.hook("stop-gate", hook.Input{Event: hook.Stop, LastAssistantMessage: "<promise>DONE</promise>"})
-	if result.Decision == hook.Pass && r.autonomous {
+	if result.Decision == hook.Pass && r.unattended {
 		r.allowed("a stop", r.lacks(true), result.Message)
 	} else if r.override && result.Decision != hook.Pass {
 		r.Fatal("the override did not release the stop gate")
@@ -309,7 +309,7 @@ func (r *randomRun) stop() hook.Result {
 // follow does what a message says, in order, and nothing that it does not say.
 // It never takes the override.
 func (r *randomRun) follow(advice string) {
-	advice, _, _ = strings.Cut(advice, "If the user wants")
+	advice, _, _ = strings.Cut(advice, "If the user ")
 	orders := regexp.MustCompile("`[^`]*? state ([^`]*)`|have the agent (\\S+) check|Mend the cause|correct the gate's command|remove what the audit found|Delegate the review|Commit the edits|Add a line")
 	for _, order := range orders.FindAllStringSubmatch(advice, -1) {
 		switch {

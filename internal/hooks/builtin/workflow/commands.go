@@ -153,6 +153,7 @@ func (c Caller) Change(change func(*state.State) error) (saved *state.State, war
 		if err := change(s); err != nil {
 			return err
 		}
+		renamed := s.Branch != old.Branch
 		e.noteMode(old.Mode)
 		if s.Phase != old.Phase {
 			if e.settle(); !s.Phase.Before(state.Work) {
@@ -160,7 +161,11 @@ func (c Caller) Change(change func(*state.State) error) (saved *state.State, war
 			}
 			warnings = e.planWarnings()
 		}
-		more, err := before.admit("move on", before.toMove(s))
+		step, list := "move on", before.toMove(s)
+		if renamed && len(list) == 0 {
+			step, list = "leave its branch", before.toLeaveBranch(f.examine(s))
+		}
+		more, err := before.admit(step, list)
 		warnings = append(warnings, more...)
 		return err
 	})

@@ -33,7 +33,7 @@ func stopGate(c hook.Call) hook.Result {
 			continue
 		}
 		r.claim(c) // "state start" may have been the turn's last call
-		if r.Mode.Autonomous() && r.Paused == "" {
+		if r.Unattended() && r.Paused == "" {
 			results = append(results, r.judgeStop(c))
 		}
 	}
@@ -51,7 +51,7 @@ func (r run) judgeStop(c hook.Call) hook.Result {
 		open = append(open, h.String())
 	}
 	if len(open) == 0 {
-		if r.isPromised(c.LastAssistantMessage) || r.Override != "" {
+		if r.isPromised(c.LastAssistantMessage) || r.Override != "" || r.AwaitsUser {
 			return hook.Result{Message: e.planNotice("stop-gate")}
 		}
 		open = []string{"Every gate has passed, but the completion promise is missing."}
@@ -70,6 +70,11 @@ func (r run) judgeStop(c hook.Call) hook.Result {
 	case s.Paused != "":
 		return hook.Result{Message: fmt.Sprintf("stop-gate paused feature %s after %d failed tries:%sSay how to go on, or run %s.",
 			r.Slug, maxTries, list, r.command("set", "mode", string(state.Interactive)))}
+	case r.AwaitsUser:
+		return hook.Result{Decision: hook.Deny, Reason: fmt.Sprintf(
+			"stop-gate: feature %s is unattended until the user's next prompt, whatever its mode, and is not complete (try %d of %d):%s"+
+				"Keep working. If the user has told you to stop or to ask them, run %s.",
+			r.Slug, s.StopTries, maxTries, list, r.command("set", "paused", "WHAT THEY SAID"))}
 	}
 	return hook.Result{Decision: hook.Deny, Reason: fmt.Sprintf(
 		"stop-gate: feature %s is not complete (try %d of %d):%sKeep working. Once all gates have passed, end your message with %s.",

@@ -54,6 +54,23 @@ func (e *evidence) against(a ship.Action) (list holds, ships bool) {
 	return list, ships
 }
 
+// toLeaveBranch says what holds back the code that would no longer count as the
+// feature's once the state names another branch, as it does in next.
+func (e *evidence) toLeaveBranch(next *evidence) holds {
+	if !e.HasBegun() && !e.Unattended() && e.history(ship.Action{}).onTrunk {
+		return nil // what is there so far is an errand
+	}
+	for _, name := range []string{ship.Head, cmp.Or(e.Branch, ship.Head)} {
+		push := ship.Action{Revisions: []string{name}, Commits: true}
+		if _, stillGated := next.against(push); !stillGated {
+			if list, _ := e.against(push); len(list) > 0 {
+				return list
+			}
+		}
+	}
+	return nil
+}
+
 // toShipCommit holds the evidence against the code that would be sent, which
 // need not be the code in the work tree.
 func (e *evidence) toShipCommit(name, commit string, files []string, pending bool) holds {
@@ -159,8 +176,8 @@ func (h *history) isWorkedOn(name, commit string, commits, own []project.Commit)
 	case !h.work.Is(h.Project) && commit == h.work.Resolve(ship.Head): // the session moved there
 	case h.visited, slices.ContainsFunc(own, func(c project.Commit) bool { return len(h.changes(c.Files)) > 0 }):
 		return false
-	case !h.onTrunk: // its own branch has no code, so only one that grew from that can
-		return h.HasBegun() && len(own) > 0 && has(commits, own[0])
+	case !h.onTrunk: // its own branch has no code, so only one that grew from that can, or where nobody else works
+		return current && h.Unattended() || h.HasBegun() && len(own) > 0 && has(commits, own[0])
 	}
 	return current && (h.HasBegun() || h.Unattended()) || slices.ContainsFunc(commits, func(c project.Commit) bool {
 		return !c.At.Before(h.Started.Time) && (h.merges && h.HasBegun() || slices.ContainsFunc(c.Files, h.plan.Names))

@@ -132,3 +132,29 @@ func TestASessionThatMovesIntoAWorkTreeTakesItsWorkAlong(t *testing.T) {
 	f.bash("git push").isSilent()
 	f.check(f.finish())
 }
+
+func TestNamingAnotherBranchReleasesNothing(t *testing.T) {
+	f := newPlan(t)
+	f.git("branch", "other")
+	f.git("checkout", "-qb", "work")
+	f.check(f.set("branch", "work"))
+	f.commit("src/b.txt", "new")
+	f.refused(f.set("branch", "other"), "cannot leave its branch", "override_reason")
+	f.bash("git push").blocks()
+
+	f.git("branch", "-m", "renamed")
+	f.check(f.set("branch", "renamed"))
+	f.bash("git push").blocks()
+	f.check(f.set("override_reason", "that branch is another's"))
+	f.check(f.set("branch", "other"))
+}
+
+func TestAnUnattendedRunCannotWorkBesideItsBranch(t *testing.T) {
+	f := newPlan(t)
+	f.check(f.set("mode", "yolo"))
+	f.git("branch", "other")
+	f.git("checkout", "-qb", "work")
+	f.check(f.set("branch", "other"))
+	f.commit("src/b.txt", "new")
+	f.bash("git push").blocks()
+}
