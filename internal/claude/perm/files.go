@@ -75,7 +75,9 @@ type fileUse struct{ tool, file string }
 func (c Call) files() []fileUse {
 	if IsPathTool(c.Tool) {
 		file := c.text("file_path", "notebook_path", "path")
-		if !filepath.IsAbs(file) {
+		if rest, inHome := strings.CutPrefix(file, "~/"); inHome { // a host's tool may expand it
+			file = filepath.Join(c.Home, rest)
+		} else if !filepath.IsAbs(file) {
 			file = filepath.Join(c.Dir, file)
 		}
 		return []fileUse{{c.Tool, file}, {"Read", file}}
@@ -125,7 +127,10 @@ func readBy(c shell.Command) []shell.Word {
 	case "cat", "tac", "bat", "head", "tail", "less", "more", "nl", "sort", "uniq", "wc", "cut", "paste", "column", "rev", "fold", "comm",
 		"cmp", "diff", "file", "stat", "strings", "hexdump", "od", "xxd", "base64", "md5sum", "sha1sum", "sha256sum", "ls", "source", ".":
 	case "cp", "mv":
-		operands = operands[:max(0, len(operands)-1)]
+		args := shell.Flags{Valued: "tS", Long: "target-directory suffix"}.Parse(c.Args())
+		if operands = args.Operands; !args.Has("-t", "--target-directory") {
+			operands = operands[:max(0, len(operands)-1)]
+		}
 	case "grep", "egrep", "fgrep", "rg", "sed", "awk", "jq": // the first operand is what to look for
 		valued := map[string]string{"sed": "ef", "awk": "Ffv", "jq": "f"}[c.Name()]
 		args := shell.Flags{Valued: cmp.Or(valued, "ABCefgmt"), Long: "regexp file expression glob include exclude"}.Parse(c.Args())
@@ -138,6 +143,11 @@ func readBy(c shell.Command) []shell.Word {
 	case "git":
 		if g := c.AsGit(); !slices.Contains([]string{"diff", "show", "blame", "grep"}, g.Sub) {
 			return words
+		}
+		for _, w := range operands {
+			if _, file, ok := strings.Cut(w.Text, ":"); ok && !w.Gaps { // as in HEAD:.env
+				words = append(words, shell.Literal(file))
+			}
 		}
 	default:
 		return words

@@ -13,13 +13,16 @@ func TestRestricting(t *testing.T) {
 	if err := os.Symlink("key.cfg", filepath.Join(dir, "alias")); err != nil {
 		t.Skip("needs links")
 	}
-	rules := ParseAll([]string{"Read(./key.cfg)", "Read(secrets/**)", "Read(*.pem)", "Read(!public.pem)", "Read(~/.ssh/**)", "Edit(/locked/**)", "Bash(git push:*)"})
+	rules := ParseAll([]string{"Read(./key.cfg)", "Read(secrets/**)", "Read(*.pem)", "Read(!public.pem)", "Read(~/.ssh/**)", "Edit(/locked/**)", "Bash(git push:*)",
+		"WebFetch(domain:a.test)"})
 	file := func(tool, name string) Call { return Call{Tool: tool, Input: map[string]any{"file_path": name}} }
 	for want, calls := range map[bool][]Call{
 		true: {
 			Bash("A=1 git push >log"), Bash("cat key.cfg"), Bash("cd web && head -n 1 ../key.cfg"), Bash("wc -l <key.cfg"), Bash("cat key.c*"),
 			Bash("cat alias"), Bash("cp key.cfg x"), Bash("grep -A 3 x web/secrets/a"), Bash("sed -n 1p a.pem"), Bash("cat $HOME/.ssh/id"),
 			Bash("echo x >locked/f"), Bash("touch locked/f"), Bash("mv x locked/"), Bash("rm -r locked"), Bash("sh -c 'cat key.cfg'"),
+			Bash("cp -t web key.cfg"), Bash("git show HEAD:key.cfg"), file("Read", "~/.ssh/id"),
+			{Tool: "WebFetch", Input: map[string]any{"url": "https://A.test./x"}},
 			file("Read", "web/key.cfg"), file("Write", "key.cfg"), file("Write", "locked/a/b"),
 		},
 		false: {

@@ -105,7 +105,7 @@ func (r Rule) Matches(c Call) bool {
 	case "WebFetch":
 		domain, ok := strings.CutPrefix(r.Pattern, "domain:")
 		address, err := url.Parse(c.text("url"))
-		return ok && err == nil && wildcard(strings.ToLower(domain), strings.ToLower(address.Hostname()))
+		return ok && err == nil && wildcard(strings.ToLower(domain), strings.ToLower(strings.TrimSuffix(address.Hostname(), ".")))
 	}
 	return false
 }
