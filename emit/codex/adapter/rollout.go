@@ -222,6 +222,28 @@ func exitStatus(rollout, id string) int {
 	}
 }
 
+// workdirOf returns the folder that the model gave for a command that is about to run.
+// Codex leaves that out of the event, so only the end of the rollout has it.
+func workdirOf(in *hook.Input) string {
+	f, err := os.Open(in.TranscriptPath)
+	if err != nil {
+		return ""
+	}
+	defer f.Close()
+	end, _ := f.Seek(0, io.SeekEnd)
+	text := make([]byte, min(int64(64<<10+2*len(in.ToolInput)), end)) // other calls of its batch may follow it
+	_, _ = f.ReadAt(text, end-int64(len(text)))
+	var args struct{ Workdir string }
+	for line := range bytes.Lines(text) {
+		var rec record
+		if bytes.Contains(line, []byte(in.ToolUseID)) && bytes.Contains(line, []byte("workdir")) && json.Unmarshal(line, &rec) == nil &&
+			rec.Payload.CallID == in.ToolUseID {
+			_ = json.Unmarshal([]byte(bridge.TextOf(rec.Payload.Arguments)), &args) // Codex refuses any other call
+		}
+	}
+	return args.Workdir
+}
+
 // summary returns the text of a rollout's last compaction. A provider that compacts
 // by itself leaves none that can be read.
 func summary(rollout string) string {

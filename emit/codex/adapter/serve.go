@@ -6,10 +6,12 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/ceconv/ceconv/internal/base/filename"
 	"github.com/ceconv/ceconv/internal/claude/hook"
 	"github.com/ceconv/ceconv/internal/hookdata"
 	"github.com/ceconv/ceconv/internal/hooks/bridge"
@@ -42,6 +44,13 @@ func (Adapter) Serve(ctx context.Context, runner *bridge.Runner, args []string, 
 	started, _ := os.Getwd()
 	r.Begin(in, cmp.Or(started, in.Cwd))
 	r.withoutPrelude(in)
+	if in.ToolName == "Bash" && (in.Event == hook.PreToolUse || in.Event == hook.PostToolUse) {
+		if dir := workdirOf(in); filepath.IsAbs(dir) {
+			in.Cwd = filename.Real(dir)
+		} else if dir != "" {
+			in.Cwd = filename.Real(filepath.Join(in.Cwd, dir))
+		}
+	}
 	if in.Event == PreModelRequest {
 		in.AgentID = subagentOf(input)
 	}
