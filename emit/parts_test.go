@@ -54,3 +54,24 @@ func TestAHeaderKeepsItsLimitsUnderOnly(t *testing.T) {
 		t.Errorf("effects %v", b.Effects)
 	}
 }
+
+func TestThePermitterIsNotPassedOffAsWorkingInCodex(t *testing.T) {
+	p := load(t, "kit", "hooks/hooks.json", `{"hooks": {"PermissionRequest": [{"hooks": [{"type": "command", "command": "ceconv hook permitter"}]}]}}`)
+	for target, warns := range map[emit.Target]bool{codex.Target{}: true, opencode.Target{}: false} {
+		if got := rules(target.Emit(p, emit.Options{})); slices.Contains(got, "hook-permitter") != warns {
+			t.Errorf("%s: %q", target.Name(), got)
+		}
+	}
+}
+
+func TestAServerThatFindsItsFolderByItselfGetsAllThree(t *testing.T) {
+	p := load(t, "kit", "run.js", "", ".mcp.json", `{"db": {"command": "node", "args": ["-e", "require(process.env.CLAUDE_PLUGIN_ROOT + '/run.js')"]}}`)
+	for _, target := range []emit.Target{codex.Target{}, opencode.Target{}} {
+		b := target.Emit(p, emit.Options{})
+		entry := string(b.Entries[0].Value)
+		copied := slices.ContainsFunc(b.Files, func(f emit.File) bool { return strings.HasSuffix(f.Path, "/run.js") })
+		if !copied || !strings.Contains(entry, "CLAUDE_PLUGIN_DATA") || !strings.Contains(entry, "CLAUDE_PROJECT_DIR") {
+			t.Errorf("%s: %s; its script is copied: %t", target.Name(), entry, copied)
+		}
+	}
+}

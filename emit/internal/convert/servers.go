@@ -27,9 +27,10 @@ type Server struct {
 }
 
 // HasFolders reports whether a local server uses any of Claude Code's three folders.
+// It may leave the variable to a shell or to code of its own, as in sh -c '$NAME/run'.
 func (s Server) HasFolders() bool {
 	values := strings.Join(slices.Concat([]string{s.Command}, s.Args, slices.Collect(maps.Values(s.Env))), " ")
-	return slices.ContainsFunc([]string{PluginRoot, PluginData, ProjectDir}, func(name string) bool { return strings.Contains(values, "${"+name) })
+	return slices.ContainsFunc([]string{PluginRoot, PluginData, ProjectDir}, func(name string) bool { return strings.Contains(values, name) })
 }
 
 // Environment returns a local server's variables. One that uses any of Claude Code's
