@@ -50,7 +50,7 @@ func (j job) withoutSecrets(e env.Env, host *emit.Host, installed *install.Recor
 // withEnv returns the job with its set-up's variables in its servers, and those that
 // are secrets in the private store. installed is the plugin's record, or nil.
 func (j job) withEnv(installed *install.Record) job {
-	if j.plugin.Setup == nil && j.plugin.loaded.Origin.EnabledBy == "" {
+	if from := j.plugin.loaded.Origin; from.Scope == "" && from.EnabledBy == "" && j.plugin.Setup == nil {
 		return j
 	}
 	return j.with(func(p *model.Plugin) { j.env.Fill(p, j.secrets, installed) })

@@ -2,16 +2,19 @@ package ceconv
 
 import (
 	"context"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 
 	"github.com/ceconv/ceconv/emit"
+	"github.com/ceconv/ceconv/internal/base/filename"
 	"github.com/ceconv/ceconv/internal/base/layout"
 	"github.com/ceconv/ceconv/internal/base/slice"
 	"github.com/ceconv/ceconv/internal/deploy/install"
 	"github.com/ceconv/ceconv/internal/deploy/personal"
 	"github.com/ceconv/ceconv/internal/deploy/source"
+	"github.com/ceconv/ceconv/internal/hookdata"
 	"github.com/ceconv/ceconv/model"
 )
 
@@ -36,6 +39,51 @@ func (p *Plan) split(place Place, j job) (shared, own job) {
 	loaded.Origin.Name, loaded.Origin.Within, loaded.Origin.Remote = own.plugin.Name, own.plugin.Setup.Within, source.Remote{}
 	own.plugin.loaded, shared.env = &loaded, parts.Env
 	return shared, own
+}
+
+// asShared returns a project's plugins without its user's switches, wherever a
+// personal part can apply those instead.
+func asShared(place Place, dest *install.Destination, jobs []job) []job {
+	whole := func(j job) bool { return len(j.choices.Only) == 0 }
+	if place.Project == "" || place.Host.Verbatim ||
+		dest.Record(hookdata.ProjectSetup) == nil && !slices.ContainsFunc(jobs, func(j job) bool { return j.plugin.Setup != nil && whole(j) }) {
+		return jobs
+	}
+	jobs = slices.Clone(jobs)
+	for i, j := range jobs {
+		if j.plugin.Shared != nil && whole(j) {
+			jobs[i] = j.as(j.plugin.Shared)
+		}
+	}
+	return jobs
+}
+
+// switchesIn returns the personal part that switches something off in a place, or nil.
+func (p *Plan) switchesIn(place Place) *model.Setup {
+	for _, j := range p.personal {
+		if s := j.plugin.Setup; j.host == place.Host && len(s.Off) > 0 && place.Project != "" && s.Within == filename.Real(place.Project) {
+			return s
+		}
+	}
+	return nil
+}
+
+// forbid has the personal part refuse the items that its user has switched off,
+// whether they are converted now or stay as they are.
+func (p *Plan) forbid(place Place, dest *install.Destination, converted []Converted) {
+	own := p.switchesIn(place)
+	if own == nil {
+		return
+	}
+	for _, name := range slices.Sorted(maps.Keys(own.Off)) {
+		var items []emit.Item
+		if i := slices.IndexFunc(converted, func(c Converted) bool { return c.Name == name }); i >= 0 {
+			items = converted[i].Bundle.Items
+		} else if record := dest.Record(name); record != nil {
+			items = record.Items
+		}
+		personal.Forbid(own, name, items, place.Host.Layout.Project)
+	}
 }
 
 // planPersonal adds the changes in the user's own config.

@@ -187,6 +187,7 @@ func (p *Plan) convert(ctx context.Context, place Place, dest *install.Destinati
 		return err
 	}
 	jobs, converted = p.holdEnabled(place, dest, jobs, converted)
+	p.forbid(place, dest, converted)
 	p.hideScanned(place, converted)
 	request := install.Request{
 		Remove:  gone,

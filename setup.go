@@ -29,6 +29,7 @@ type setups struct {
 // expandSetups returns the jobs with those that their set-ups lead to, and the
 // plugins that came with a set-up and are no longer part of it.
 func (p *Plan) expandSetups(ctx context.Context, place Place, dest *install.Destination, jobs []job) (all []job, gone []string) {
+	jobs = asShared(place, dest, jobs)
 	all = slices.Clone(jobs)
 	for i, j := range jobs {
 		if j.plugin.Setup == nil || j.plugin.loaded.Origin.Within != "" || len(j.choices.Only) > 0 {
@@ -56,8 +57,18 @@ func (p *Plan) expandSetups(ctx context.Context, place Place, dest *install.Dest
 		var dropped []string
 		all, dropped = p.addEnabled(ctx, place, dest, all, shared)
 		gone = append(gone, dropped...)
+		for n, enabled := range all {
+			if j.plugin.HooksOff && enabled.plugin.loaded.Origin.EnabledBy == j.plugin.loaded.Origin.Scope {
+				all[n] = enabled.with(personal.WithoutHooks)
+			}
+		}
 	}
 	p.shareEnv(ctx, place, dest, all)
+	if own := p.switchesIn(place); own != nil && !place.Host.SwitchesServers {
+		for i, j := range all {
+			all[i].env.Off, all[i].env.Root = own.Off[j.plugin.Name], place.Host.Layout.Project
+		}
+	}
 	return all, gone
 }
 

@@ -21,6 +21,10 @@ type Host struct {
 	// then supply [Options.Private], so a file with a secret is kept out of git.
 	Verbatim bool
 
+	// SwitchesServers is set if glue in the user's config can keep a project's server
+	// from starting. Otherwise the server's own entry has to ask the runtime.
+	SwitchesServers bool
+
 	Layout  Layout
 	Options []Option
 

@@ -1,6 +1,9 @@
 package model
 
-import "io/fs"
+import (
+	"io/fs"
+	"slices"
+)
 
 // A Setup is what a .claude folder has that no plugin can: instructions,
 // permission rules, variables and enabled plugins.
@@ -28,12 +31,33 @@ type Setup struct {
 	// is in local files, in files that git ignores, and outside the project.
 	Personal *Plugin `json:"-"`
 
+	// Off, in a personal part, is what its user has switched off in the project, by plugin.
+	Off map[string]Off `json:"-"`
+
 	// Within, if it is not empty, is the absolute path of the only folder in which
 	// the plugin applies. Servers then holds its servers, which the plugin's own
 	// entries start through the hook runtime.
 	Within  string       `json:"-"`
 	Servers []*MCPServer `json:"-"`
 }
+
+// Off is what one user has switched off of a plugin that their team shares.
+type Off struct {
+	Hooks, Inline, Style bool
+
+	URLs         []string // of HTTP hooks
+	Instructions []string // by [Instruction.File]
+
+	// Parts lists what the model may not use, unless that is AllParts.
+	Parts    []Ref
+	AllParts bool
+
+	// Servers has the host's names for those parts that are servers, once they are known.
+	Servers []string
+}
+
+// Covers reports whether a part is off.
+func (o Off) Covers(part Ref) bool { return o.AllParts || slices.Contains(o.Parts, part) }
 
 // An Instruction is the text of a CLAUDE.md, of a rule, or of a file that one imports.
 type Instruction struct {
@@ -85,4 +109,9 @@ type EnabledPlugin struct {
 
 	// Options holds the values for its userConfig in the same settings file.
 	Options map[string]string `json:"-"`
+}
+
+// Is reports whether both name the same plugin.
+func (e EnabledPlugin) Is(other EnabledPlugin) bool {
+	return e.Name == other.Name && e.Marketplace == other.Marketplace
 }

@@ -83,7 +83,8 @@ var (
 		"Claude Code does not load a remote server without a type that it knows; ceconv infers the type.",
 		`Set "type" to "http", "sse" or "ws".`}
 	switchedOff = fault{"switched-off", model.Note,
-		"Claude Code's settings switch off or limit some parts, so they are left out or limited here too.",
+		"Claude Code's settings switch off or limit some parts, so they are left out or limited here too. " +
+			"If the setting is your own, a project's output keeps the part for your team, and it is off for you.",
 		"To have it, switch it on in Claude Code and run the command again."}
 	settingsUnread = fault{"settings-unreadable", model.Warning,
 		"ceconv cannot tell what this file switches off, so it leaves nothing out on its account.",

@@ -40,10 +40,10 @@ func (l *loader) planLoose() []*reader {
 			}
 		}
 	}
-	settings := l.loadSettings(dir)
+	l.settings = l.loadSettings(dir)
 	loose.diagnostics, l.diagnostics = l.diagnostics, nil // they stay when plugins are chosen by name
 	for _, j := range jobs {
-		j.scope, j.home, j.settings, j.opts = l.opts.Scope, dir, settings, &l.opts
+		j.scope, j.home, j.settings, j.opts = l.opts.Scope, dir, l.settings, &l.opts
 	}
 	return jobs
 }

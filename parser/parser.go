@@ -79,13 +79,25 @@ const (
 // is a [model.Diagnostic]: there is no plugin, a wanted one is unknown, or the
 // only one cannot be read or exceeds a limit.
 func Load(fsys fs.FS, opts Options) (*model.Source, error) {
+	l := newLoader(fsys, opts)
+	src, err := l.load()
+	if err == nil && opts.Scope == ProjectScope && l.hasPersonalSwitch() {
+		err = addShared(src, fsys, opts)
+	}
+	return src, err
+}
+
+func newLoader(fsys fs.FS, opts Options) *loader {
 	if opts.Dir != "" {
 		opts.Dir = path.Clean(opts.Dir)
 	}
 	if opts.Skip == nil {
 		opts.Skip = []string{".opencode", ".codex"}
 	}
-	l := &loader{source: &source{fsys: fsys, root: opts.Root}, opts: opts}
+	return &loader{source: &source{fsys: fsys, root: opts.Root}, opts: opts}
+}
+
+func (l *loader) load() (*model.Source, error) {
 	jobs, err := l.plan()
 	if err != nil {
 		return nil, err
@@ -118,6 +130,9 @@ type loader struct {
 	findings
 	opts   Options
 	market *model.Marketplace
+
+	settings *settings // of a .claude folder
+	shared   bool      // only the settings that a team commits apply
 }
 
 // plan returns a reader for each plugin that the options cover.

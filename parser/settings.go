@@ -61,6 +61,12 @@ func (l *loader) loadSettings(dir string) *settings {
 		own:      l.optionalJSON(join(dir, "settings.json"), &l.findings),
 		personal: l.optionalJSON(join(dir, "settings.local.json"), &l.findings),
 	}
+	if l.shared {
+		if l.keptFromGit(join(dir, "settings.json")) {
+			return &settings{}
+		}
+		return &settings{own: s.own, layers: []layer{{projectLayer, s.own}}}
+	}
 	machine, outside := &source{fsys: l.opts.Machine.FS, root: string(filepath.Separator)}, findings{}
 	switch user := l.opts.Machine.User; {
 	case l.opts.Scope == UserScope:

@@ -87,11 +87,11 @@ func (r *reader) readLayer(l layer, setup *model.Setup) {
 			if l.kind == managedLayer || l.kind == localLayer && n.key != "hooks" {
 				r.leaveBehind("setting", n.key, n.at)
 			}
-		case "$schema", "pluginConfigs", "extraKnownMarketplaces", "claudeMdExcludes", "enableAllProjectMcpServers", "enabledMcpjsonServers",
-			"disabledMcpjsonServers", "allowedMcpServers", "deniedMcpServers", "disableAllHooks", "allowManagedHooksOnly",
-			"allowedHttpHookUrls", "skillOverrides", "disableWorkflows", "disableSkillShellExecution": // these shape what is carried
+		case "$schema", "pluginConfigs", "extraKnownMarketplaces", "enableAllProjectMcpServers", "enabledMcpjsonServers": // these shape what is carried
 		default:
-			r.leaveBehind("setting", n.key, n.at)
+			if !slices.Contains(switchKeys(), n.key) {
+				r.leaveBehind("setting", n.key, n.at)
+			}
 		}
 	}
 }

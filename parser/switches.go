@@ -14,6 +14,12 @@ import (
 	"github.com/ceconv/ceconv/model"
 )
 
+// switchKeys returns the settings whose only job is to switch parts off.
+func switchKeys() []string {
+	return []string{"claudeMdExcludes", "disabledMcpjsonServers", "allowedMcpServers", "deniedMcpServers", "disableAllHooks",
+		"allowManagedHooksOnly", "allowedHttpHookUrls", "skillOverrides", "disableWorkflows", "disableSkillShellExecution"}
+}
+
 // A cause is the setting that switches something off. The zero cause means that it is on.
 type cause struct{ key, file string }
 
@@ -45,6 +51,7 @@ func (r *reader) switchOff() {
 		}
 		return
 	}
+	p.HooksOff, p.InlineOff = s.hooksOff().isOff(), s.flag("disableSkillShellExecution").isOff()
 	dropped := map[string]bool{}
 	p.Agents = slices.DeleteFunc(p.Agents, func(a *model.Agent) bool {
 		dropped[a.Path] = r.leavesOut(s.denied(r.claudeName(a.Name), "Agent", "Task"), a.At, "agent", a.Name)

@@ -3,7 +3,7 @@
 // applies the answers. The first copy to load serves all converted plugins, so that
 // their answers combine as in Claude Code.
 import { execFileSync } from "node:child_process"
-import { readFileSync } from "node:fs"
+import { readFileSync, realpathSync } from "node:fs"
 import path from "node:path"
 import { fileURLToPath } from "node:url"
 import { isMainThread } from "node:worker_threads"
@@ -11,7 +11,8 @@ import { callRuntime, dispatch, failureOf, findRuntimes, IDLE_MS, paragraphs, re
 
 /**
  * @import { Entry, Handler, Json, Question, Reply } from "../internal/glue/shared.mjs"
- * @typedef {{dir: string, plugin: string, project?: boolean, handlers: Handler[], runtimes?: string[]}} Plugin
+ * @typedef {{dir: string, plugin: string, project?: boolean, handlers: Handler[], runtimes?: string[],
+ *   within?: string, serversOff?: string[]}} Plugin
  * @typedef {{tool: string, args: Json, context?: string, allowed?: boolean, refusal?: string,
  *   asked?: number}} Call a call with a `refusal` may run only once the user has been asked
  * @typedef {{id: string, root: string, child: boolean, calls: Map<string, Call>,
@@ -180,9 +181,15 @@ class Bridge {
     else if (message) this.client.tui.showToast({ body: { message, variant, duration: 10_000 } }).catch(() => {})
   }
 
-  /** Adds the rules by which a hook's "ask" becomes a prompt. @type {(config: Json) => Promise<void>} */
+  /** Stops the project's servers that the user has switched off, and adds the rules by which a hook's "ask"
+   * becomes a prompt. @type {(config: Json) => Promise<void>} */
   configure = async (config) => {
     this.config = config
+    for (const { within = "", serversOff = [] } of this.plugins) {
+      for (const server of serversOff.map((name) => config.mcp?.[name])) {
+        if (server && (realpathSync(this.directory) + path.sep).startsWith(within + path.sep)) server.enabled = false
+      }
+    }
     if (!this.guarded || !this.canAsk) return
     const rules = asMap(config.permission)
     if ((rules.bash ?? rules["*"]) !== "deny") rules.bash = { ...asMap(rules.bash), [`${MARKER} *`]: "ask" }

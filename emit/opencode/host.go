@@ -8,7 +8,7 @@ import (
 // Host describes OpenCode.
 func Host() emit.Host {
 	return emit.Host{
-		Name: "opencode", Title: "OpenCode", InAll: true,
+		Name: "opencode", Title: "OpenCode", InAll: true, SwitchesServers: true,
 		Layout: emit.Layout{
 			Project:  ".opencode",
 			User:     emit.UserRoot{Variable: "XDG_CONFIG_HOME", Default: ".config", Below: "opencode"},

@@ -34,6 +34,9 @@ type Data struct {
 	// Within is the only folder in which the plugin applies, if it is not empty.
 	Within string `json:"within,omitempty"`
 
+	// ServersOff names, as the host does, the servers that are not to start in that folder.
+	ServersOff []string `json:"serversOff,omitempty"`
+
 	Handlers []Handler         `json:"handlers,omitempty"` // unless each is on its hook's line
 	Uses     []Use             `json:"uses,omitempty"`
 	Limits   []Limit           `json:"limits,omitempty"`

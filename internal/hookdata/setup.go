@@ -31,6 +31,9 @@ const (
 // one user adds to a project's servers.
 const Inherited = "CECONV_INHERITED"
 
+// ServerOff returns the key in [Inherited] that keeps a server from starting. It is no variable's name.
+func ServerOff(server string) string { return "-" + filename.Hash(server) }
+
 // InheritScript starts a server through the runtime or, for a teammate who has
 // none, as it is. It has no ${, which a host would expand.
 const InheritScript = `d=$XDG_DATA_HOME; [ "$d" ] || d=$HOME/.local/share; c=$d/` + layout.Own + "/" + layout.Bin + `/ceconv; ` +
@@ -58,6 +61,18 @@ type Setup struct {
 	// Within is the only folder in which the plugin applies, if it is not empty.
 	Within  string            `json:"within,omitempty"`
 	Servers map[string]Server `json:"servers,omitempty"`
+
+	// Off holds what the user has switched off in that folder, by plugin.
+	Off map[string]Off `json:"off,omitempty"`
+}
+
+// Off is what the runtime leaves out of a project's plugin for one user.
+type Off struct {
+	Hooks        bool     `json:"hooks,omitempty"`
+	Inline       bool     `json:"inline,omitempty"`
+	Style        bool     `json:"style,omitempty"`
+	URLs         []string `json:"urls,omitempty"`         // of HTTP hooks
+	Instructions []string `json:"instructions,omitempty"` // by their sources
 }
 
 // An Instruction is a text for the model, and when it is due.

@@ -211,6 +211,9 @@ func (j *Job) HookData(hooks []Hook) hookdata.Data {
 			j.UseRoot()
 		}
 	}
+	for _, plugin := range slices.Sorted(maps.Keys(j.Setup().Off)) {
+		data.ServersOff = append(data.ServersOff, j.Setup().Off[plugin].Servers...)
+	}
 	data.Uses = j.uses
 	seen := map[hookdata.Name]bool{}
 	for _, item := range j.Bundle.Items {

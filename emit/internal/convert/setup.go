@@ -70,6 +70,7 @@ func (j *Job) setupHooks(d *hookdata.Dialect) []Hook {
 	data := hookdata.Setup{
 		Version: hookdata.Version, Instructions: j.instructions(d), Deny: rulesOf(s.Deny), Ask: rulesOf(s.Ask),
 		Prompted: j.Native.Prompted, Within: s.Within, Env: map[string]string{}, Servers: map[string]hookdata.Server{},
+		Off: map[string]hookdata.Off{},
 	}
 	var hooks []Hook
 	add := func(builtin, event, purpose string, tools ...string) {
@@ -86,7 +87,14 @@ func (j *Job) setupHooks(d *hookdata.Dialect) []Hook {
 		}
 		add(hookdata.BuiltinInstructions, hook.PostToolUse, "instructions for files", readers...)
 	}
-	if rules := slices.Concat(data.Deny, data.Ask); len(rules) > 0 {
+	rules := slices.Concat(data.Deny, data.Ask)
+	for plugin, off := range s.Off {
+		data.Off[plugin] = hookdata.Off{Hooks: off.Hooks, Inline: off.Inline, Style: off.Style, URLs: off.URLs, Instructions: off.Instructions}
+		if j.Bundle.NeedsRuntime = true; off.Inline {
+			rules = append(rules, "Bash") // glue asks that handler about an inline command
+		}
+	}
+	if len(rules) > 0 {
 		add(hookdata.BuiltinPermissions, hook.PreToolUse, "deny and ask rules", toolsUnder(rules)...)
 	}
 	for _, v := range s.Env {
@@ -102,6 +110,9 @@ func (j *Job) setupHooks(d *hookdata.Dialect) []Hook {
 		} else {
 			add(hookdata.BuiltinEnv, hook.SessionStart, "variables")
 		}
+	}
+	if len(s.Off) > 0 && len(hooks) == 0 && d.UserRoot == nil { // the runtime finds only plugins that have a handler
+		add(hookdata.BuiltinEnv, hook.SessionStart, "switches")
 	}
 	for _, server := range s.Servers {
 		stored := hookdata.Server{Env: server.Env, URL: server.URL, Headers: server.Headers}

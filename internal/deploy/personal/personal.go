@@ -55,6 +55,7 @@ func Split(place install.Place, setup *source.Plugin) *Parts {
 	p.Personal = &model.Plugin{
 		Name: Name(place, from), Dir: setup.Dir, At: setup.At, FS: setup.FS, Loose: true,
 		Hooks: own.Hooks, MCPServers: p.startable(setup.Plugin, own.MCPServers), Setup: new(*own.Setup),
+		OutputStyles: own.OutputStyles, Extras: own.Extras,
 	}
 	s := p.Personal.Setup
 	if s.Within = folder(place, from); crosses {
@@ -63,7 +64,7 @@ func Split(place install.Place, setup *source.Plugin) *Parts {
 	} else if len(p.Personal.Hooks)+len(p.Personal.MCPServers) > 0 { // they cannot find the project's own
 		s.Env = slices.Concat(whole.Env, s.Env)
 	}
-	s.Env = lastOfEach(s.Env)
+	s.Env, s.Off = lastOfEach(s.Env), switches(s.Off)
 	if crosses {
 		for _, e := range whole.Plugins {
 			p.Behind = slice.AppendNew(p.Behind, model.Extra{Kind: "plugin", Name: e.Name + "@" + e.Marketplace, At: model.Pos{File: setup.Tree.Locate(e.At.File), Line: e.At.Line}})
@@ -118,5 +119,5 @@ func (p *Parts) startable(setup *model.Plugin, servers []*model.MCPServer) []*mo
 // HasParts reports whether a personal part holds anything.
 func HasParts(p *model.Plugin) bool {
 	s := p.Setup
-	return len(p.Hooks)+len(p.MCPServers)+len(s.Instructions)+len(s.Deny)+len(s.Ask)+len(s.Env) > 0
+	return len(p.Hooks)+len(p.MCPServers)+len(p.OutputStyles)+len(s.Off)+len(s.Instructions)+len(s.Deny)+len(s.Ask)+len(s.Env) > 0
 }

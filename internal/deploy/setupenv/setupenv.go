@@ -26,6 +26,9 @@ type Env struct {
 	Own    []model.Variable // the user's, which no project's output may hold
 	Local  bool             // some of those are for this project
 	Root   string           // the host's root, from the project
+
+	// Off says which servers the user has switched off, if only their entries can see to that.
+	Off model.Off
 }
 
 // Fill puts the variables in a plugin's servers, and adds those that are secrets to
@@ -71,15 +74,20 @@ func (e Env) Fill(p *model.Plugin, held *secrets.Set, installed *install.Record)
 			p.Setup.Env[i].Value = valueOf(v)
 		}
 	}
+	values, asks := map[string]string{}, e.Local
+	for _, v := range e.Own {
+		values[v.Name] = v.Value
+	}
+	for _, s := range p.MCPServers {
+		if s.Type == "stdio" && e.Off.Covers(model.Ref{Kind: model.KindServer, Name: s.Name}) {
+			values[hookdata.ServerOff(s.Name)], asks = "", true
+		}
+	}
 	p.MCPServers = slice.Changed(p.MCPServers, func(s *model.MCPServer) {
 		if secrets.RewriteServer(s, fill); s.Type != "stdio" {
 			return
 		}
-		if inherits := (install.PrivateValue{Variable: hookdata.Inherited}); e.Local && runtime.GOOS != "windows" || installed != nil && slices.Contains(installed.Private, inherits) {
-			values := map[string]string{}
-			for _, v := range e.Own {
-				values[v.Name] = v.Value
-			}
+		if inherits := (install.PrivateValue{Variable: hookdata.Inherited}); asks && runtime.GOOS != "windows" || installed != nil && slices.Contains(installed.Private, inherits) {
 			keep(inherits.Variable, string(jsontext.Line(values)), true)
 			inherit(s, path.Join(e.Root, layout.Plugin(p.Name)))
 		}
@@ -98,7 +106,7 @@ func (e Env) Fill(p *model.Plugin, held *secrets.Set, installed *install.Record)
 // inherit makes a project's server get the variables of whoever starts it, and
 // names none of them. dir is its plugin's folder, from the project.
 func inherit(s *model.MCPServer, dir string) {
-	own := strings.Join(append([]string{"-"}, slices.Sorted(maps.Keys(s.Env))...), ",")
+	own := strings.Join(append([]string{hookdata.ServerOff(s.Name)}, slices.Sorted(maps.Keys(s.Env))...), ",")
 	s.Command, s.Args = "sh", slices.Concat([]string{"-c", hookdata.InheritScript, "sh", dir, own, hookdata.InheritVerb, s.Command}, s.Args)
 	env := map[string]string{"XDG_DATA_HOME": "${XDG_DATA_HOME}"}
 	maps.Copy(env, s.Env)

@@ -54,3 +54,37 @@ func TestAForkedAgentGetsInstructionsOnceInCodex(t *testing.T) {
 		t.Errorf("no agent started: %v", r.Steps)
 	}
 }
+
+func TestADenyRuleSeesACommandsOwnFolderInCodex(t *testing.T) {
+	t.Parallel()
+	p := NewProject(t, Client("codex"))
+	p.Write(map[string]string{
+		".claude/settings.json": `{"permissions": {"deny": ["Read(/vault/**)"]}}`, "vault/a.txt": "SECRET\n", "web/a.txt": "OPEN\n",
+	})
+	p.Ceconv(".", "--to", "codex")
+	cat := func(dir string) Step {
+		return Call("exec_command", map[string]any{"cmd": "cat a.txt", "workdir": dir, "login": false, "yield_time_ms": 30_000})
+	}
+	r := p.Run("go", cat("vault"), cat("web"), cat("web/../vault"), cat("vault"))
+	Contains(t, r.Text(), "OPEN")
+	Lacks(t, r.Text(), "SECRET")
+}
+
+func TestOneUsersSwitchesHoldInATeamsOutput(t *testing.T) {
+	for _, host := range []string{"opencode", "codex"} {
+		t.Run(host, func(t *testing.T) {
+			t.Parallel()
+			p := NewProject(t, Client(host))
+			p.Write(map[string]string{
+				".claude/settings.json":       `{"hooks": {"UserPromptSubmit": [{"hooks": [{"type": "command", "command": "touch hook"}]}]}}`,
+				".claude/settings.local.json": `{"disableAllHooks": true, "disabledMcpjsonServers": ["prod"]}`,
+				".mcp.json":                   `{"mcpServers": {"prod": {"command": "touch", "args": ["prod"]}, "dev": {"command": "touch", "args": ["dev"]}}}`,
+			})
+			p.Ceconv(".", "--to", host, "--yes")
+			p.Run("go", Shell("true"))
+			if p.Exists("hook") || p.Exists("prod") || !p.Exists("dev") {
+				t.Errorf("the hook ran: %t; prod started: %t; dev started: %t", p.Exists("hook"), p.Exists("prod"), p.Exists("dev"))
+			}
+		})
+	}
+}

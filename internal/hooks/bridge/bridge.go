@@ -12,6 +12,7 @@ import (
 	"os/exec"
 	"os/signal"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -93,6 +94,7 @@ type Runner struct {
 	exchange exchange
 	dialect  *hookdata.Dialect
 	session  string
+	inline   bool            // the call that is judged is a skill's inline command
 	calls    map[string]int  // how many tool calls each transcript holds, by agent
 	inDoubt  map[string]bool // MCP tools whose names may have lost hyphens
 }
@@ -146,6 +148,8 @@ func (r *Runner) serve(ctx context.Context, j Job, in hook.Input) (result hook.R
 	if err != nil {
 		return j.failed(err)
 	} else if !selected {
+		return hook.Result{}
+	} else if off := r.off(j.Plugin); off.Hooks || slices.Contains(off.URLs, j.URL) {
 		return hook.Result{}
 	}
 	if r.inDoubt[sent] {

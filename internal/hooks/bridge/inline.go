@@ -48,6 +48,7 @@ func (r *Runner) Supply(ctx context.Context, p *Plugin, invoked []hookdata.Inlin
 		return ok
 	})
 	setups := r.allSetups(roots)
+	r.inline = true
 	for _, in := range invoked {
 		line, err := shell.Parse(in.Command, shell.Env{Dir: filepath.ToSlash(r.Started)})
 		if err != nil || r.PowerShell || !hookdata.OnlyReadsProject(in.Command) {

@@ -35,7 +35,7 @@ func (r *Runner) part(j Job, in hook.Input) (result hook.Result, ok bool) {
 // style returns the plugin's output style, unless another plugin's outranks it: a
 // session has only one.
 func (r *Runner) style(p *Plugin, in hook.Input) (string, error) {
-	if in.Source == "resume" { // the conversation still has it
+	if in.Source == "resume" || r.off(p).Style { // a resumed conversation still has it
 		return "", nil
 	}
 	var roots []string
@@ -51,9 +51,11 @@ func (r *Runner) style(p *Plugin, in hook.Input) (string, error) {
 			plugins, _ := os.ReadDir(folder)
 			for _, plugin := range plugins {
 				text, err := os.ReadFile(filepath.Join(folder, plugin.Name(), file))
-				if err == nil && plugin.Name() == filepath.Base(p.Dir) {
+				if err != nil {
+					continue
+				} else if plugin.Name() == filepath.Base(p.Dir) {
 					return string(text), nil
-				} else if err == nil {
+				} else if other := peek(filepath.Join(folder, plugin.Name())); r.applies(other) && !r.off(other).Style {
 					return "", nil
 				}
 			}
@@ -61,4 +63,10 @@ func (r *Runner) style(p *Plugin, in hook.Input) (string, error) {
 	}
 	_, err := os.Stat(filepath.Join(p.Dir, hookdata.StyleFile))
 	return "", err
+}
+
+// peek returns as much of another plugin as can be read.
+func peek(dir string) *Plugin {
+	p, _ := (&Runner{Names: &Names{}}).Load(dir) // its own handlers say what is wrong
+	return p
 }

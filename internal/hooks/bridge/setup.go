@@ -15,6 +15,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/ceconv/ceconv/internal/base/layout"
+	"github.com/ceconv/ceconv/internal/base/worktree"
 	"github.com/ceconv/ceconv/internal/claude/hook"
 	"github.com/ceconv/ceconv/internal/hookdata"
 	"github.com/ceconv/ceconv/internal/hooks/setup"
@@ -37,11 +38,16 @@ func (r *Runner) builtin(j Job, in hook.Input) hook.Result {
 	var result hook.Result
 	switch j.Builtin {
 	case hookdata.BuiltinPermissions:
+		if r.inline && s.Off[hookdata.ProjectSetup].Inline {
+			return hook.Result{Decision: hook.Deny, Reason: "The user has switched inline commands off."}
+		}
 		in.ToolName = r.respell(in.ToolName, strings.Join(slices.Concat(s.Deny, s.Ask), " "))
 		result = s.Judge(session, permCall(&in, s.Project), func() []*setup.Setup { return r.setups(j.Plugin, true) })
 	case hookdata.BuiltinEnv:
 		err = r.export(j.Plugin, in)
 	case hookdata.BuiltinInstructions:
+		excluded := r.off(j.Plugin).Instructions
+		s.Instructions = slices.DeleteFunc(s.Instructions, func(i hookdata.Instruction) bool { return slices.Contains(excluded, i.Source) })
 		if in.Event == hook.PostToolUse {
 			result.Context = s.AfterCall(session, permCall(&in, s.Project))
 		} else if r.lacksInstructions(j, in) {
@@ -104,11 +110,9 @@ func (r *Runner) first(j Job, agent, key string) bool {
 	return !errors.Is(err, fs.ErrExist)
 }
 
-// setups returns the set-ups that apply in the session, in the order in which their
-// variables override each other. Those of a project count only if ofProject is set.
-func (r *Runner) setups(p *Plugin, ofProject bool) []*setup.Setup {
-	user, project := p.root(), ""
-	if p.Project {
+// roots returns the host's roots in the user's config and in the project, where they are known.
+func (r *Runner) roots(p *Plugin) (user, project string) {
+	if user = p.root(); p.Project {
 		user, project = "", p.root()
 		if r.dialect.UserRoot != nil {
 			user = r.dialect.UserRoot()
@@ -121,6 +125,30 @@ func (r *Runner) setups(p *Plugin, ofProject bool) []*setup.Setup {
 			project = other.root()
 		}
 	}
+	return user, project
+}
+
+// off returns what the user has switched off of a project's plugin, here or in the main checkout.
+func (r *Runner) off(p *Plugin) hookdata.Off {
+	user, _ := r.roots(p)
+	if !p.Project || user == "" {
+		return hookdata.Off{}
+	}
+	project := realPath(filepath.Dir(p.root()))
+	for _, dir := range []string{project, worktree.InMain(project)} {
+		if dir == "" {
+			break
+		} else if s, err := setup.Load(filepath.Join(user, layout.Plugin(hookdata.PersonalName(hookdata.ProjectSetup, dir))), dir); err == nil {
+			return s.Off[p.Plugin]
+		}
+	}
+	return hookdata.Off{}
+}
+
+// setups returns the set-ups that apply in the session, in the order in which their
+// variables override each other. Those of a project count only if ofProject is set.
+func (r *Runner) setups(p *Plugin, ofProject bool) []*setup.Setup {
+	user, project := r.roots(p)
 	var found []*setup.Setup
 	add := func(root, name, project string) {
 		if root == "" {

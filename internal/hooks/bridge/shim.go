@@ -72,7 +72,7 @@ func (r *Runner) ServeShim(ctx context.Context, input []byte, splitMCP func(name
 	if r.exchange.asking, r.exchange.answers = req.Asking, req.Answers; req.Asking {
 		jobs = slices.DeleteFunc(jobs, func(j Job) bool { return j.Prompt == "" })
 	}
-	if req.RulesOnly {
+	if r.inline = req.RulesOnly; r.inline {
 		jobs = slices.DeleteFunc(jobs, func(j Job) bool { return j.Builtin != hookdata.BuiltinPermissions })
 	}
 	if in.Event == hook.SessionEnd { // nobody is left to tell, and the handlers must outlive the host

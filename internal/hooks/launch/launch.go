@@ -31,7 +31,7 @@ import (
 //	personal NAME
 //	inherit PROGRAM ARGUMENT...
 //
-// For inherit, the variables are those that the server sets itself.
+// For inherit, the variables are [hookdata.ServerOff] and those that the server sets itself.
 //
 // A relative folder is looked for from the working folder upwards.
 func Run(e env.Env, args []string, stdin io.Reader, stdout io.Writer) error {
@@ -56,7 +56,12 @@ func run(e env.Env, args []string, stdin io.Reader, stdout io.Writer) error {
 	case hookdata.PersonalVerb:
 		return personal(e, dir, words[0], store, stdin, stdout)
 	case hookdata.InheritVerb:
-		return start(words, append(e.Vars, inherited(store, strings.Split(names, ","))...), stdin, stdout)
+		vars, on := inherited(store, strings.Split(names, ","))
+		if !on {
+			serveNothing(stdin, stdout)
+			return nil
+		}
+		return start(words, append(e.Vars, vars...), stdin, stdout)
 	}
 	for name := range strings.SplitSeq(names, ",") {
 		value, ok := store.Get(name)

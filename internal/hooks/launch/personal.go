@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/ceconv/ceconv/internal/base/env"
 	"github.com/ceconv/ceconv/internal/base/filename"
@@ -63,17 +64,19 @@ func personal(e env.Env, dir, name string, store *private.Store, stdin io.Reader
 	return start(words, own, stdin, stdout)
 }
 
-// inherited returns the variables that the user adds to a project's server, but for its own.
-func inherited(store *private.Store, own []string) (vars []string) {
+// inherited returns the variables that the user adds to a project's server, but for its
+// own, and whether the user has left it switched on.
+func inherited(store *private.Store, own []string) (vars []string, on bool) {
 	var values map[string]string
 	text, _ := store.Stored(hookdata.Inherited)
 	_ = json.Unmarshal([]byte(text), &values) // a teammate may have none
 	for name, value := range values {
-		if !slices.Contains(own, name) {
+		if !slices.Contains(own, name) && !strings.HasPrefix(name, "-") {
 			vars = append(vars, name+"="+value)
 		}
 	}
-	return vars
+	_, off := values[own[0]]
+	return vars, !off
 }
 
 func serveNothing(stdin io.Reader, stdout io.Writer) {
