@@ -1,6 +1,7 @@
 package bridge
 
 import (
+	"cmp"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -70,7 +71,7 @@ func headers(h hookdata.Handler, vars map[string]string) map[string]string {
 			case isPlaceholder(name):
 				return vars[name]
 			case slices.Contains(h.AllowedEnvVars, name):
-				return os.Getenv(name)
+				return cmp.Or(vars[name], os.Getenv(name))
 			}
 			return ""
 		})
