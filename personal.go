@@ -58,6 +58,23 @@ func asShared(place Place, dest *install.Destination, jobs []job) []job {
 	return jobs
 }
 
+// keepSwitches notes which servers are off in the enabled plugins that stay as they are.
+// It also keeps a project's settings from switching off what the user installed themselves.
+func keepSwitches(place Place, dest *install.Destination, jobs []job, own *model.Setup) {
+	for _, record := range dest.Records() {
+		rec, _ := place.recipe(record) // a damaged record is left alone
+		if rec.From.EnabledBy == "" && rec.From.Scope == "" {
+			delete(own.Off, record.Plugin)
+		} else if rec.From.EnabledBy != "" && !slices.ContainsFunc(jobs, func(j job) bool { return j.plugin.Name == record.Plugin }) {
+			for _, item := range record.Items {
+				if item.Kind == model.KindServer {
+					personal.NoteServer(own, record.Plugin, &model.MCPServer{Name: item.Source.Name})
+				}
+			}
+		}
+	}
+}
+
 // switchesIn returns the personal part that switches something off in a place, or nil.
 func (p *Plan) switchesIn(place Place) *model.Setup {
 	for _, j := range p.personal {

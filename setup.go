@@ -58,10 +58,15 @@ func (p *Plan) expandSetups(ctx context.Context, place Place, dest *install.Dest
 		all, dropped = p.addEnabled(ctx, place, dest, all, shared)
 		gone = append(gone, dropped...)
 		for n, enabled := range all {
-			if j.plugin.HooksOff && enabled.plugin.loaded.Origin.EnabledBy == j.plugin.loaded.Origin.Scope {
-				all[n] = enabled.with(personal.WithoutHooks)
+			if enabled.plugin.loaded.Origin.EnabledBy == j.plugin.loaded.Origin.Scope {
+				all[n] = enabled.with(func(m *model.Plugin) {
+					for _, d := range personal.Switch(m, j.plugin.Plugin, own.plugin.Setup) {
+						p.reportOnce(d)
+					}
+				})
 			}
 		}
+		keepSwitches(place, dest, all, own.plugin.Setup)
 	}
 	p.shareEnv(ctx, place, dest, all)
 	if own := p.switchesIn(place); own != nil && !place.Host.SwitchesServers {

@@ -31,6 +31,9 @@ type Setup struct {
 	// is in local files, in files that git ignores, and outside the project.
 	Personal *Plugin `json:"-"`
 
+	// Switches applies the settings about servers to those of the enabled plugins. It may be nil.
+	Switches ServerSwitches `json:"-"`
+
 	// Off, in a personal part, is what its user has switched off in the project, by plugin.
 	Off map[string]Off `json:"-"`
 
@@ -39,6 +42,12 @@ type Setup struct {
 	// entries start through the hook runtime.
 	Within  string       `json:"-"`
 	Servers []*MCPServer `json:"-"`
+}
+
+// ServerSwitches are Claude Code's settings about which servers may start.
+type ServerSwitches interface {
+	// StopsServer reports whether they switch off a plugin's server.
+	StopsServer(plugin string, s *MCPServer) bool
 }
 
 // Off is what one user has switched off of a plugin that their team shares.

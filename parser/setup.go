@@ -18,7 +18,7 @@ var badRule = fault{"permission-invalid", model.Warning,
 // readSetup reads what a .claude folder has beyond the parts of a plugin.
 func (r *reader) readSetup() {
 	p, s := r.plugin, r.settings
-	p.Setup = &model.Setup{}
+	p.Setup = &model.Setup{Switches: s}
 	if r.scope == ProjectScope {
 		p.Setup.Personal = &model.Plugin{Name: p.Name, Dir: p.Dir, At: p.At, FS: p.FS, Loose: true, Setup: &model.Setup{}}
 		r.readPersonal(p.Setup.Personal)

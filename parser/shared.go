@@ -91,6 +91,8 @@ func keepPersonal(shared, mine *model.Plugin, off map[string]model.Off) {
 	personal.Setup = new(*personal.Setup)
 	setup.Personal, setup.Inherited, setup.Behind, personal.Setup.Off = personal, mine.Setup.Inherited, slices.Clone(mine.Setup.Behind), off
 
+	personal.Setup.Switches = mine.Setup.Switches
+
 	if len(shared.Hooks) == 0 {
 		personal.Hooks = slices.Concat(mine.Hooks, personal.Hooks)
 	}

@@ -177,10 +177,22 @@ func (s *settings) urlOff(h *model.Hook) cause {
 
 // serverOff finds what switches off a server, which may be one of a project's .mcp.json.
 func (r *reader) serverOff(server *model.MCPServer, shared bool) cause {
-	s, name := r.settings, server.Name
-	if !r.plugin.Loose {
-		name = "plugin:" + r.plugin.Name + ":" + name
+	if r.plugin.Loose {
+		return r.settings.serverOff(server.Name, server, shared)
 	}
+	return r.settings.pluginServerOff(r.plugin.Name, server)
+}
+
+func (s *settings) pluginServerOff(plugin string, server *model.MCPServer) cause {
+	return s.serverOff("plugin:"+plugin+":"+server.Name, server, false)
+}
+
+// StopsServer makes the settings a [model.ServerSwitches].
+func (s *settings) StopsServer(plugin string, server *model.MCPServer) bool {
+	return s.pluginServerOff(plugin, server).isOff()
+}
+
+func (s *settings) serverOff(name string, server *model.MCPServer, shared bool) cause {
 	type list struct {
 		key   string
 		items []node

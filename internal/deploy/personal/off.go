@@ -1,6 +1,7 @@
 package personal
 
 import (
+	"fmt"
 	"maps"
 	"path"
 	"slices"
@@ -51,8 +52,39 @@ func Forbid(own *model.Setup, plugin string, items []emit.Item, root string) {
 	own.Off[plugin] = off
 }
 
-// WithoutHooks takes every hook out of a plugin, and changes nothing that it shares with a copy.
-func WithoutHooks(p *model.Plugin) {
-	none := func(c *model.Prompt) { c.Hooks = nil }
-	p.Hooks, p.Commands, p.Skills = nil, slice.Changed(p.Commands, none), slice.Changed(p.Skills, none)
+// Switch takes out of an enabled plugin what its set-up switches off, and notes in
+// own what only the user does. It changes nothing that p shares with a copy.
+func Switch(p, setup *model.Plugin, own *model.Setup) (notes []model.Diagnostic) {
+	note := func(what string) {
+		notes = append(notes, model.Diagnostic{
+			Rule: "switched-off", Severity: model.Note, Subject: p.Name, What: what + " left out, because of Claude Code's settings",
+			Why: "What those settings switch off stays off in the plugins that they enable.",
+			Fix: "To have it, switch it on in Claude Code and run the command again.",
+		})
+	}
+	if setup.HooksOff {
+		if len(p.Hooks) > 0 {
+			note("the hooks of " + p.Name + " are")
+		}
+		none := func(c *model.Prompt) { c.Hooks = nil }
+		p.Hooks, p.Commands, p.Skills = nil, slice.Changed(p.Commands, none), slice.Changed(p.Skills, none)
+	}
+	p.MCPServers = slices.DeleteFunc(slices.Clone(p.MCPServers), func(s *model.MCPServer) bool {
+		if team := setup.Setup.Switches; team != nil && team.StopsServer(p.Name, s) {
+			note(fmt.Sprintf("the server %q of %s is", s.Name, p.Name))
+			return true
+		}
+		NoteServer(own, p.Name, s)
+		return false
+	})
+	return notes
+}
+
+// NoteServer adds an enabled plugin's server to what is off, if the user has switched it off.
+func NoteServer(own *model.Setup, plugin string, s *model.MCPServer) {
+	if own.Switches != nil && own.Switches.StopsServer(plugin, s) {
+		off := own.Off[plugin]
+		off.Parts = append(slices.Clip(off.Parts), model.Ref{Kind: model.KindServer, Name: s.Name})
+		own.Off[plugin] = off
+	}
 }
