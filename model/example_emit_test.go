@@ -31,5 +31,6 @@ func Example_emit() {
 	// agents/critic.toml
 	// skills/ship/SKILL.md
 	// skills/ship/agents/openai.yaml
-	// warning agents/critic.md:3: agent "critic" asks for the model "opus", which is not pinned
+	// note .: the model in Codex sees only the names of commands and skills, so start them yourself with $NAME
+	// warning agents/critic.md:3: agent "critic" will use the session's model, not opus
 }
