@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/ceconv/ceconv/internal/base/secret"
+	"github.com/ceconv/ceconv/internal/base/slice"
 	"github.com/ceconv/ceconv/model"
 )
 
@@ -78,7 +79,7 @@ func (s *summary) digest(all []model.Diagnostic, plugins []*outcome) *digest {
 			g.renamed = append(g.renamed, d.Subject)
 		}
 	}
-	if g.renamed = distinct(g.renamed); len(plugins) < 2 {
+	if g.renamed = slice.Distinct(g.renamed); len(plugins) < 2 {
 		clear(g.plugins)
 	}
 	return g
@@ -119,7 +120,7 @@ func (s *summary) bullets(g *digest, to audience) []bullet {
 		if others := s.subjects(group, 1); len(others) > 0 && slices.ContainsFunc(group, func(o model.Diagnostic) bool { return o.What != d.What }) {
 			b.what += " (the same for " + s.few(others, 2) + ")"
 		}
-		if in := distinct(hosts[same(d)]); len(in) > 0 && len(in) < len(s.hosts) && !strings.Contains(d.What, in[0]) {
+		if in := slice.Distinct(hosts[same(d)]); len(in) > 0 && len(in) < len(s.hosts) && !strings.Contains(d.What, in[0]) {
 			b.what = "in " + joinAnd(in) + ", " + b.what
 		}
 		var plugins []string
@@ -128,7 +129,7 @@ func (s *summary) bullets(g *digest, to audience) []bullet {
 		}
 		switch file := displayPath(d.File); {
 		case len(plugins) > 0 && d.Subject != "":
-			b.what = s.few(distinct(plugins), 2) + ": " + b.what
+			b.what = s.few(slice.Distinct(plugins), 2) + ": " + b.what
 		case to == attention && d.File != "" && !strings.Contains(d.What, file):
 			b.what = model.Pos{File: file, Line: d.Line}.String() + ": " + b.what
 		default:

@@ -7,6 +7,7 @@ import (
 
 	"github.com/ceconv/ceconv"
 	"github.com/ceconv/ceconv/emit"
+	"github.com/ceconv/ceconv/internal/base/slice"
 )
 
 // An ownedEffect has its plugin's name, if the run has other plugins.
@@ -32,7 +33,7 @@ func effectsOf(run *ceconv.Plan, onlyNew bool) []ownedEffect {
 			}
 		}
 	}
-	return distinct(all)
+	return slice.Distinct(all)
 }
 
 func labelled(owned []ownedEffect) (effects []emit.Effect) {
@@ -53,7 +54,7 @@ func (s *summary) abridged(effects []ownedEffect, room int) []emit.Effect {
 		kinds = append(kinds, e.Kind)
 	}
 	var sums []emit.Effect
-	for _, kind := range distinct(kinds) {
+	for _, kind := range slice.Distinct(kinds) {
 		var names []string
 		from := ""
 		for _, e := range effects {
@@ -66,7 +67,7 @@ func (s *summary) abridged(effects []ownedEffect, room int) []emit.Effect {
 		}
 		if !s.verbose && len(effects)+len(sums) > max(room, 3) && len(names) > 1 {
 			noun := strings.Replace(kind, "command", "inline shell command", 1)
-			sums = append(sums, emit.Effect{Name: count(len(names), noun), Detail: from + s.few(distinct(names), 4)})
+			sums = append(sums, emit.Effect{Name: count(len(names), noun), Detail: from + s.few(slice.Distinct(names), 4)})
 			effects, s.cut = slices.DeleteFunc(effects, func(e ownedEffect) bool { return e.Kind == kind }), true
 		}
 	}

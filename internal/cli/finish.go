@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/ceconv/ceconv"
-
 	"github.com/ceconv/ceconv/emit"
 	"github.com/ceconv/ceconv/model"
 )
@@ -102,16 +101,6 @@ func where(all []model.Diagnostic, keep func(model.Diagnostic) bool) []model.Dia
 		}
 	}
 	return kept
-}
-
-// distinct drops each item of list that repeats an earlier one.
-func distinct[T comparable](list []T) []T {
-	seen := make(map[T]bool, len(list))
-	return slices.DeleteFunc(list, func(item T) bool {
-		again := seen[item]
-		seen[item] = true
-		return again
-	})
 }
 
 // A fileChange is a file that a run changes, or would.

@@ -6,10 +6,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/ceconv/ceconv"
-
 	"github.com/spf13/cobra"
 
+	"github.com/ceconv/ceconv"
+	"github.com/ceconv/ceconv/internal/base/slice"
 	"github.com/ceconv/ceconv/model"
 )
 
@@ -127,5 +127,5 @@ func statusJSON(all []ceconv.Installed) any {
 	return struct {
 		envelope
 		Plugins []plugin `json:"plugins"`
-	}{newEnvelope(distinct(diagnostics)), plugins}
+	}{newEnvelope(slice.Distinct(diagnostics)), plugins}
 }

@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/ceconv/ceconv"
-
 	"github.com/ceconv/ceconv/emit"
+	"github.com/ceconv/ceconv/internal/base/slice"
 	"github.com/ceconv/ceconv/model"
 )
 
@@ -51,7 +51,7 @@ func (s *summary) paragraph() {
 func (s *summary) run(run *ceconv.Plan, diagnostics []model.Diagnostic, notFetched []string) {
 	plugins, errs := outcomes(run), grouped(withSeverity(diagnostics, model.Error))
 	for _, c := range run.Changes {
-		s.hosts = distinct(append(s.hosts, c.Host.Title))
+		s.hosts = slice.Distinct(append(s.hosts, c.Host.Title))
 	}
 	s.changed = run.Drift()
 	counter := &lineCounter{Writer: s.w}

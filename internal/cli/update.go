@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ceconv/ceconv"
+	"github.com/ceconv/ceconv/internal/base/slice"
 	"github.com/ceconv/ceconv/internal/shell"
 	"github.com/ceconv/ceconv/model"
 )
@@ -112,8 +113,8 @@ func (a *app) leftInProject(verb string, where *placeFlags, names []string) (hin
 			projects, plugins[p.Project] = append(projects, p.Project), append(plugins[p.Project], p.Name)
 		}
 	}
-	for _, project := range distinct(projects) {
-		found, words := distinct(plugins[project]), []string{"ceconv", verb}
+	for _, project := range slice.Distinct(projects) {
+		found, words := slice.Distinct(plugins[project]), []string{"ceconv", verb}
 		if len(names) > 0 {
 			words = append(words, found...)
 		}
@@ -155,6 +156,6 @@ func (a *app) completeInstalled(where *placeFlags) cobra.CompletionFunc {
 		for _, p := range all {
 			names = append(names, p.Name)
 		}
-		return distinct(names), cobra.ShellCompDirectiveNoFileComp
+		return slice.Distinct(names), cobra.ShellCompDirectiveNoFileComp
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/ceconv/ceconv"
+	"github.com/ceconv/ceconv/internal/base/slice"
 	"github.com/ceconv/ceconv/model"
 )
 
@@ -97,7 +98,7 @@ func (s *summary) byVerdict(plugins []*outcome) {
 		verdict := s.verdict(p, false)
 		order, names[verdict] = append(order, verdict), append(names[verdict], p.Name)
 	}
-	for _, verdict := range distinct(order) {
+	for _, verdict := range slice.Distinct(order) {
 		s.list("  "+verdict+" ("+strconv.Itoa(len(names[verdict]))+"): ", names[verdict], fewItems/2)
 	}
 }
@@ -158,7 +159,7 @@ func (s *summary) next(run *ceconv.Plan) {
 	}
 	s.paragraph()
 	s.printf("%s\n", bold("Next:"))
-	for i, step := range append(distinct(steps), last) {
+	for i, step := range append(slice.Distinct(steps), last) {
 		s.wrap("  "+strconv.Itoa(i+1)+". ", "     ", strings.Split(step, " "), " ")
 	}
 }

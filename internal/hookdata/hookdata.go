@@ -3,6 +3,7 @@
 package hookdata
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/ceconv/ceconv/internal/claude/toolset"
@@ -116,4 +117,13 @@ func Expand(text string, lookup func(name string) (string, bool)) string {
 			text = rest
 		}
 	}
+}
+
+// ExpandAll fills in each ${NAME} and ${NAME:-default}. The default stands in for a
+// variable to which get gives no value.
+func ExpandAll(text string, get func(name string) string) string {
+	return Expand(text, func(reference string) (string, bool) {
+		name, otherwise, _ := strings.Cut(reference, ":-")
+		return cmp.Or(get(name), otherwise), true
+	})
 }

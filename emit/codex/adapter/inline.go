@@ -13,9 +13,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/ceconv/ceconv/internal/base/ondisk"
 	"github.com/ceconv/ceconv/internal/claude/hook"
 	"github.com/ceconv/ceconv/internal/hooks/bridge"
-	"github.com/ceconv/ceconv/internal/hooks/setup"
 	"github.com/ceconv/ceconv/internal/shell"
 )
 
@@ -50,7 +50,7 @@ func (r session) leavesByLink(c shell.Command) bool {
 		matches, _ := fs.Glob(os.DirFS(c.Dir), path.Clean(name)) // a word that is no pattern has none
 		return slices.ContainsFunc(append(matches, name), func(name string) bool {
 			target, err := filepath.EvalSymlinks(filepath.Join(c.Dir, name))
-			return err == nil && !setup.Inside(r.Started, target)
+			return err == nil && !ondisk.Within(r.Started, target)
 		})
 	})
 }

@@ -22,7 +22,7 @@ import (
 	"github.com/ceconv/ceconv/model"
 )
 
-// Self, as [Options.Runtime], makes a package carry just [Options.Program].
+// Self is the [Options.Runtime] that makes a package carry just [Options.Program].
 const Self = "self"
 
 // Options say which packages to make, and where.

@@ -44,7 +44,7 @@ func Take(p *source.Plugin, settings map[string]string, e env.Env, host *emit.Ho
 		switch value, given := settings[s.Key]; {
 		case given && isSecretSetting(s, value):
 			delete(settings, s.Key)
-			set.Names, set.Values[name.Variable] = append(set.Names, name), expand(value, e)
+			set.Names, set.Values[name.Variable] = append(set.Names, name), hookdata.ExpandAll(value, e.Get)
 		case !given && installed != nil && slices.Contains(installed.Private, name): // a teammate's run has no --set
 			set.Names = append(set.Names, name)
 		}
@@ -63,16 +63,8 @@ func isSecretSetting(s model.Setting, value string) bool {
 	if !s.Sensitive {
 		return slices.ContainsFunc(secret.Find(s.Key, value), func(m secret.Match) bool { return m.Sure || m.Prefix != "" })
 	}
-	text := strings.TrimSpace(expand(value, env.Env{}))
+	text := strings.TrimSpace(hookdata.ExpandAll(value, env.Env{}.Get))
 	return text == strings.TrimSpace(value) || text != "" && text != "Bearer"
-}
-
-// expand fills in each ${NAME} and ${NAME:-default}.
-func expand(value string, e env.Env) string {
-	return hookdata.Expand(value, func(reference string) (string, bool) {
-		name, otherwise, _ := strings.Cut(reference, ":-")
-		return cmp.Or(e.Get(name), otherwise), true
-	})
 }
 
 // lift returns the plugin with the secrets taken out of its servers and hooks.

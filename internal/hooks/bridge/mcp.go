@@ -21,10 +21,7 @@ import (
 // prepareCall makes a task of an mcp_tool handler, which describes its own server.
 func (t *task) prepareCall(j Job, vars map[string]string) {
 	fill := func(text string) string {
-		return hookdata.Expand(text, func(reference string) (string, bool) {
-			name, otherwise, _ := strings.Cut(reference, ":-")
-			return cmp.Or(vars[name], os.Getenv(name), otherwise), true
-		})
+		return hookdata.ExpandAll(text, func(name string) string { return cmp.Or(vars[name], os.Getenv(name)) })
 	}
 	t.URL, t.Headers = fill(j.URL), map[string]string{}
 	for name, value := range j.Headers {

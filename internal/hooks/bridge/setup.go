@@ -15,6 +15,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/ceconv/ceconv/internal/base/layout"
+	"github.com/ceconv/ceconv/internal/base/ondisk"
 	"github.com/ceconv/ceconv/internal/base/worktree"
 	"github.com/ceconv/ceconv/internal/claude/hook"
 	"github.com/ceconv/ceconv/internal/hookdata"
@@ -71,7 +72,7 @@ func (r *Runner) projectOf(p *Plugin) string {
 }
 
 // applies reports whether the session is one that the plugin is for.
-func (r *Runner) applies(p *Plugin) bool { return p.Within == "" || setup.Inside(p.Within, r.Started) }
+func (r *Runner) applies(p *Plugin) bool { return p.Within == "" || ondisk.Within(p.Within, r.Started) }
 
 // lacksInstructions reports whether the agent that starts may be without some.
 func (r *Runner) lacksInstructions(j Job, in hook.Input) bool {

@@ -36,13 +36,7 @@ func (r *Runner) variables(p *Plugin, in *hook.Input) map[string]string {
 func settings(p *Plugin) map[string]string {
 	vars := map[string]string{}
 	for name, value := range p.Env {
-		vars[name] = hookdata.Expand(value, func(reference string) (string, bool) {
-			name, otherwise, _ := strings.Cut(reference, ":-")
-			if value := os.Getenv(name); value != "" {
-				return value, true
-			}
-			return otherwise, true
-		})
+		vars[name] = hookdata.ExpandAll(value, os.Getenv)
 	}
 	return vars
 }

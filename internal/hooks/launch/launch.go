@@ -4,7 +4,6 @@ package launch
 
 import (
 	"bufio"
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -77,21 +76,14 @@ func run(e env.Env, args []string, stdin io.Reader, stdout io.Writer) error {
 	for _, word := range words[1:] {
 		script, isHelper := strings.CutPrefix(word, ":")
 		if !isHelper {
-			headers = append(headers, expand(e, word))
+			headers = append(headers, hookdata.ExpandAll(word, e.Get))
 		} else if given, err := helperHeaders(script, e.Vars); err == nil {
 			headers = append(headers, given...)
 		} else {
 			fmt.Fprintln(os.Stderr, err) // Claude Code connects without them too
 		}
 	}
-	return Relay(context.Background(), expand(e, words[0]), headers, stdin, stdout)
-}
-
-func expand(e env.Env, text string) string {
-	return hookdata.Expand(text, func(reference string) (string, bool) {
-		name, otherwise, _ := strings.Cut(reference, ":-")
-		return cmp.Or(e.Get(name), otherwise), true
-	})
+	return Relay(context.Background(), hookdata.ExpandAll(words[0], e.Get), headers, stdin, stdout)
 }
 
 func find(e env.Env, dir string) string {

@@ -15,6 +15,7 @@ import (
 	"github.com/ceconv/ceconv/internal/base/env"
 	"github.com/ceconv/ceconv/internal/base/filename"
 	"github.com/ceconv/ceconv/internal/base/jsontext"
+	"github.com/ceconv/ceconv/internal/base/ondisk"
 	"github.com/ceconv/ceconv/internal/hookdata"
 	"github.com/ceconv/ceconv/internal/hooks/setup"
 	"github.com/ceconv/ceconv/internal/private"
@@ -28,7 +29,7 @@ func personal(e env.Env, dir, name string, store *private.Store, stdin io.Reader
 		return err
 	}
 	server, ok := s.Servers[name]
-	if !ok || !setup.Inside(s.Within, filename.Real(e.Dir)) {
+	if !ok || !ondisk.Within(s.Within, filename.Real(e.Dir)) {
 		serveNothing(stdin, stdout)
 		return nil
 	}
@@ -46,17 +47,17 @@ func personal(e env.Env, dir, name string, store *private.Store, stdin io.Reader
 	}
 	var words []string
 	for key, value := range server.Headers {
-		words = append(words, key+":"+expand(known, value))
+		words = append(words, key+":"+hookdata.ExpandAll(value, known.Get))
 	}
 	if len(server.Command) == 0 {
-		return Relay(context.Background(), expand(known, server.URL), words, stdin, stdout)
+		return Relay(context.Background(), hookdata.ExpandAll(server.URL, known.Get), words, stdin, stdout)
 	}
 	for _, word := range server.Command {
-		words = append(words, expand(known, word))
+		words = append(words, hookdata.ExpandAll(word, known.Get))
 	}
 	own := e.Vars[:len(e.Vars):len(e.Vars)]
 	for key, value := range server.Env {
-		own = append(own, key+"="+expand(known, value))
+		own = append(own, key+"="+hookdata.ExpandAll(value, known.Get))
 	}
 	if err := os.Chdir(s.Within); err != nil {
 		return err

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ceconv/ceconv/internal/base/ondisk"
 	"github.com/ceconv/ceconv/internal/claude/perm"
 	"github.com/ceconv/ceconv/internal/hookdata"
 )
@@ -16,7 +17,7 @@ import (
 // AtStart returns the instructions that an agent begins with.
 func (s *Setup) AtStart(session Session) string {
 	return s.deliver(session, "", func(i hookdata.Instruction) bool {
-		return len(i.Paths) == 0 && (i.Folder == "" || Inside(s.folderOf(i, session), session.Started))
+		return len(i.Paths) == 0 && (i.Folder == "" || ondisk.Within(s.folderOf(i, session), session.Started))
 	})
 }
 
@@ -34,7 +35,7 @@ func (s *Setup) AfterCall(session Session, call perm.Call) string {
 		text := s.deliver(session, file, func(i hookdata.Instruction) bool {
 			folder := s.folderOf(i, session)
 			if len(i.Paths) == 0 {
-				return Inside(folder, file) && !Inside(folder, session.Started) && i.Folder != ""
+				return ondisk.Within(folder, file) && !ondisk.Within(folder, session.Started) && i.Folder != ""
 			}
 			rules := make([]perm.Rule, len(i.Paths))
 			for n, pattern := range i.Paths {

@@ -66,9 +66,3 @@ type Session struct {
 	// the agent at work and since its conversation was last cleared or compacted.
 	First func(key string) bool
 }
-
-// Inside reports whether a path is the folder dir, or lies in it.
-func Inside(dir, path string) bool {
-	rel, err := filepath.Rel(dir, path)
-	return err == nil && filepath.IsLocal(rel)
-}
