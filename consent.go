@@ -1,0 +1,98 @@
+package ceconv
+
+import (
+	"slices"
+
+	"github.com/ceconv/ceconv/emit"
+	"github.com/ceconv/ceconv/internal/base/slice"
+	"github.com/ceconv/ceconv/internal/deploy/install"
+	"github.com/ceconv/ceconv/internal/deploy/source"
+	"github.com/ceconv/ceconv/internal/hookdata"
+	"github.com/ceconv/ceconv/model"
+)
+
+// What a set-up would newly run, allow or fetch waits for the user's word.
+
+// accepts reports whether the user has accepted an effect: now, or when the record
+// was made. If not, it is listed as waiting.
+func (p *Plan) accepts(installed *install.Record, e emit.Effect) bool {
+	if installed != nil && slices.Contains(installed.Effects, e) {
+		return true
+	}
+	if p.options.AcceptAll || slices.Contains(p.options.Accept, e) {
+		p.accepted = append(p.accepted, e)
+		return true
+	}
+	p.Waiting = slice.AppendNew(p.Waiting, e)
+	return false
+}
+
+// holdSettings takes out the user's variables and allow rules that have to wait.
+func (p *Plan) holdSettings(place Place, installed *install.Record, j *job) {
+	if place.Project != "" {
+		return
+	}
+	*j = j.with(func(plugin *model.Plugin) {
+		s := plugin.Setup
+		s.Env = slices.DeleteFunc(slices.Clone(s.Env), func(v model.Variable) bool { return !p.accepts(installed, emit.VariableEffect(v, true)) })
+		if len(s.Allow) == 0 {
+			return
+		}
+		// Only the target knows which of them the host has a rule for.
+		target, err := place.Host.New(j.choices.settingsFor(place.Host))
+		if err != nil {
+			return // the conversion reports it
+		}
+		trial := model.Plugin{Name: plugin.Name, Loose: true, FS: plugin.FS, Setup: &model.Setup{Allow: s.Allow}}
+		carried := target.Emit(&trial, emit.Options{UserRoot: place.Root}).Effects
+		s.Allow = slices.DeleteFunc(slices.Clone(s.Allow), func(r model.Permission) bool {
+			return slices.Contains(carried, emit.AllowEffect(r)) && !p.accepts(installed, emit.AllowEffect(r))
+		})
+	})
+}
+
+// holdImports takes out what a project imports from outside itself, unless the user agrees.
+func (p *Plan) holdImports(installed *install.Record, j *job) {
+	*j = j.with(func(plugin *model.Plugin) {
+		plugin.Setup.Instructions = slices.DeleteFunc(slices.Clone(plugin.Setup.Instructions), func(i model.Instruction) bool {
+			return i.Unapproved != "" && !p.accepts(installed, emit.ImportEffect(i))
+		})
+	})
+}
+
+// mayOpen reports whether an enabled plugin may be read. One that a project enables
+// is fetched only on the user's word; without it, an installed copy stays as it is.
+func (p *Plan) mayOpen(setup source.Origin, enabled model.EnabledPlugin, installed *install.Record) bool {
+	whence, inClaude := p.c.opener.Whence(setup, enabled)
+	if inClaude || setup.Scope == hookdata.UserSetup {
+		return true
+	}
+	fetch := emit.Effect{Kind: "plugin", Name: enabled.Name + "@" + enabled.Marketplace, Detail: "fetch it from " + whence}
+	return (installed == nil || p.options.AcceptAll) && p.accepts(nil, fetch)
+}
+
+// holdEnabled takes out the enabled plugins that would newly run or allow something
+// that the user has not accepted. An installed one stays as it is.
+func (p *Plan) holdEnabled(place Place, dest *install.Destination, jobs []job, converted []Converted) ([]job, []Converted) {
+	kept := 0
+	for i, j := range jobs {
+		b, accepted := converted[i].Bundle, true
+		if j.anchors {
+			b.Diagnostics = slices.DeleteFunc(b.Diagnostics, func(d model.Diagnostic) bool { return d.Rule == "nothing-carried" })
+		}
+		if record := dest.Record(j.plugin.Name); j.plugin.loaded.Origin.EnabledBy != "" {
+			p.vetted = append(p.vetted, j.plugin.Name)
+			for _, e := range slices.Concat(b.Effects, gainsOf(place, dest, record, j, converted[i])) {
+				if e.Detail != hookdata.LimitsPurpose && (record == nil || !slices.Contains(record.Effects, e)) {
+					e.Name = j.plugin.Name + ": " + e.Name
+					accepted = p.accepts(nil, e) && accepted
+				}
+			}
+		}
+		if accepted {
+			jobs[kept], converted[kept] = j, converted[i]
+			kept++
+		}
+	}
+	return jobs[:kept], converted[:kept]
+}
