@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -58,10 +59,20 @@ func (o *Opener) homeOf(setup Origin) string {
 	return home
 }
 
-func (o *Opener) installationOf(setup Origin, p model.EnabledPlugin) (installation, bool) {
+// installationOf returns Claude Code's record of a plugin, or nil if it has none.
+func (o *Opener) installationOf(setup Origin, p model.EnabledPlugin) (*installation, error) {
 	var file struct{ Plugins map[string][]installation }
-	if data, err := os.ReadFile(filepath.Join(o.homeOf(setup), "plugins", "installed_plugins.json")); err == nil {
-		_ = json.Unmarshal(bom.Trim(data), &file) // Claude Code's own file; the marketplace is tried next
+	name := filepath.Join(o.homeOf(setup), "plugins", "installed_plugins.json")
+	if data, err := os.ReadFile(name); err == nil {
+		// Valid JSON of another shape is another version's, and the marketplace is tried next.
+		if damage, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(bom.Trim(data), &file)); ok {
+			return nil, model.Diagnostic{
+				Rule: "json-invalid", Severity: model.Error, Pos: model.Pos{File: name}, Subject: p.Name,
+				What: fmt.Sprintf("Claude Code's list of installed plugins is not valid JSON: %v", damage),
+				Why:  "Without that list, ceconv cannot tell which version of the plugin Claude Code runs.",
+				Fix:  "Correct the file, or remove it to take the marketplace's version. Then run the command again.",
+			}
+		}
 	}
 	all := file.Plugins[p.Name+"@"+p.Marketplace]
 	i := slices.IndexFunc(all, func(in installation) bool {
@@ -71,17 +82,17 @@ func (o *Opener) installationOf(setup Origin, p model.EnabledPlugin) (installati
 		i = slices.IndexFunc(all, func(in installation) bool { return in.ProjectPath == "" })
 	}
 	if i < 0 {
-		return installation{}, false
+		return nil, nil
 	}
-	return all[i], true
+	return &all[i], nil
 }
 
 // Whence says where an enabled plugin would come from, and whether the user has
 // installed it in Claude Code.
 func (o *Opener) Whence(setup Origin, p model.EnabledPlugin) (from string, installed bool) {
-	_, installed = o.installationOf(setup, p)
+	in, _ := o.installationOf(setup, p) // OpenEnabled reports a damaged list
 	m := o.marketplaceOf(setup, p)
-	return Redact(cmp.Or(o.repositoryOfMarketplace(m), m.InstallLocation, m.Source.URL, "an unknown marketplace")), installed
+	return Redact(cmp.Or(o.repositoryOfMarketplace(m), m.InstallLocation, m.Source.URL, "an unknown marketplace")), in != nil
 }
 
 func (o *Opener) marketplaceOf(setup Origin, p model.EnabledPlugin) knownMarketplace {
@@ -112,11 +123,15 @@ func (o *Opener) OpenEnabled(ctx context.Context, setup Origin, p model.EnabledP
 		}
 	}
 	from.Name, from.EnabledBy = p.Name, setup.Scope
-	in, _ := o.installationOf(setup, p)
 	entries := readCatalogue(m.InstallLocation).Entries
 	i := slices.IndexFunc(entries, func(e model.Entry) bool { return e.Name == p.Name })
 	// Claude Code loads a folder's plugins from that folder, and lets its copies go stale.
-	if i < 0 || in.InstallPath == "" || !isDir(in.InstallPath) || from.URL == "" && entries[i].Remote == nil {
+	inPlace := i >= 0 && from.URL == "" && entries[i].Remote == nil
+	in, err := o.installationOf(setup, p)
+	if err != nil && !inPlace {
+		return nil, err
+	}
+	if i < 0 || inPlace || in == nil || in.InstallPath == "" || !isDir(in.InstallPath) {
 		o.useClone(ctx, from, m)
 		return o.load(ctx, from, []string{p.Name})
 	}
