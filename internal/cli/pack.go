@@ -8,6 +8,7 @@ import (
 
 	"github.com/ceconv/ceconv"
 	"github.com/ceconv/ceconv/emit"
+	"github.com/ceconv/ceconv/internal/deploy/pack"
 	"github.com/ceconv/ceconv/model"
 )
 
@@ -134,9 +135,15 @@ func (s *summary) packages(plan *ceconv.PackPlan) {
 func (s *summary) installLines(plan *ceconv.PackPlan) {
 	s.paragraph()
 	s.printf("%s\n", bold("Commit and push the package. Then users install it with these lines, which are for your README:"))
+	unknown := false
 	for _, p := range plan.Packages {
+		lines := strings.Join(p.Install, "\n")
+		unknown = unknown || strings.Contains(lines, pack.UnknownURL)
 		s.printf("\n  # %s\n", p.Host.Title)
-		s.lines("  ", strings.Join(p.Install, "\n"))
+		s.lines("  ", lines)
+	}
+	if unknown {
+		s.printf("\nReplace %s with the address that you push to.\n", pack.UnknownURL)
 	}
 }
 

@@ -77,10 +77,13 @@ func semanticVersion(version string) string {
 	return version
 }
 
+// UnknownURL stands in the install lines of a repository that has no public address.
+const UnknownURL = "https://HOST/OWNER/REPOSITORY.git"
+
 // installURL returns a repository's address in a form that users can fetch without a key.
 func installURL(remote source.Remote) string {
 	if remote.URL == "" || remote.Dir != "" && remote.Dir != "." || !source.IsURL(remote.URL) {
-		return "https://HOST/OWNER/REPOSITORY.git"
+		return UnknownURL
 	}
 	if _, rest, ssh := strings.Cut(remote.URL, "git@"); ssh {
 		return "https://" + strings.Replace(rest, ":", "/", 1)
