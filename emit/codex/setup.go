@@ -61,7 +61,7 @@ func (j *job) setup() {
 		j.Write("rules/ceconv-"+filename.Stem(j.Plugin.Name)+".rules", "# Written by ceconv from Claude Code's settings.\n"+rules.String())
 	}
 	if len(s.Allow) > 0 {
-		j.Differs(setupAllow, s.Allow[0].At, "permissions.allow", "your allow rules are left out, so you may be asked more often")
+		j.Differs(setupAllow, s.Allow[0].At, "permissions.allow", "Codex doesn't get your allow rules, so it may ask you more often")
 	}
 	for _, v := range s.Env {
 		if everywhere && !j.IsSecret(v) {

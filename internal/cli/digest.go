@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -35,6 +36,12 @@ const (
 
 func among(rules string, d model.Diagnostic) bool { return strings.Contains(rules, " "+d.Rule+" ") }
 
+// inSettings reports whether a finding is in Claude Code's settings, whose author is the user.
+func inSettings(d model.Diagnostic) bool {
+	name := filepath.Base(d.File)
+	return name == "settings.json" || name == "settings.local.json"
+}
+
 // audience sorts a finding. One that is not about a plugin's conversion is about
 // the source or the user's own files.
 func (s *summary) audience(d model.Diagnostic, converting bool) audience {
@@ -44,6 +51,8 @@ func (s *summary) audience(d model.Diagnostic, converting bool) audience {
 	case s.repeats[d]:
 		return repeated
 	case s.strict && !isNote:
+		return attention
+	case among(authorRules, d) && !isNote && inSettings(d):
 		return attention
 	case among(authorRules, d):
 		return author
