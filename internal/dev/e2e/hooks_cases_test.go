@@ -92,16 +92,17 @@ func checkBlockingHook(t *testing.T, p *Project, s *Session, printed string) {
 		t.Error("blocking-hook: the wrong calls ran")
 	}
 	Contains(t, p.Read("data.txt"), "new")
-	Contains(t, printed, "guard-shell.sh", choose(p.Client == Codex, "/hooks in Codex", choose(p.Client == Pi, "Start Pi", "Restart")))
+	Contains(t, printed, "guard-shell.sh", choose(p.Client == Codex, "type /hooks", choose(p.Client == Pi, "Start Pi", "Restart")))
 }
 
 func checkHookFields(t *testing.T, s *Session, printed string) {
 	r := s.Prompt("go", Shell("git push"), Shell("git status"), Shell("ls"))
-	Contains(t, r.Requests[0].Text, "GREETING from session start")
+	// The prompt hook's own requests, which have no tools, may come in between.
+	Contains(t, r.Requests[slices.IndexFunc(r.Requests, func(r Request) bool { return len(r.Tools) > 0 })].Text, "GREETING from session start")
 	Contains(t, r.Steps[0].Output, "Pushing is switched off.")
 	Contains(t, r.Steps[1].Output, "On branch main")
 	Contains(t, r.Steps[2].Output, "notes.txt")
-	Contains(t, printed, "prompt", "TeammateIdle")
+	Contains(t, printed, "Stop: asks the model", "TeammateIdle")
 }
 
 func checkReadOnlyAgent(t *testing.T, p *Project, s *Session) {
@@ -175,7 +176,7 @@ func TestEveryCorpusHookIsLoadedOrNamed(t *testing.T) {
 			for _, h := range hooks {
 				total++
 				if !slices.ContainsFunc(report.Diagnostics, func(d model.Diagnostic) bool {
-					return d.Severity == model.Warning && d.Line == h.At.Line && strings.Contains(d.What, h.Event) && strings.Contains(d.What, "not carried")
+					return d.Severity == model.Warning && d.Line == h.At.Line && strings.Contains(d.What, h.Event) && strings.Contains(d.What, "is left out")
 				}) {
 					carried, names = append(carried, h), append(names, plugin.Name)
 				}
