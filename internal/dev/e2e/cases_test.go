@@ -15,12 +15,12 @@ import (
 // The TestCase tests check each line of an EXPECT.md in testdata/cases. Those
 // leave names open, so items are found by the text that they send the model.
 
-// eachCase converts a case in both targets and passes on what ceconv printed.
+// eachCase converts a case in both targets and passes on the full report.
 func eachCase(t *testing.T, name string, test func(t *testing.T, p *Project, printed string)) {
 	t.Parallel()
 	Each(t, Targets(), func(t *testing.T, p *Project) {
 		p.Write(treeOf(t, caseFolder(t, name, "before")))
-		test(t, p, p.Add(caseFolder(t, name, "plugin")))
+		test(t, p, p.Add(caseFolder(t, name, "plugin"), "--verbose"))
 	})
 }
 

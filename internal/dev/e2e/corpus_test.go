@@ -52,7 +52,9 @@ func TestCorpusRepositoriesLoadWhole(t *testing.T) {
 				p.Add(source)
 				items := installedItems(t, p)
 				wantEveryComponent(t, plugins, items)
-				wantLoadedOnce(t, cleanInventory(t, p.Start()), items)
+				s := p.Start()
+				p.Client.Driver().Environ(s.rig) // a prompt hook may start a second client
+				wantLoadedOnce(t, cleanInventory(t, s), items)
 				wantHealthy(t, p)
 			})
 		})
