@@ -199,7 +199,7 @@ func TestEveryCorpusHookIsLoadedOrNamed(t *testing.T) {
 		for i, h := range carried {
 			if p.Client == Codex {
 				line := slices.IndexFunc(v.Hooks, func(line string) bool {
-					return strings.Contains(line, "/"+names[i]+"/") && strings.Contains(line, "event="+h.Event) && strings.Contains(line, choose(h.Command == "", "type="+h.Type, shell.Quote(h.Command)))
+					return strings.Contains(line, "/"+names[i]+"/") && strings.Contains(line, "event="+h.Event) && strings.Contains(line, choose(h.Command == "", " prompt=", shell.Quote(h.Command)))
 				})
 				if line < 0 {
 					t.Fatalf("%s: the hook at %s is not loaded", names[i], h.At)
