@@ -10,13 +10,11 @@ import (
 	"io"
 	"os"
 	"os/exec"
-	"os/signal"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 	"sync"
-	"syscall"
 
 	"github.com/ceconv/ceconv/internal/claude/hook"
 	"github.com/ceconv/ceconv/internal/claude/perm"
@@ -45,13 +43,11 @@ func Run(adapters []Adapter, args []string, stdin io.Reader) ([]byte, error) {
 		// The input stays unread, for a newer runtime that the glue may try next.
 		return nil, tooNew("this converted hook", args[1])
 	}
+	ctx := untilSignal()
 	input, err := io.ReadAll(stdin)
 	if err != nil {
 		return nil, err
 	}
-	// Scripts have process groups of their own, which the host's signal misses.
-	// The process ends with this call, so the signals are never released.
-	ctx, _ := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	if args[0] == "async" {
 		return nil, serveAsync(ctx, input)
 	}

@@ -104,7 +104,7 @@ func (r *Runner) outputOf(ctx context.Context, p *Plugin, command string, env []
 			!slices.Contains([]string{"PATH", "HOME", "USER", "LANG", "TZ", "XDG_CONFIG_HOME", "GIT_CONFIG_GLOBAL", "GIT_CONFIG_NOSYSTEM"}, name)
 	})
 	cmd.Env = slices.Concat(cmd.Env, env, []string{hook.EnvPluginRoot + "=" + p.files(), hook.EnvProjectDir + "=" + r.project(p)})
-	cmd.Stdout, cmd.Stderr, cmd.SysProcAttr, cmd.WaitDelay = &out, &out, procgroup.Own(), lingering
+	cmd.Stdout, cmd.Stderr, cmd.SysProcAttr, cmd.WaitDelay = &out, &out, ownGroup(), lingering
 	cmd.Cancel = func() error { return procgroup.Kill(cmd.Process) }
 	_ = cmd.Run() // the state tells
 	if cmd.ProcessState == nil || !cmd.ProcessState.Exited() {

@@ -128,7 +128,7 @@ func (t *task) serveTool(ctx context.Context, requests *os.File, answers io.Writ
 	cmd := exec.CommandContext(ctx, t.Argv[0], t.Argv[1:]...)
 	cmd.Dir, cmd.Env, cmd.Stdin, cmd.Stdout = t.Dir, append(os.Environ(), t.Env...), requests, answers
 	// The end of its input tells it to stop, and it has a moment to save its work.
-	cmd.SysProcAttr, cmd.WaitDelay, cmd.Cancel = procgroup.Own(), lingering, func() error { return nil }
+	cmd.SysProcAttr, cmd.WaitDelay, cmd.Cancel = ownGroup(), lingering, func() error { return nil }
 	err := cmd.Run()
 	if cmd.Process != nil {
 		_ = procgroup.Kill(cmd.Process) // it may have left nothing

@@ -67,7 +67,7 @@ func (t *task) execute(ctx context.Context) (hook.Output, error) {
 	cmd := exec.CommandContext(ctx, t.Argv[0], t.Argv[1:]...)
 	cmd.Dir, cmd.Env = t.Dir, append(os.Environ(), t.Env...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = bytes.NewReader([]byte(t.Input)), &stdout, &stderr
-	cmd.SysProcAttr, cmd.WaitDelay = procgroup.Own(), lingering
+	cmd.SysProcAttr, cmd.WaitDelay = ownGroup(), lingering
 	cmd.Cancel = func() error { return procgroup.Kill(cmd.Process) }
 	err := cmd.Run()
 	if cmd.ProcessState == nil || !cmd.ProcessState.Exited() || err != nil && ctx.Err() != nil {
