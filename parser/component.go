@@ -142,11 +142,7 @@ func (r *reader) component(f *found) (model.Component, error) {
 		f.add(notText.at(c.At, "the file has bytes that are not UTF-8"))
 		text = strings.ToValidUTF8(text, "\ufffd")
 	}
-	if strings.HasPrefix(bom.Trim(text), "---\r") && !strings.Contains(strings.TrimRight(text, "\n"), "\n") {
-		f.add(bareReturns.at(c.At, "the file's lines end in a carriage return alone"))
-		text = strings.ReplaceAll(text, "\r", "\n")
-	}
-	h, err := header.Read(c.At.File, text)
+	h, err := header.Read(c.At.File, withLineFeeds(text, c.At, f.add))
 	if err != nil {
 		r.values.Add(refusedHeader)
 		return c, overLimit.at(c.At, "the header %v", err)
@@ -169,6 +165,15 @@ func (r *reader) component(f *found) (model.Component, error) {
 	}
 	c.Description, c.Model, c.Effort = textOf(c.Header, "description"), textOf(c.Header, "model"), textOf(c.Header, "effort")
 	return c, nil
+}
+
+// withLineFeeds recovers a text whose header is hidden by its line ends, and says so.
+func withLineFeeds(text string, at model.Pos, report func(model.Diagnostic)) string {
+	if !strings.HasPrefix(bom.Trim(text), "---\r") || strings.Contains(strings.TrimRight(text, "\n"), "\n") {
+		return text
+	}
+	report(bareReturns.at(at, "the file's lines end in a carriage return alone"))
+	return strings.ReplaceAll(text, "\r", "\n")
 }
 
 func (f *found) reportHeader(fault header.Fault, at model.Pos) {

@@ -173,7 +173,7 @@ func (m instructionReader) load(f memo) error {
 		m.findings.add(notText.at(at, "the file has bytes that are not UTF-8"))
 	}
 	content = strings.ReplaceAll(strings.ToValidUTF8(bom.Trim(content), "\ufffd"), "\r\n", "\n")
-	h, err := header.Read(at.File, content)
+	h, err := header.Read(at.File, withLineFeeds(content, at, m.findings.add))
 	if err != nil {
 		return errors.New("its header " + err.Error())
 	}

@@ -86,6 +86,7 @@ func TestLoad(t *testing.T) {
 			"skills/a/b/SKILL.md": "", "skills/a.md": "", "skills/l/skill.md": "", "SKILL.md": "",
 		}, want: "[folder] agent/README agent/x:g command/h=a:b command/x:f=x:g=g skill/s skill/d=e"},
 		{name: "carriage returns", files: files{"agents/a.md": "---\rname: b\r---\rBody"}, want: "[folder] agent/b warning:line-ends@agents/a.md:1"},
+		{name: "no-break spaces", files: files{"workflows/a.js": "export\u00a0const\u00a0meta\u00a0= {name:\u00a0'b'}"}, want: "[folder] (workflow b)"},
 		{name: "root skill", files: files{"SKILL.md": named("top")}, want: "[folder] skill/top"},
 		{name: "a SKILL.md hides its siblings", files: files{"skills/SKILL.md": "", "skills/a/SKILL.md": ""}, want: "[folder] skill/skills"},
 		{name: "paths replace or add", files: files{
@@ -167,6 +168,13 @@ func paths(p *model.Plugin) string {
 		list = append(list, f.Path)
 	}
 	return strings.Join(list, " ")
+}
+
+func TestCarriageReturnsKeepAStyleForced(t *testing.T) {
+	p := load(t, files{manifest: `{"name": "p"}`, "output-styles/s.md": "---\rforce-for-plugin: true\r---\rShort."}.fs(), parser.Options{}).Plugins[0]
+	if s := p.OutputStyles[0]; !s.Forced || s.Text != "Short." {
+		t.Errorf("style = %+v", s)
+	}
 }
 
 func TestFilesAndFields(t *testing.T) {

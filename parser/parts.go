@@ -23,7 +23,7 @@ func (r *reader) readStyles() {
 			r.addError(err)
 			continue
 		}
-		h, err := header.Read(at.File, text)
+		h, err := header.Read(at.File, withLineFeeds(text, at, r.add))
 		if err != nil {
 			r.add(overLimit.at(at, "the header %v", err))
 			continue

@@ -22,7 +22,8 @@ func (r *reader) findWorkflows() {
 			continue
 		}
 		at := r.pos(f.Path)
-		text, _ := r.read(at.File, &f) // without it, the file's name will do
+		text, _ := r.read(at.File, &f)                 // without it, the file's name will do
+		text = strings.Join(strings.Fields(text), " ") // JavaScript takes any kind of space
 		_, meta, _ := strings.Cut(text, "export const meta")
 		if m := workflowName().FindStringSubmatch(meta[:min(len(meta), 16<<10)]); m != nil {
 			name = strings.Clone(m[1])

@@ -155,6 +155,13 @@ func TestCriteriaAndWhatCoversThem(t *testing.T) {
 	}
 }
 
+func TestCarriageReturnsEndLines(t *testing.T) {
+	got := Parse("## Acceptance criteria\r- It works\r## One\rGate Command: `make`\r").Outline()
+	if !slices.Equal(got.Criteria, []string{"It works"}) || !slices.Equal(got.Gates, []string{"make"}) {
+		t.Errorf("outline = %+v", got)
+	}
+}
+
 func TestWhatCountsAsAChangeOfPlan(t *testing.T) {
 	was := Parse(covered).Outline()
 	for edit, want := range map[[2]string]string{

@@ -17,8 +17,11 @@ type Plan struct {
 	text  string
 }
 
-// Parse reads a plan.
-func Parse(text string) Plan { return Plan{findGates(text), text} }
+// Parse reads a plan. As in all Markdown, a carriage return alone ends a line too.
+func Parse(text string) Plan {
+	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
+	return Plan{findGates(text), text}
+}
 
 // Commands returns the plan's gate commands.
 func (p Plan) Commands() []string {
