@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -34,6 +35,25 @@ func (k *packing) readManifest() error {
 	}
 	k.manifest = append(tidy.Bytes(), '\n')
 	return nil
+}
+
+// checkName refuses an author's name that npm would, if a host has entries in package.json.
+// Capitals pass, because npm still installs such packages.
+func (k *packing) checkName(entries []emit.Entry) error {
+	value, given := k.release.Manifest["name"]
+	if !given || len(entries) == 0 {
+		return nil
+	}
+	const longest = 214
+	if name, _ := value.(string); len(name) <= longest && regexp.MustCompile(`^(@[\w.~-]+/[\w.~-]+|[A-Za-z0-9~-][\w.~-]*)$`).MatchString(name) {
+		return nil
+	}
+	return model.Diagnostic{
+		Rule: "bad-config", Pos: model.Pos{File: filepath.Join(k.Output, emit.PackageManifest)},
+		What: "the name " + string(jsontext.Line(value)) + " is not a valid npm name",
+		Why:  "Hosts install the package under that name, as npm does.",
+		Fix:  `Use a name such as "my-plugin" or "@me/my-plugin", or remove the key and pack will add one.`,
+	}
 }
 
 // restoreManifest gives a bundle's copies of the output's own package.json only the

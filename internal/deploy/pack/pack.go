@@ -151,6 +151,9 @@ func (k *packing) pack(h *emit.Host) (*emit.Bundle, error) {
 	})
 	release.Plugins = slices.DeleteFunc(release.Plugins, func(p emit.Packed) bool { return len(p.Bundle.Files)+len(p.Bundle.Entries) == 0 })
 	pkg := packer.Assemble(release)
+	if err := k.checkName(pkg.Entries); err != nil {
+		return nil, err
+	}
 	for i, b := range change.Bundles {
 		b.Diagnostics = secrets.Masked(k.plugins[i].Tree.Located(forAuthors(b.Diagnostics)))
 		k.Diagnostics = append(k.Diagnostics, b.Diagnostics...)
