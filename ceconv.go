@@ -55,9 +55,9 @@ type Config struct {
 	// Progress, if not nil, gets git's lines of progress during an Interactive fetch.
 	Progress func(line string)
 
-	// Waiting, if not nil, is called before waiting for another run to finish
+	// Locked, if not nil, is called before waiting for another run to finish
 	// with a place.
-	Waiting func(Place)
+	Locked func(Place)
 }
 
 // A Converter opens sources and makes plans. It is not safe for concurrent use.

@@ -66,6 +66,12 @@ type PluginChange struct {
 	// Instructions and Rules count a set-up's files of instructions, and its deny and ask rules.
 	Instructions, Rules int
 
+	// SetupDir is the set-up's .claude folder, or "" if this is an ordinary plugin.
+	SetupDir string
+
+	// ServersOff names the servers that stay for the team, but that this user has switched off.
+	ServersOff []string
+
 	// Effects are what it can run or is allowed, and NewEffects those of them that
 	// the installed version lacks.
 	Effects, NewEffects []emit.Effect
@@ -153,6 +159,9 @@ func (c *Change) addPlugins(converted []Converted) {
 		if s := p.Setup; s != nil && b.NeedsRuntime {
 			plugin.Instructions, plugin.Rules = len(s.Instructions), len(s.Deny)+len(s.Ask)
 		}
+		if p.Setup != nil {
+			plugin.SetupDir = p.Locate(p.Dir)
+		}
 		if plan.Previous != nil {
 			plugin.OldVersion = plan.Previous.Version
 		}
@@ -162,5 +171,15 @@ func (c *Change) addPlugins(converted []Converted) {
 				said[step], c.Next = true, append(c.Next, step)
 			}
 		}
+	}
+}
+
+// noteSwitches takes from a personal part, which may be nil, which servers are off.
+func (c *Change) noteSwitches(own *model.Setup) {
+	if own == nil {
+		return
+	}
+	for _, p := range c.Plugins {
+		p.ServersOff = own.Off[p.Name].Servers
 	}
 }

@@ -105,7 +105,7 @@ func TestACancelledContextEndsTheWaitForALockAndWritesNothing(t *testing.T) {
 	defer first.Close()
 
 	ctx, cancel := context.WithCancel(t.Context())
-	c.Waiting = func(ceconv.Place) { cancel() }
+	c.Locked = func(ceconv.Place) { cancel() }
 	if _, err := c.plan(ctx, ceconv.Choices{}); !errors.Is(err, context.Canceled) {
 		t.Errorf("the second plan ends with %v", err)
 	}

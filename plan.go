@@ -125,8 +125,8 @@ func (p *Plan) openPlace(ctx context.Context, place Place, sources []string) (*i
 	if user, err := p.c.inUserConfig(place.Host); err == nil && place.Project != "" { // with no home there is nothing to clash with
 		d.UserRoot = user.Root
 	}
-	if waiting := p.c.config.Waiting; waiting != nil {
-		d.Waiting = func() { waiting(place) }
+	if locked := p.c.config.Locked; locked != nil {
+		d.Waiting = func() { locked(place) }
 	}
 	dest, err := install.Open(ctx, d)
 	if err == nil {
@@ -208,6 +208,7 @@ func (p *Plan) convert(ctx context.Context, place Place, dest *install.Destinati
 	}
 	addGains(place, dest, plan, jobs, converted)
 	p.Changes = append(p.Changes, p.c.newChange(place, plan, converted))
+	p.Changes[len(p.Changes)-1].noteSwitches(p.switchesIn(place))
 	p.askAboutGuessed(plan, jobs)
 	p.Diagnostics = append(p.Diagnostics, place.checkPrefix(converted)...)
 	return nil

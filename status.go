@@ -2,6 +2,7 @@ package ceconv
 
 import (
 	"context"
+	"encoding/json"
 	"os"
 	"path/filepath"
 	"slices"
@@ -13,6 +14,7 @@ import (
 	"github.com/ceconv/ceconv/internal/base/worktree"
 	"github.com/ceconv/ceconv/internal/deploy/doctor"
 	"github.com/ceconv/ceconv/internal/deploy/install"
+	"github.com/ceconv/ceconv/internal/hookdata"
 	"github.com/ceconv/ceconv/model"
 )
 
@@ -25,6 +27,9 @@ type Installed struct {
 
 	Items   []emit.Item
 	Effects []emit.Effect
+
+	// Instructions and Rules count a set-up's files of instructions, and its deny and ask rules.
+	Instructions, Rules int
 
 	// Edited and Missing list files by their path from the root, and config entries
 	// as "config.toml#/mcp_servers/docs".
@@ -56,13 +61,23 @@ func (c *Converter) Status(ctx context.Context, places []Place, names ...string)
 	for _, p := range e.Patients {
 		place, r := Place(p.Place), p.Record
 		rec, _ := place.recipe(r) // a damaged record has no ref
+		setup := place.setupOf(r.Plugin)
 		all = append(all, Installed{
 			Place: place, Name: r.Plugin, Version: r.Version, Source: r.Source, Ref: rec.From.Ref, Commit: r.Commit,
 			Items: r.Items, Effects: p.Effects, Edited: p.Edited, Missing: p.Missing, Interrupted: p.Interrupted,
+			Instructions: len(setup.Instructions), Rules: len(setup.Deny) + len(setup.Ask),
 			HooksProblem: e.WhyNoHooks(p), LastHook: p.LastHook, Diagnostics: p.Diagnostics,
 		})
 	}
 	return all, nil
+}
+
+// setupOf returns what an installed plugin has of a set-up, which for most is nothing.
+func (p Place) setupOf(plugin string) (setup hookdata.Setup) {
+	if data, err := os.ReadFile(filepath.Join(p.Root, layout.Plugin(plugin), hookdata.SetupFile)); err == nil {
+		_ = json.Unmarshal(data, &setup) // a damaged file is listed as edited
+	}
+	return setup
 }
 
 // examine learns all that it can of the plugins without a client.

@@ -36,10 +36,14 @@ const (
 
 func among(rules string, d model.Diagnostic) bool { return strings.Contains(rules, " "+d.Rule+" ") }
 
-// inSettings reports whether a finding is in Claude Code's settings, whose author is the user.
-func inSettings(d model.Diagnostic) bool {
+// isOwn reports whether a finding is in a file whose author is the user: Claude Code's
+// settings, or a file in or beside a set-up's folder, apart from the plugins installed there.
+func (s *summary) isOwn(d model.Diagnostic) bool {
 	name := filepath.Base(d.File)
-	return name == "settings.json" || name == "settings.local.json"
+	under := func(dir string) bool { return strings.HasPrefix(d.File, dir+string(filepath.Separator)) }
+	return name == "settings.json" || name == "settings.local.json" || slices.ContainsFunc(s.setups, func(dir string) bool {
+		return under(dir) && !under(filepath.Join(dir, "plugins")) || filepath.Dir(d.File) == filepath.Dir(dir)
+	})
 }
 
 // audience sorts a finding. One that is not about a plugin's conversion is about
@@ -52,7 +56,10 @@ func (s *summary) audience(d model.Diagnostic, converting bool) audience {
 		return repeated
 	case s.strict && !isNote:
 		return attention
-	case among(authorRules, d) && !isNote && inSettings(d):
+	case among(authorRules, d) && s.isOwn(d):
+		if isNote {
+			return minor
+		}
 		return attention
 	case among(authorRules, d):
 		return author

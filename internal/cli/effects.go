@@ -8,6 +8,7 @@ import (
 	"github.com/ceconv/ceconv"
 	"github.com/ceconv/ceconv/emit"
 	"github.com/ceconv/ceconv/internal/base/slice"
+	"github.com/ceconv/ceconv/model"
 )
 
 // An ownedEffect has its plugin's name, if the run has other plugins.
@@ -29,11 +30,22 @@ func effectsOf(run *ceconv.Plan, onlyNew bool) []ownedEffect {
 				owner = p.Name
 			}
 			for _, e := range effects {
-				all = append(all, ownedEffect{e, owner})
+				if e.Kind == "server" && slices.Contains(p.ServersOff, e.Name) {
+					e.Name += " (switched off for you)"
+				}
+				if !repeatsVariable(all, e) {
+					all = append(all, ownedEffect{e, owner})
+				}
 			}
 		}
 	}
 	return slice.Distinct(all)
+}
+
+// repeatsVariable reports whether e is a personal part's copy of a variable that is listed already.
+func repeatsVariable(listed []ownedEffect, e emit.Effect) bool {
+	return e == emit.VariableEffect(model.Variable{Name: e.Name}, true) &&
+		slices.ContainsFunc(listed, func(o ownedEffect) bool { return o.Kind == e.Kind && o.Name == e.Name })
 }
 
 func labelled(owned []ownedEffect) (effects []emit.Effect) {

@@ -43,7 +43,7 @@ func (a *app) openLibrary() (end func()) {
 				a.progress.show(line)
 			}
 		},
-		Waiting: func(p ceconv.Place) {
+		Locked: func(p ceconv.Place) {
 			a.stderr.printf("Waiting for another ceconv to finish with %s ...\n", displayPath(p.Root))
 		},
 	})

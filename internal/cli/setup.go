@@ -66,13 +66,13 @@ func behindName(e model.Extra) string {
 }
 
 // setupParts counts what a set-up has beside components.
-func setupParts(p *ceconv.PluginChange) []string {
+func setupParts(instructions, rules int) []string {
 	var parts []string
-	if p.Instructions > 0 {
-		parts = append(parts, count(p.Instructions, "instruction file"))
+	if instructions > 0 {
+		parts = append(parts, count(instructions, "instruction file"))
 	}
-	if p.Rules > 0 {
-		parts = append(parts, count(p.Rules, "deny or ask rule"))
+	if rules > 0 {
+		parts = append(parts, count(rules, "deny or ask rule"))
 	}
 	return parts
 }

@@ -77,7 +77,7 @@ func (a *app) printStatus(s ceconv.Installed) {
 		from += ", commit " + s.Commit[:min(len(s.Commit), 12)]
 	}
 	p.printf("    Source:  %s\n", from)
-	p.printf("    Has:     %s\n", cmp.Or(inventory(s.Items, s.Effects), "only files"))
+	p.printf("    Has:     %s\n", cmp.Or(inventory(s.Items, s.Effects, setupParts(s.Instructions, s.Rules)...), "only files"))
 	for _, path := range s.Edited {
 		p.printf("    %s  %s\n", yellow("Edited:"), path)
 	}

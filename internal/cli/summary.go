@@ -25,6 +25,7 @@ type summary struct {
 	updating bool
 
 	hosts   []string                  // the titles of the run's hosts
+	setups  []string                  // the .claude folders among its sources
 	repeats map[model.Diagnostic]bool // what an earlier run said too
 	changed bool
 
@@ -52,6 +53,11 @@ func (s *summary) run(run *ceconv.Plan, diagnostics []model.Diagnostic, notFetch
 	plugins, errs := outcomes(run), grouped(withSeverity(diagnostics, model.Error))
 	for _, c := range run.Changes {
 		s.hosts = slice.Distinct(append(s.hosts, c.Host.Title))
+	}
+	for _, p := range plugins {
+		if p.SetupDir != "" {
+			s.setups = append(s.setups, p.SetupDir)
+		}
 	}
 	s.changed = run.Drift()
 	counter := &lineCounter{Writer: s.w}

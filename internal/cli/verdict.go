@@ -41,7 +41,9 @@ func outcomes(run *ceconv.Plan) []*outcome {
 	return all
 }
 
-func isEmpty(p *ceconv.PluginChange) bool { return len(p.Items)+len(p.Effects)+len(setupParts(p)) == 0 }
+func isEmpty(p *ceconv.PluginChange) bool {
+	return len(p.Items)+len(p.Effects)+p.Instructions+p.Rules == 0
+}
 
 // verdicts answers the first question: did it work?
 func (s *summary) verdicts(run *ceconv.Plan, plugins []*outcome, errs int) {
@@ -78,7 +80,7 @@ func (s *summary) verdicts(run *ceconv.Plan, plugins []*outcome, errs int) {
 			if len(p.hosts) < len(s.hosts) {
 				line += ", in " + joinAnd(p.hosts)
 			}
-			if has := inventory(p.Items, p.Effects, setupParts(p.PluginChange)...); has != "" {
+			if has := inventory(p.Items, p.Effects, setupParts(p.Instructions, p.Rules)...); has != "" {
 				line += " (" + has + ")"
 			}
 			s.printf("  %s: %s\n", bold(versioned(p.PluginChange)), line)

@@ -11,6 +11,8 @@ import (
 
 	"github.com/ceconv/ceconv/internal/base/layout"
 	"github.com/ceconv/ceconv/internal/deploy/configedit"
+	"github.com/ceconv/ceconv/internal/hookdata"
+	"github.com/ceconv/ceconv/internal/private"
 	"github.com/ceconv/ceconv/internal/shell"
 	"github.com/ceconv/ceconv/model"
 )
@@ -214,13 +216,20 @@ func badStore(err error) diagnostic {
 		"Hooks and servers get your secrets from that file.", "Remove the cause, then run the same command again.")
 }
 
-func valuesStored(file, plugin string) diagnostic {
-	return diagnostic{
+func valuesStored(store *private.Store, plugin string) diagnostic {
+	file := store.Path
+	d := diagnostic{
 		Rule: "values-stored", Severity: model.Note, Pos: model.Pos{File: file}, Subject: plugin,
 		What: fmt.Sprintf("the secrets of %s go to %s", plugin, file),
 		Why:  "Secrets stay in a file that only you can read, and hooks and servers get them when they start.",
 		Fix:  "Each teammate sets their own, and ceconv doctor tells them how.",
 	}
+	if _, personal := store.Values[hookdata.Inherited]; personal && len(store.Values) == 1 {
+		d.What = fmt.Sprintf("your personal settings for the servers of %s go to %s", plugin, file)
+		d.Why = "Your own variables and switches stay out of the project, and its servers get them when they start."
+		d.Fix = "Nothing. Your teammates don't need them."
+	}
+	return d
 }
 
 func valueMissing(d *Destination, plugin string, v PrivateValue) diagnostic {

@@ -50,7 +50,7 @@ func (p *Plan) planPrivate() error {
 		}
 		if !maps.Equal(old, store.Values) || err != nil && store.Path != "" {
 			if p.stores = append(p.stores, store); len(store.Values) > 0 {
-				p.report(valuesStored(store.Path, plugin.Name))
+				p.report(valuesStored(store, plugin.Name))
 			}
 		}
 	}
