@@ -19,7 +19,11 @@ import (
 	"github.com/ceconv/ceconv/model"
 )
 
+// checkRecord comes after checkNeeds, which says more about a missing script.
 func (e *Exam) checkRecord(p *Patient) {
+	missing := slices.DeleteFunc(slices.Clone(p.Missing), func(name string) bool {
+		return slices.ContainsFunc(e.problemsOf(p), func(f finding) bool { return f.Rule == "script-missing" && f.File == filepath.Join(p.Root, name) })
+	})
 	at, again := model.Pos{File: p.Root}, "Run: "+e.update(p)
 	if p.HooksProblem != "" {
 		fix := again
@@ -27,8 +31,8 @@ func (e *Exam) checkRecord(p *Patient) {
 			fix = "Mend the file by hand."
 		}
 		e.add(p, true, model.Diagnostic{Rule: "hooks-broken", Pos: at, What: p.HooksProblem, Why: "Without it the hooks do not run.", Fix: fix})
-	} else if len(p.Missing) > 0 {
-		e.add(p, false, model.Diagnostic{Rule: "file-missing", Pos: at, What: "part of the plugin is missing: " + sample(p.Missing),
+	} else if len(missing) > 0 {
+		e.add(p, false, model.Diagnostic{Rule: "file-missing", Pos: at, What: "part of the plugin is missing: " + sample(missing),
 			Why: "It was deleted after the install, or was never committed.", Fix: again})
 	}
 	if len(p.Edited) > 0 {

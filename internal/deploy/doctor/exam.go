@@ -78,8 +78,8 @@ func (e *Exam) Add(ctx context.Context, place install.Place, dest *install.Desti
 			p := newPatient(place, s)
 			e.Patients, site.Plugins = append(e.Patients, p), append(site.Plugins, p.resident)
 			e.checkRuntime(ctx, p, dest, faults)
-			e.checkRecord(p)
 			e.checkNeeds(p)
+			e.checkRecord(p)
 			e.checkLog(p)
 		}
 	}

@@ -75,7 +75,7 @@ func (m Machine) file(n Need, user string) (d model.Diagnostic) {
 	}
 	fix := "Put the file there, or correct the path in the plugin and run: " + m.Update
 	if own {
-		fix = "Run: " + m.Update + ". If the file is still missing, the plugin's source lacks it: see whether it has a build step."
+		fix = "If the plugin's source lacks the file too, see whether it has a build step. Run: " + m.Update
 	}
 	switch _, err := os.Stat(path); {
 	case err != nil:
