@@ -9,7 +9,7 @@ import (
 // differences lists what Codex cannot do as Claude Code does.
 func differences() []emit.Difference {
 	return convert.Differences("Codex", hookAnswers, hookFailures, hookSpawn, hookOutput, hookAsync, hookMCPName, hookNotices,
-		hookCompact, hookEnvFile, hookQuiet, hookSessionID, hookOutsideGit, hookWorktree, textInline, packageInline, textArguments, limitWeb, limitReads,
+		hookCompact, hookEnvFile, hookQuiet, hookSessionID, hookOutsideGit, hookWorktree, textInline, packageInline, textArguments, limitWeb,
 		hookNative, hookPermitter, hookJudge, hookBatch, serverEnvironment, helperEnvironment, relayedSignIn, serverCallback, convert.LanguageServers, convert.Denials,
 		urlLost.Row("Servers", "A variable can stand anywhere in a server's address or headers."),
 		sseLost.Row("Servers", "A server can be reached over SSE."),
@@ -95,8 +95,4 @@ var (
 		Claude: "An agent without WebSearch cannot search the web.",
 		Why:    "The model's provider runs web searches, so no hook can refuse one. The agent's other limits hold.",
 		Fix:    `To rule searches out, set web_search = "disabled" in config.toml.`}
-	limitReads = emit.Difference{Rule: "agent-read-limit", Severity: model.Warning, Part: "Agents",
-		Claude: "A rule such as Read(docs/**) limits which files an agent reads.",
-		Why:    "Codex reads through the shell, so a rule about which files may be read does not hold.",
-		Fix:    "Keep such files out of the sandbox's reach, or do not use this agent in Codex."}
 )

@@ -7,7 +7,6 @@ import (
 	"github.com/ceconv/ceconv/emit"
 	"github.com/ceconv/ceconv/emit/internal/convert"
 	"github.com/ceconv/ceconv/internal/claude/hook"
-	"github.com/ceconv/ceconv/internal/claude/perm"
 	"github.com/ceconv/ceconv/model"
 )
 
@@ -61,16 +60,10 @@ func (j *job) reportHook(h convert.Hook) {
 	}
 }
 
-// reportLimit names the parts of an agent's limits that no hook can enforce.
+// reportLimit names the part of an agent's limits that no hook can enforce.
 func (j *job) reportLimit(a *model.Agent) {
 	at := convert.At(&a.Component, "tools")
 	if a.Tools != nil && !slices.Contains(a.Tools, "WebSearch") || slices.Contains(a.DisallowedTools, "WebSearch") {
 		j.Differs(limitWeb, at, a.Short, "agent %q can search the web, although its tools leave that out", a.Short)
-	}
-	isRead := func(r perm.Rule) bool { return r.Tool == "Read" }
-	narrowed := func(r perm.Rule) bool { return isRead(r) && r.Pattern != "" }
-	if slices.ContainsFunc(perm.ParseAll(a.Tools), narrowed) || slices.ContainsFunc(perm.ParseAll(a.DisallowedTools), isRead) {
-		j.Differs(limitReads, at, a.Short, "agent %q can read any file (%s)", a.Short,
-			strings.Join(slices.DeleteFunc(slices.Concat(a.Tools, a.DisallowedTools), func(t string) bool { return !strings.HasPrefix(t, "Read") }), ", "))
 	}
 }

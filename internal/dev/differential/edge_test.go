@@ -75,7 +75,7 @@ func edgeScenarios() []Scenario {
 			r.Continue("limit", "go", e2e.Delegate("blind", "Look.", e2e.Read("plain.txt")))
 		},
 		Want:    map[string]string{"hook/model/TOLD-no-reading": "yes", "limit/agent/TOLD-plain": "", "limit/steps": "1 (1)"},
-		Excuses: map[string][]string{"hook-tool": {"hook/model/*"}, "agent-read-limit": {"limit/agent/TOLD-plain"}},
+		Excuses: map[string][]string{"hook-tool": {"hook/model/*"}},
 	}, {
 		// The tools that Codex lacks, and a patch where the others have an edit.
 		Name:    "other-tools",

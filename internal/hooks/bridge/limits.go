@@ -62,6 +62,15 @@ func checkLimit(tools perm.Tools, c perm.Call, r *Runner) error {
 	if err := readOnly(command); err != nil {
 		return fmt.Errorf("may use the shell only to read and search, as with cat, ls and rg: %w", err)
 	}
+	if tools.Has("Read") || tools.Has("Grep") { // a search can show all of a file
+		return nil
+	}
+	if r.PowerShell {
+		command = strings.ReplaceAll(command, `\`, "/") // there it escapes nothing
+	}
+	if err := shell.ListsOnly(command); err != nil {
+		return fmt.Errorf("may use the shell only to list files, as with ls, find and rg --files: %w", err)
+	}
 	return nil
 }
 
