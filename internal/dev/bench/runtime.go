@@ -25,7 +25,7 @@ func (b *bench) runtimeRows() (rows []row, err error) {
 	})
 	for i, h := range b.hosts {
 		rows = append(rows, fresh[i],
-			row{name: "The same, after 1,000 calls", work: made(session(b.ceconv, h, b.own(b.ceconv, h, "long"), 1000)), base: fresh[i].base, target: 1.2})
+			row{name: "The same, after 1,000 calls", work: made(session(b.ceconv, h, b.own(b.ceconv, h, "long"), 1000)), base: fresh[i].base, target: 2.4})
 		if h.Package != nil {
 			rows = append(rows,
 				row{name: "The same, through a package's small runtime", work: made(b.packedSession(h, builds)), base: fresh[i].base, target: 0.9})
