@@ -77,3 +77,13 @@ func (d *Destination) openFolder(parent *os.Root, dir *folder) (*os.Root, error)
 	}
 	return parent.OpenRoot(path.Base(dir.path))
 }
+
+// settled reports whether the paths that are wanted are those that were recorded.
+func (t *tree) settled() bool {
+	for _, f := range t.files {
+		if len(f.wants) == 0 || len(f.claims) == 0 {
+			return false
+		}
+	}
+	return true
+}
