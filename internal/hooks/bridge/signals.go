@@ -24,6 +24,8 @@ func untilSignal() context.Context {
 		signalled, _ := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 		context.AfterFunc(signalled, cancel)
 	}()
+	// Before its first child, Go starts a process to see what the kernel can do.
+	go os.FindProcess(os.Getpid()) //nolint:errcheck // it only gets that done meanwhile
 	return ctx
 }
 
