@@ -87,6 +87,10 @@ type Input struct {
 	Removes bool   `json:"ceconv_removes_file,omitempty"`
 	MovedTo string `json:"ceconv_moved_to,omitempty"`
 
+	// On Claude Code's own PermissionRequest: the rules that would spare this prompt.
+	PromptID    string          `json:"prompt_id,omitempty"`
+	Suggestions json.RawMessage `json:"permission_suggestions,omitempty"`
+
 	// On another host's PermissionRequest for a command: whether it asks only for
 	// want of a rule, and its own rules that ask or deny, as in "Bash(git push *)".
 	AsksByDefault bool     `json:"ceconv_asks_by_default,omitempty"`

@@ -102,6 +102,15 @@ func TestPermitterSparesAPromptInClaude(t *testing.T) {
 	if p.Exists("without") || !p.Exists("with") || p.Exists("risky") {
 		t.Errorf("ran without the permitter: %t; with it: %t; with a risky variable: %t", p.Exists("without"), p.Exists("with"), p.Exists("risky"))
 	}
+	// Only the terminal interface lets a PermissionRequest hook answer another hook's question.
+	p.Add(testenv.WriteFiles(t, t.TempDir(), map[string]string{
+		".claude-plugin/plugin.json": `{"name": "asker"}`,
+		"hooks/hooks.json":           `{"hooks": {"PreToolUse": [{"hooks": [{"type": "command", "command": "cat \"${CLAUDE_PLUGIN_ROOT}/ask.json\""}]}]}}`,
+		"ask.json":                   `{"hookSpecificOutput": {"hookEventName": "PreToolUse", "permissionDecision": "ask"}}`,
+	}))
+	if r := p.StartTerminal().Prompt("Mark.", Shell("VERBOSE=1 ./mark.sh asked")); len(r.Asked) == 0 || p.Exists("asked") {
+		t.Errorf("another hook's question was put to the user %d times, and the command ran: %t", len(r.Asked), p.Exists("asked"))
+	}
 }
 
 func TestPermitterKeepsToTheHostsOwnRules(t *testing.T) {

@@ -35,6 +35,8 @@ func (r *request) objection() error {
 		return errors.New("the session is in plan mode")
 	case r.converted() && !r.AsksByDefault:
 		return errors.New("the host asks because of its own rules or its sandbox")
+	case !r.converted() && r.PromptID != "" && r.Suggestions == nil: // a version with no prompt_id may never suggest any
+		return errors.New("no rule would spare this prompt, so another hook may have asked for it")
 	case leavesSandbox(r.ToolInput):
 		return errors.New("it asks to run outside the sandbox")
 	case r.line.Substitutes || r.line.Evaluates || r.line.Defines:

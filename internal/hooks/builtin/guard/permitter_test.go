@@ -49,6 +49,18 @@ func TestPermitterMakesNoNewPermission(t *testing.T) {
 	s.expect(t, Permitter(), hook.Allow, "API_KEY=x git status")
 }
 
+func TestPermitterLeavesAnotherHooksQuestionToTheUser(t *testing.T) {
+	s := withRules(t, nil)
+	event := map[string]any{"tool_name": "Bash", "tool_input": map[string]string{"command": "CI=1 git status"}, "prompt_id": "p"}
+	if got := s.send(t, Permitter(), event); got.Decision != hook.Pass {
+		t.Errorf("with no suggestions: got %s", got.Decision)
+	}
+	event["permission_suggestions"] = []any{}
+	if got := s.send(t, Permitter(), event); got.Decision != hook.Allow {
+		t.Errorf("with suggestions: got %s", got.Decision)
+	}
+}
+
 func TestPermitterKeepsToAnotherHostsRules(t *testing.T) {
 	s := withRules(t, nil)
 	s.env = map[string]string{hook.EnvHost: "other"}
