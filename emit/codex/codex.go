@@ -59,7 +59,7 @@ var codex = emit.Dialect{
 	Title: "Codex", Dir: ".codex", Sigil: "$",
 	Kinds: func(*model.Prompt) []model.Kind { return []model.Kind{model.KindSkill} },
 	Legal: legal, Reserves: reserves, Path: itemPath,
-	Agent: agentFor, Tool: adapter.ToolFor, MCPTool: adapter.MCPTool,
+	Agent: adapter.Adapter{}.Dialect().Agent, Tool: adapter.ToolFor, MCPTool: adapter.MCPTool,
 	HookStatus: true,
 	AgentKey:   "agent_type",
 	Call:       "Spawn the ",

@@ -4,15 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ceconv/ceconv/emit/codex/adapter"
 	"github.com/ceconv/ceconv/model"
 )
-
-// agentFor returns the agent that stands in for one of Claude Code's own.
-func agentFor(claude string) string {
-	name, _ := adapter.Adapter{}.Dialect().Agent(claude)
-	return name
-}
 
 // reserves reports whether Codex has, or cannot invoke, that name.
 func reserves(kind model.Kind, name string) bool {

@@ -8,5 +8,5 @@ import (
 )
 
 func TestTheManualShowsTheNames(t *testing.T) {
-	manual.CheckNames(t, "codex.md", agentFor, adapter.ToolFor)
+	manual.CheckNames(t, "codex.md", adapter.Adapter{}.Dialect().Agent, adapter.ToolFor)
 }

@@ -9,12 +9,6 @@ import (
 	"github.com/ceconv/ceconv/model"
 )
 
-// agentFor returns the agent that stands in for one of Claude Code's own.
-func agentFor(claude string) string {
-	name, _ := adapter.Adapter{}.Dialect().Agent(claude)
-	return name
-}
-
 // permissionFor returns the permission that stands for one of Claude Code's tools, or "".
 func permissionFor(claude string) string {
 	if tool, _ := toolset.Lookup(claude); tool.Retired || claude == "NotebookEdit" {

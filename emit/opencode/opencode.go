@@ -75,7 +75,7 @@ const configFile = "opencode.json"
 var openCode = emit.Dialect{
 	Title: "OpenCode", Dir: ".opencode", Sigil: "/",
 	Kinds: kinds, Legal: legal, Reserves: reserves, Path: itemPath,
-	Agent: agentFor, Tool: adapter.ToolFor, MCPTool: adapter.MCPTool,
+	Agent: adapter.Adapter{}.Dialect().Agent, Tool: adapter.ToolFor, MCPTool: adapter.MCPTool,
 	AgentKey:   "subagent_type",
 	Call:       "Use the task tool to start the ",
 	SkillsLoad: true,

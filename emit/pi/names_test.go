@@ -8,5 +8,5 @@ import (
 )
 
 func TestTheManualShowsTheNames(t *testing.T) {
-	manual.CheckNames(t, "pi.md", agentFor, adapter.ToolFor)
+	manual.CheckNames(t, "pi.md", adapter.Adapter{}.Dialect().Agent, adapter.ToolFor)
 }

@@ -60,7 +60,7 @@ const (
 var pi = emit.Dialect{
 	Title: "Pi", Dir: ".pi", Sigil: "/",
 	Kinds: kinds, Legal: legal, Reserves: reserves, Path: itemPath,
-	Agent: agentFor, Tool: adapter.ToolFor, MCPTool: adapter.MCPTool,
+	Agent: adapter.Adapter{}.Dialect().Agent, Tool: adapter.ToolFor, MCPTool: adapter.MCPTool,
 	AgentKey: "subagent_type",
 	Call:     "Use the " + adapter.AgentTool + " tool to start the ",
 }

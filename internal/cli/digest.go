@@ -25,16 +25,14 @@ const (
 
 // The rules that do not go where their severity would put them.
 const (
-	authorRules = " user-only-reference unknown-reference unknown-tool variable field-unknown hook-never-runs nested-skill description-shortened " +
-		"json-loose header-lost header-cut header-misplaced line-ends manifest-refused server-type "
-	attentionRules = " setting-unset setting-secret secret-moved private-copy name-taken server-no-address server-variable needs-sh "
-	notableRules   = " private-left-out literal-secret plugin-files option-unused setup-allow skill-descriptions "
+	authorRules = "user-only-reference unknown-reference unknown-tool variable field-unknown hook-never-runs nested-skill description-shortened " +
+		"json-loose header-lost header-cut header-misplaced line-ends manifest-refused server-type"
+	attentionRules = "setting-unset setting-secret secret-moved private-copy name-taken server-no-address server-variable needs-sh"
+	notableRules   = "private-left-out literal-secret plugin-files option-unused setup-allow skill-descriptions"
 
 	// choiceRules are differences that the user can undo, so that their fix is worth its room.
-	choiceRules = " model agent-delegation agent-web-search project-permission skill-descriptions "
+	choiceRules = "model agent-delegation agent-web-search project-permission skill-descriptions"
 )
-
-func among(rules string, d model.Diagnostic) bool { return strings.Contains(rules, " "+d.Rule+" ") }
 
 // isOwn reports whether a finding is in a file whose author is the user: Claude Code's
 // settings, or a file in or beside a set-up's folder, apart from the plugins installed there.
@@ -56,16 +54,16 @@ func (s *summary) audience(d model.Diagnostic, converting bool) audience {
 		return repeated
 	case s.strict && !isNote:
 		return attention
-	case among(authorRules, d) && s.isOwn(d):
+	case slice.Among(d.Rule, authorRules) && s.isOwn(d):
 		if isNote {
 			return minor
 		}
 		return attention
-	case among(authorRules, d):
+	case slice.Among(d.Rule, authorRules):
 		return author
-	case !isNote && (!converting || among(attentionRules, d)):
+	case !isNote && (!converting || slice.Among(d.Rule, attentionRules)):
 		return attention
-	case !isNote || !converting || among(notableRules, d):
+	case !isNote || !converting || slice.Among(d.Rule, notableRules):
 		return different
 	}
 	return minor
@@ -154,7 +152,7 @@ func (s *summary) bullets(g *digest, to audience) []bullet {
 		if !strings.HasSuffix(b.what, "?") {
 			b.what += "."
 		}
-		if to == attention || among(choiceRules, d) {
+		if to == attention || slice.Among(d.Rule, choiceRules) {
 			b.fix = d.Fix
 		}
 		bullets = append(bullets, b)

@@ -9,11 +9,12 @@
 package config
 
 import (
-	"os"
 	"path/filepath"
 
 	"github.com/ceconv/ceconv/internal/base/env"
 	"github.com/ceconv/ceconv/internal/base/layout"
+	"github.com/ceconv/ceconv/internal/base/ondisk"
+	"github.com/ceconv/ceconv/internal/base/worktree"
 	"github.com/ceconv/ceconv/model"
 )
 
@@ -55,19 +56,14 @@ func UserFileIn(e env.Env) string {
 // ProjectFile returns the path of the nearest file in dir or above it, without
 // leaving dir's repository. It is "" if there is none.
 func ProjectFile(dir string) string {
-	if dir == "" {
+	start, err := filepath.Abs(dir)
+	if dir == "" || err != nil {
 		return ""
 	}
-	dir, err := filepath.Abs(dir)
-	for err == nil {
-		file := filepath.Join(dir, Name)
-		if _, err := os.Lstat(file); err == nil {
+	for dir := range worktree.Upward(start) {
+		if file := filepath.Join(dir, Name); ondisk.Taken(file) {
 			return file
 		}
-		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil || dir == filepath.Dir(dir) {
-			break
-		}
-		dir = filepath.Dir(dir)
 	}
 	return ""
 }

@@ -97,12 +97,12 @@ func (d *Dialect) Has(claude string) bool {
 	return slices.ContainsFunc(d.Tools, func(t Tool) bool { return t.Claude == claude && !t.Partial })
 }
 
-// Agent returns the host's stand-in for one of Claude Code's own agents.
-func (d *Dialect) Agent(claude string) (string, bool) {
+// Agent returns the host's stand-in for one of Claude Code's own agents, or "".
+func (d *Dialect) Agent(claude string) string {
 	for _, pair := range d.Agents {
 		if strings.EqualFold(pair[0], claude) {
-			return pair[1], true
+			return pair[1]
 		}
 	}
-	return "", false
+	return ""
 }

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/ceconv/ceconv/internal/base/slice"
 	"mvdan.cc/sh/v3/syntax"
 )
 
@@ -82,7 +83,7 @@ func leavesOnFailure(st *syntax.Stmt) bool {
 func leaves(st *syntax.Stmt) bool {
 	switch c := st.Cmd.(type) {
 	case *syntax.CallExpr:
-		return len(c.Args) > 0 && among(c.Args[0].Lit(), "exit return continue break die")
+		return len(c.Args) > 0 && slice.Among(c.Args[0].Lit(), "exit return continue break die")
 	case *syntax.Block:
 		return len(c.Stmts) > 0 && leaves(c.Stmts[len(c.Stmts)-1])
 	}
@@ -102,7 +103,7 @@ func mentions(st *syntax.Stmt, name string) (found bool) {
 // preparesFolder reports whether st is a mkdir or a cd, which a cd after it all but repeats.
 func preparesFolder(st *syntax.Stmt) bool {
 	call, ok := st.Cmd.(*syntax.CallExpr)
-	return ok && len(call.Args) > 0 && among(call.Args[0].Lit(), "mkdir cd")
+	return ok && len(call.Args) > 0 && slice.Among(call.Args[0].Lit(), "mkdir cd")
 }
 
 // onlyAssigns reports whether st does nothing but set variables.

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/ceconv/ceconv/internal/base/slice"
 )
 
 // findExec follows find into each of its -exec actions.
@@ -15,7 +17,7 @@ func (w *walker) findExec(c Command, s *scope) []Command {
 	found := readFind(c.Args()).result
 	for args := c.Args(); len(args) > 1; args = args[1:] {
 		action := args[0].Text
-		if !among(action, "-exec -execdir -ok -okdir") {
+		if !slice.Among(action, "-exec -execdir -ok -okdir") {
 			continue
 		}
 		end := actionLength(args)
@@ -37,7 +39,7 @@ type search struct {
 }
 
 func readFind(args []Word) search {
-	n := slices.IndexFunc(args, func(w Word) bool { return strings.HasPrefix(w.Text, "-") || among(w.Text, "( !") })
+	n := slices.IndexFunc(args, func(w Word) bool { return strings.HasPrefix(w.Text, "-") || slice.Among(w.Text, "( !") })
 	if n < 0 {
 		n = len(args)
 	}
@@ -71,15 +73,15 @@ type expression struct {
 
 // read takes in the first of args, and returns how many more belong to it.
 func (e *expression) read(previous string, args []Word) int {
-	switch text, negated := args[0].Text, among(previous, "! -not"); {
-	case among(text, "-H -L -P -E -follow -files0-from") || args[0].Splits:
+	switch text, negated := args[0].Text, slice.Among(previous, "! -not"); {
+	case slice.Among(text, "-H -L -P -E -follow -files0-from") || args[0].Splits:
 		e.unknown = true
-	case among(text, "-o -or ,"):
+	case slice.Among(text, "-o -or ,"):
 		if e.names = append(e.names, cmp.Or(e.name, "*")); previous == "-prune" && !e.acts && !e.acted && actsLater(args) {
 			e.names = nil // all so far only says where not to look
 		}
 		e.name, e.acted = "", false
-	case among(text, "-name -iname -path -ipath") && len(args) > 1:
+	case slice.Among(text, "-name -iname -path -ipath") && len(args) > 1:
 		usable := !negated && !e.acted && !args[1].Gaps && e.name == ""
 		if e.inexact = e.inexact || !usable || text != "-name"; usable {
 			e.name = lastElement(text, args[1].Text)
@@ -92,15 +94,15 @@ func (e *expression) read(previous string, args []Word) int {
 		e.empty, e.inexact = e.empty || !negated && !e.acted, true
 	case text == "(":
 		e.negatedGroup = e.negatedGroup || negated
-	case among(text, "-exec -execdir -ok -okdir"):
+	case slice.Among(text, "-exec -execdir -ok -okdir"):
 		e.acted, e.acts = true, true
 		return actionLength(args)
 	case text == "-delete":
 		e.acted, e.acts, e.deletes = true, true, true
-	case among(text, "-print -print0"):
+	case slice.Among(text, "-print -print0"):
 		e.acted = true
-	case !among(text, ") -a -and -depth"):
-		e.acts, e.inexact = e.acts || among(text, "-printf -ls"), true
+	case !slice.Among(text, ") -a -and -depth"):
+		e.acts, e.inexact = e.acts || slice.Among(text, "-printf -ls"), true
 	}
 	return 0
 }
@@ -111,7 +113,7 @@ func actsLater(args []Word) bool {
 	depth := 0
 	for _, arg := range args {
 		switch {
-		case among(arg.Text, "-exec -execdir -ok -okdir -delete -print -print0"):
+		case slice.Among(arg.Text, "-exec -execdir -ok -okdir -delete -print -print0"):
 			return true
 		case arg.Text == "(":
 			depth++
@@ -187,7 +189,7 @@ func actionLength(args []Word) int {
 }
 
 func (w *walker) fdExec(c Command, s *scope) []Command {
-	i := slices.IndexFunc(c.Words, func(word Word) bool { return among(word.Text, "-x -X --exec --exec-batch") })
+	i := slices.IndexFunc(c.Words, func(word Word) bool { return slice.Among(word.Text, "-x -X --exec --exec-batch") })
 	if i < 0 {
 		return nil
 	}

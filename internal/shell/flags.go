@@ -3,6 +3,8 @@ package shell
 import (
 	"slices"
 	"strings"
+
+	"github.com/ceconv/ceconv/internal/base/slice"
 )
 
 // Flags describes a program's options as far as is needed to tell them from
@@ -39,7 +41,7 @@ func (f Flags) Parse(words []Word) Args {
 		case strings.HasPrefix(word.Text, "--"):
 			name, _, attached := strings.Cut(word.Text, "=")
 			a.Options = append(a.Options, Option{name, word.From(min(len(name)+1, len(word.Text)))})
-			wantsValue = !attached && among(name[2:], f.Long)
+			wantsValue = !attached && slice.Among(name[2:], f.Long)
 		case len(word.Text) > 1 && word.Text[0] == '-':
 			wantsValue = f.cluster(word, &a)
 		case f.InOrder:
@@ -104,16 +106,6 @@ func (a Args) values(names ...string) []Word {
 func (a Args) Has(names ...string) bool {
 	_, ok := a.Value(names...)
 	return ok
-}
-
-// among reports whether name is in a list that is separated by spaces.
-func among(name, list string) bool {
-	for item := range strings.FieldsSeq(list) {
-		if item == name {
-			return true
-		}
-	}
-	return false
 }
 
 // A Git is a call of git, split at its subcommand.

@@ -3,6 +3,8 @@ package shell
 import (
 	"slices"
 	"strings"
+
+	"github.com/ceconv/ceconv/internal/base/slice"
 )
 
 // follow fills in what c runs in turn, and applies its effect on s.
@@ -22,7 +24,7 @@ func (w *walker) follow(c Command, s *scope) Command {
 func (w *walker) runs(c Command, s *scope) []Command {
 	switch name := c.Name(); name {
 	case "":
-		if among(c.Words[0].Text, "${SHELL} ${BASH}") {
+		if slice.Among(c.Words[0].Text, "${SHELL} ${BASH}") {
 			return w.shell(c, s)
 		}
 		if strings.Contains(strings.ToUpper(c.Words[0].Text), "SUDO") { // by custom, sudo or nothing
@@ -89,7 +91,7 @@ func (w *walker) shell(c Command, s *scope) []Command {
 	case a.Has("-c") && len(a.Operands) > 0:
 		s.setArgs(new(a.Operands[1:]))
 		return w.inner(a.Operands[0], s)
-	case c.Stdin != nil && (len(a.Operands) == 0 || a.Has("-s") || among(a.Operands[0].Text, "- /dev/stdin")):
+	case c.Stdin != nil && (len(a.Operands) == 0 || a.Has("-s") || slice.Among(a.Operands[0].Text, "- /dev/stdin")):
 		s.stdin = nil
 		return w.inner(*c.Stdin, s)
 	}

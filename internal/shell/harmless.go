@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ceconv/ceconv/internal/base/slice"
 	"mvdan.cc/sh/v3/syntax"
 )
 
@@ -21,11 +22,11 @@ func harmlessVariable(name string) bool {
 			"PLUGIN MODULE REQUIRE LOADER WRAPPER RUNNER HOOK SCRIPT STARTUP INIT ASKPASS PROXY REGISTRY TOOLCHAIN CERT TLS RSH"
 	)
 	name = strings.ToUpper(name)
-	if among(name, "PYTHONUNBUFFERED PYTHONDONTWRITEBYTECODE PYTHONHASHSEED PYTHONIOENCODING PYTHONUTF8 "+
+	if slice.Among(name, "PYTHONUNBUFFERED PYTHONDONTWRITEBYTECODE PYTHONHASHSEED PYTHONIOENCODING PYTHONUTF8 "+
 		"CGO_ENABLED GIT_TERMINAL_PROMPT GIT_OPTIONAL_LOCKS CARGO_TERM_COLOR DOCKER_BUILDKIT") {
 		return true
 	}
-	return !among(name, exact) && !strings.HasSuffix(name, "RC") && !strings.HasSuffix(name, "_BIN") &&
+	return !slice.Among(name, exact) && !strings.HasSuffix(name, "RC") && !strings.HasSuffix(name, "_BIN") &&
 		!slices.ContainsFunc(strings.Fields(prefixes), func(p string) bool { return strings.HasPrefix(name, p) }) &&
 		!slices.ContainsFunc(strings.Fields(parts), func(p string) bool { return strings.Contains(name, p) })
 }
@@ -45,9 +46,9 @@ func (a Assign) Cosmetic() bool {
 		"PYTHONUNBUFFERED PYTHONDONTWRITEBYTECODE PYTHONHASHSEED PYTHONIOENCODING PYTHONUTF8 PYTHONFAULTHANDLER " +
 		"GIT_TERMINAL_PROMPT GIT_OPTIONAL_LOCKS GIT_TRACE GIT_PAGER PAGER"
 	if a.Name == "NODE_ENV" {
-		return a.Value.Known() && among(a.Value.Text, "test development")
+		return a.Value.Known() && slice.Among(a.Value.Text, "test development")
 	}
-	return among(a.Name, names) && a.Harmless()
+	return slice.Among(a.Name, names) && a.Harmless()
 }
 
 // Local reports whether a, standing alone, sets a variable that no program sees.
@@ -56,18 +57,18 @@ func (a Assign) Local() bool { return shellVariable(a.Name) && a.Harmless() }
 // Harmless reports whether a leaves alone which code a command runs. It may still
 // change what that code does: see [Assign.Cosmetic].
 func (a Assign) Harmless() bool {
-	if among(a.Name, "PAGER GIT_PAGER") {
+	if slice.Among(a.Name, "PAGER GIT_PAGER") {
 		return a.Value.Known() && (a.Value.Text == "cat" || a.Value.Text == "")
 	}
 	if a.Name == "GIT_TRACE" { // a path would be written to
-		return a.Value.Known() && among(a.Value.Text, "0 1 2 true false")
+		return a.Value.Known() && slice.Among(a.Value.Text, "0 1 2 true false")
 	}
 	return harmlessVariable(a.Name)
 }
 
 // Exports returns the variables that c sets if it is export, declare or their like.
 func (c Command) Exports() []Assign {
-	if !among(c.Name(), "export declare typeset local readonly") {
+	if !slice.Among(c.Name(), "export declare typeset local readonly") {
 		return nil
 	}
 	var assigns []Assign
@@ -105,7 +106,7 @@ func (c Command) Transparent() bool {
 		return len(a.Options) == 0
 	case "sh", "bash", "zsh", "dash":
 		args := c.Args()
-		return len(args) == 2 && among(args[0].Text, "-c -lc -ec -euc") && args[1].Known() && !args[1].Glob
+		return len(args) == 2 && slice.Among(args[0].Text, "-c -lc -ec -euc") && args[1].Known() && !args[1].Glob
 	}
 	return false
 }
@@ -117,5 +118,5 @@ func (c Command) OnPath() bool {
 		return false
 	}
 	folder := strings.TrimSuffix(c.Words[0].Text, c.Name())
-	return folder == "" || among(folder, "/bin/ /usr/bin/ /usr/local/bin/ /opt/homebrew/bin/")
+	return folder == "" || slice.Among(folder, "/bin/ /usr/bin/ /usr/local/bin/ /opt/homebrew/bin/")
 }

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/ceconv/ceconv/internal/base/slice"
 )
 
 // ListsOnly returns nil if a line that only reads is known to show the names of
@@ -33,10 +35,10 @@ func lists(c Command) bool {
 		return c.AsGit().Sub == "ls-files"
 	case "head", "tail", "sort", "wc": // only at the end of a pipe
 		var flags Flags
-		if among(c.Name(), "head tail") {
+		if slice.Among(c.Name(), "head tail") {
 			flags.Valued = "n"
 		}
 		return len(flags.Parse(args).Operands) == 0 && !slices.ContainsFunc(args, func(w Word) bool { return w.Gaps || w.Glob || strings.HasPrefix(w.Text, "--") })
 	}
-	return among(strings.ToLower(c.Name()), "cd find get-childitem ls pwd")
+	return slice.Among(strings.ToLower(c.Name()), "cd find get-childitem ls pwd")
 }

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/ceconv/ceconv/internal/base/slice"
 )
 
 // readingCmdlets lists PowerShell's commands, and their aliases, that no plain
@@ -20,7 +22,7 @@ const readingCmdlets = "get-content gc cat type get-childitem gci ls dir get-ite
 func ReadOnlyPowerShell(line string) error {
 	commands, err := literalCommands(line)
 	for _, words := range commands {
-		if err == nil && !among(strings.ToLower(words[0]), readingCmdlets) {
+		if err == nil && !slice.Among(strings.ToLower(words[0]), readingCmdlets) {
 			// A POSIX shell, which Windows may have too, would drop the backslashes.
 			err = cmp.Or(ReadOnly(Join(words...)), ReadOnly(strings.ReplaceAll(Join(words...), `\`, "")))
 		}
@@ -33,7 +35,7 @@ func ReadOnlyPowerShell(line string) error {
 func OnlyReadingCmdlets(line string) bool {
 	commands, err := literalCommands(line)
 	return err == nil && !slices.ContainsFunc(commands, func(words []string) bool {
-		return !strings.Contains(words[0], "-") || !among(strings.ToLower(words[0]), readingCmdlets)
+		return !strings.Contains(words[0], "-") || !slice.Among(strings.ToLower(words[0]), readingCmdlets)
 	})
 }
 

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/ceconv/ceconv/internal/base/slice"
 )
 
 // ReadOnly returns nil if line is known only to read: it changes no file,
@@ -60,7 +62,7 @@ const alwaysRead = ": [[ basename cat cd cksum cmp column comm cut df diff dirna
 
 func programReads(c Command) bool {
 	name, args := c.Name(), c.Args()
-	if among(name, alwaysRead) {
+	if slice.Among(name, alwaysRead) {
 		return true
 	}
 	if name == "printf" {
@@ -78,7 +80,7 @@ func programReads(c Command) bool {
 		return !slices.ContainsFunc(own, mayBeOption) && !spec.Parse(args).Has("--process-slot-var")
 	}
 	for i, arg := range args {
-		if arg.Text == "--" && among(name, "git rg") && (i == 0 || !strings.HasPrefix(args[i-1].Text, "-")) {
+		if arg.Text == "--" && slice.Among(name, "git rg") && (i == 0 || !strings.HasPrefix(args[i-1].Text, "-")) {
 			break
 		}
 		if mayBeOption(arg) {
@@ -112,7 +114,7 @@ func optionsRead(c Command) bool {
 	has := func(valued string, names ...string) bool { return anyOption(args, valued).Has(names...) }
 	switch c.Name() {
 	case "ceconv":
-		return len(args) > 1 && args[0].Text == "state" && among(args[1].Text, "show plans check")
+		return len(args) > 1 && args[0].Text == "state" && slice.Among(args[1].Text, "show plans check")
 	case "git":
 		return gitReads(c.AsGit())
 	case "sed", "gsed":
@@ -120,7 +122,7 @@ func optionsRead(c Command) bool {
 	case "awk", "gawk", "mawk":
 		return awkReads(args)
 	case "find":
-		return !slices.ContainsFunc(args, func(w Word) bool { return among(w.Text, "-delete -fls -fprint -fprint0 -fprintf") })
+		return !slices.ContainsFunc(args, func(w Word) bool { return slice.Among(w.Text, "-delete -fls -fprint -fprint0 -fprintf") })
 	case "rg":
 		return !has("ABCEMTdefgjmrt", "--pre", "--hostname-bin")
 	case "fd", "fdfind":
@@ -160,7 +162,7 @@ func hasOneFile(c Command) bool {
 		valued = "-c -g -l -o -s"
 	}
 	for len(args) > 1 && len(args[0].Text) > 1 && args[0].Text[0] == '-' && args[0].Text != "--" {
-		if among(args[0].Text, valued) {
+		if slice.Among(args[0].Text, valued) {
 			args = args[1:]
 		}
 		args = args[1:]
@@ -172,7 +174,7 @@ func gitReads(g Git) bool {
 	for _, o := range g.Global {
 		key, _, _ := strings.Cut(strings.ToLower(o.Value.Text), "=")
 		cosmetic := o.Name == "-c" && (key == "core.quotepath" || strings.HasPrefix(key, "color.") || o.Value.Text == "core.pager=cat")
-		if !cosmetic && !among(o.Name, "-C -P --no-pager --no-optional-locks --literal-pathspecs --version") {
+		if !cosmetic && !slice.Among(o.Name, "-C -P --no-pager --no-optional-locks --literal-pathspecs --version") {
 			return false
 		}
 	}
@@ -188,23 +190,23 @@ func gitReads(g Git) bool {
 	case "branch", "tag":
 		return gitLists(g)
 	case "config":
-		return among(verb, "get list") || Flags{Valued: "f", Long: "file", InOrder: true}.Parse(g.Args).Has("--get", "--get-all", "--get-regexp", "--list", "-l") ||
+		return slice.Among(verb, "get list") || Flags{Valued: "f", Long: "file", InOrder: true}.Parse(g.Args).Has("--get", "--get-all", "--get-regexp", "--list", "-l") ||
 			strings.Contains(verb, ".") && len(g.Args) == 1 ||
-			among(verb, "--global --local --system") && len(g.Args) == 2 && !isOption(g.Args[1]) && strings.Contains(g.Args[1].Text, ".")
+			slice.Among(verb, "--global --local --system") && len(g.Args) == 2 && !isOption(g.Args[1]) && strings.Contains(g.Args[1].Text, ".")
 	case "remote":
 		return len(a.Operands) == 0 || verb == "get-url"
 	case "stash":
-		return among(verb, "list show")
+		return slice.Among(verb, "list show")
 	case "worktree":
 		return verb == "list"
 	case "submodule":
 		return verb == "status"
 	case "reflog":
-		return !among(verb, "expire delete drop write")
+		return !slice.Among(verb, "expire delete drop write")
 	case "symbolic-ref":
 		return len(a.Operands) == 1 && !a.Has("-d", "--delete")
 	}
-	return g.Sub == "" || among(g.Sub, "annotate blame cat-file check-attr check-ignore cherry count-objects describe diff diff-files "+
+	return g.Sub == "" || slice.Among(g.Sub, "annotate blame cat-file check-attr check-ignore cherry count-objects describe diff diff-files "+
 		"diff-index diff-tree for-each-ref grep log ls-files ls-tree merge-base name-rev range-diff rev-list rev-parse shortlog show "+
 		"show-branch show-ref status version whatchanged")
 }
@@ -214,8 +216,8 @@ func gitLists(g Git) bool {
 	const filters = "contains no-contains merged no-merged points-at sort format"
 	a := Flags{Long: filters, Attached: "n"}.Parse(g.Args)
 	for _, o := range a.Options {
-		listing := among(strings.TrimLeft(o.Name, "-"), filters+" l n list show-current color no-color column no-column")
-		if !listing && (g.Sub != "branch" || !among(o.Name, "-a -r -v --all --remotes --verbose")) {
+		listing := slice.Among(strings.TrimLeft(o.Name, "-"), filters+" l n list show-current color no-color column no-column")
+		if !listing && (g.Sub != "branch" || !slice.Among(o.Name, "-a -r -v --all --remotes --verbose")) {
 			return false
 		}
 	}

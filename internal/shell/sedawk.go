@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/ceconv/ceconv/internal/base/slice"
 )
 
 // sed sorts the arguments of sed into its options, its scripts and its files.
@@ -36,7 +38,7 @@ var printingSed = sync.OnceValue(func() *regexp.Regexp {
 func sedReads(words []Word) bool {
 	a, scripts, _ := sed(words)
 	const harmless = "-n -e -E -r -s -u -z --quiet --silent --expression --regexp-extended --separate --null-data --posix"
-	return !slices.ContainsFunc(a.Options, func(o Option) bool { return !among(o.Name, harmless) }) &&
+	return !slices.ContainsFunc(a.Options, func(o Option) bool { return !slice.Among(o.Name, harmless) }) &&
 		!slices.ContainsFunc(scripts, func(s Word) bool { return s.Gaps || !printingSed().MatchString(s.Text) })
 }
 

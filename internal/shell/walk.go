@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ceconv/ceconv/internal/base/slice"
 	"mvdan.cc/sh/v3/syntax"
 )
 
@@ -242,7 +243,7 @@ func (w *walker) nested(node syntax.Node, s *scope) {
 			w.line.Evaluates = true
 			return w.step()
 		case *syntax.BinaryTest:
-			w.line.Evaluates = w.line.Evaluates || among(n.Op.String(), "-eq -ne -lt -le -gt -ge")
+			w.line.Evaluates = w.line.Evaluates || slice.Among(n.Op.String(), "-eq -ne -lt -le -gt -ge")
 			return w.step()
 		case *syntax.UnaryTest:
 			w.line.Evaluates = w.line.Evaluates || n.Op == syntax.TsVarSet

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"github.com/ceconv/ceconv/internal/base/slice"
 )
 
 // A wrapper is a program that runs the command in its operands.
@@ -78,7 +80,7 @@ func (w *walker) unwrap(c Command, spec wrapper, s *scope) []Command {
 	name, a := c.Name(), spec.Parse(c.Args())
 	if spec.verbs != "" {
 		switch {
-		case len(a.Operands) > 0 && among(a.Operands[0].Text, spec.verbs):
+		case len(a.Operands) > 0 && slice.Among(a.Operands[0].Text, spec.verbs):
 			rest := spec.Parse(a.Operands[1:])
 			a = Args{append(a.Options, rest.Options...), rest.Operands}
 		case len(a.Operands) == 0 || a.Operands[0].Text != "rimraf": // pnpm and yarn run a package's program by its name
@@ -95,18 +97,18 @@ func (w *walker) unwrap(c Command, spec wrapper, s *scope) []Command {
 	if name != "command" && name != "builtin" {
 		s = child(c, s)
 	}
-	if among(name, "sudo doas") || name == "env" && a.Has("-i", "--ignore-environment") {
+	if slice.Among(name, "sudo doas") || name == "env" && a.Has("-i", "--ignore-environment") {
 		s.exported = nil
 	}
-	if among(name, "npx bunx npm pnpm yarn bun") && len(inner.Words) > 0 && inner.Words[0].Known() {
+	if slice.Among(name, "npx bunx npm pnpm yarn bun") && len(inner.Words) > 0 && inner.Words[0].Known() {
 		if program, _, versioned := strings.Cut(inner.Words[0].Text, "@"); versioned && program != "" {
 			inner.Words = append([]Word{Literal(program)}, inner.Words[1:]...)
 		}
 	}
-	if len(inner.Words) > 0 && among(inner.Words[0].Text, "- --") {
+	if len(inner.Words) > 0 && slice.Among(inner.Words[0].Text, "- --") {
 		inner.Words = inner.Words[1:]
 	}
-	if among(name, "env sudo cross-env") {
+	if slice.Among(name, "env sudo cross-env") {
 		inner.takeAssigns()
 	}
 	if text, ok := a.Value("-S", "--split-string"); ok && name == "env" {
@@ -115,13 +117,13 @@ func (w *walker) unwrap(c Command, spec wrapper, s *scope) []Command {
 	switch {
 	case len(inner.Words) == 0:
 		return nil
-	case name == "flock" && len(inner.Words) > 1 && among(inner.Words[0].Text, "-c --command"):
+	case name == "flock" && len(inner.Words) > 1 && slice.Among(inner.Words[0].Text, "-c --command"):
 		return w.inner(inner.Words[1], s)
 	case name == "watch" && !a.Has("-x", "--exec"):
 		return w.inner(concat(inner.Words, " "), s)
 	case name == "parallel" && strings.Contains(inner.Words[0].Text, " "):
 		return w.inner(w.fill(inner.Words[:1], "{}", gap("${input}", false))[0], s)
-	case among(name, "xargs gxargs parallel"):
+	case slice.Among(name, "xargs gxargs parallel"):
 		inner.Words, inner.Stdin = w.withInput(inner, a), nil
 	}
 	return []Command{w.follow(inner, s)}

@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/ceconv/ceconv/internal/base/slice"
 )
 
 // A ChangeKind says what happens to a file.
@@ -211,7 +213,7 @@ func namedOutputs(name string, args []Word) []Word {
 		}
 	case "openssl", "mkcert":
 		for i := 1; i < len(args); i++ {
-			if among(args[i-1].Text, "-out -keyout -key-file -cert-file") {
+			if slice.Among(args[i-1].Text, "-out -keyout -key-file -cert-file") {
 				files = append(files, args[i])
 			}
 		}

@@ -3,6 +3,8 @@
 package gitignore
 
 import (
+	"cmp"
+	"context"
 	"os"
 	"path"
 	"path/filepath"
@@ -13,7 +15,10 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/ceconv/ceconv/internal/base/bom"
-	"github.com/ceconv/ceconv/internal/base/ondisk"
+	"github.com/ceconv/ceconv/internal/base/env"
+	"github.com/ceconv/ceconv/internal/base/filename"
+	"github.com/ceconv/ceconv/internal/base/usergit"
+	"github.com/ceconv/ceconv/internal/base/worktree"
 )
 
 // File is the name of a file of rules.
@@ -37,14 +42,7 @@ func New(read func(dir string) string) *Tree { return &Tree{read, map[string]fol
 // of its repository. Outside a repository, dir is the top. The rules are by folder,
 // and include dir's own.
 func Above(dir string) (rules map[string]string, from string) {
-	top := dir
-	for !ondisk.Taken(filepath.Join(top, ".git")) {
-		if filepath.Dir(top) == top {
-			top = dir
-			break
-		}
-		top = filepath.Dir(top)
-	}
+	top := cmp.Or(worktree.Top(dir), dir)
 	rules, from = map[string]string{}, path.Clean("./"+filepath.ToSlash(dir[len(top):]))
 	for name := from; ; name = path.Dir(name) {
 		if file := filepath.Join(top, name, File); isRegular(file) {
@@ -62,13 +60,16 @@ func isRegular(name string) bool {
 	return err == nil && info.Mode().IsRegular()
 }
 
-// Ask returns a test for the paths that git itself ignores in the folder where
-// git runs. Unlike a [Tree], it knows the user's global rules and info/exclude,
+// Ask returns a test for the paths that git itself ignores in dir.
+// Unlike a [Tree], it knows the user's global rules and info/exclude,
 // and that a tracked file is never ignored. Git is run once, when first needed.
-func Ask(git func(args ...string) string) func(name string) bool {
+func Ask(ctx context.Context, e env.Env, dir string) func(name string) bool {
 	ignored := sync.OnceValue(func() map[string]bool {
+		if worktree.Top(filename.Real(dir)) == "" {
+			return nil
+		}
 		names := map[string]bool{}
-		for name := range strings.SplitSeq(git("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"), "\x00") {
+		for name := range strings.SplitSeq(usergit.Output(ctx, e, dir, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"), "\x00") {
 			names[strings.TrimSuffix(name, "/")] = true
 		}
 		return names

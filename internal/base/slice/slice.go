@@ -3,6 +3,7 @@ package slice
 
 import (
 	"slices"
+	"strings"
 )
 
 // AppendNew appends an item unless the list has it.
@@ -31,4 +32,14 @@ func Distinct[T comparable](list []T) []T {
 		seen[item] = true
 		return again
 	})
+}
+
+// Among reports whether a word is in a list that has spaces between its words.
+func Among(word, list string) bool {
+	for item := range strings.FieldsSeq(list) {
+		if item == word {
+			return true
+		}
+	}
+	return false
 }

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/mod/semver"
+
 	"github.com/ceconv/ceconv/emit"
 	"github.com/ceconv/ceconv/internal/base/filename"
 	"github.com/ceconv/ceconv/internal/base/jsontext"
@@ -89,9 +91,7 @@ func (k *packing) manifestEntries(dir string, own []emit.Entry) []emit.Entry {
 
 // semanticVersion returns a version if npm accepts it, and else "0.0.0".
 func semanticVersion(version string) string {
-	core, _, _ := strings.Cut(strings.Replace(version, "+", "-", 1), "-")
-	parts := strings.Split(core, ".")
-	if len(parts) != 3 || slices.ContainsFunc(parts, func(n string) bool { return n == "" || strings.Trim(n, "0123456789") != "" }) {
+	if v := "v" + version; semver.Canonical(v)+semver.Build(v) != v {
 		return "0.0.0"
 	}
 	return version

@@ -6,7 +6,6 @@ package privacy
 import (
 	"context"
 	"io/fs"
-	"os/exec"
 	"path"
 	"slices"
 	"strings"
@@ -14,6 +13,7 @@ import (
 
 	"github.com/ceconv/ceconv/internal/base/env"
 	"github.com/ceconv/ceconv/internal/base/gitignore"
+	"github.com/ceconv/ceconv/internal/base/usergit"
 	"github.com/ceconv/ceconv/model"
 )
 
@@ -42,7 +42,7 @@ func Umask(mode fs.FileMode) (mask fs.FileMode) {
 func Judge(ctx context.Context, e env.Env, p *model.Plugin, dir string, own bool) map[string]Verdict {
 	j := &judge{Plugin: p, own: own, ignores: ignoredIn(p, dir)}
 	if own { // people hide their personal files from git without touching the project's .gitignore
-		byFile, byGit := j.ignores, gitignore.Ask(func(args ...string) string { return git(ctx, e, dir, args...) })
+		byFile, byGit := j.ignores, gitignore.Ask(ctx, e, dir)
 		j.ignores = func(name string) bool { return byFile(name) || byGit(name) }
 	}
 	j.tracked = sync.OnceValue(func() map[string]bool { return trackedIn(ctx, e, dir) })
@@ -185,19 +185,8 @@ func ignoredIn(p *model.Plugin, dir string) func(name string) bool {
 // git or a repository, none were.
 func trackedIn(ctx context.Context, e env.Env, dir string) map[string]bool {
 	tracked := map[string]bool{}
-	for name := range strings.SplitSeq(git(ctx, e, dir, "ls-files", "-z"), "\x00") {
+	for name := range strings.SplitSeq(usergit.Output(ctx, e, dir, "ls-files", "-z"), "\x00") {
 		tracked[name] = true
 	}
 	return tracked
-}
-
-// git returns what git prints in dir, which is nothing if it fails.
-func git(ctx context.Context, e env.Env, dir string, args ...string) string {
-	cmd := exec.CommandContext(ctx, e.Program("git"), append([]string{"-c", "core.fsmonitor=false"}, args...)...)
-	cmd.Dir = dir
-	cmd.Env = append(slices.DeleteFunc(slices.Clone(e.Vars), func(v string) bool {
-		return strings.HasPrefix(v, "GIT_DIR=") || strings.HasPrefix(v, "GIT_INDEX_FILE=") || strings.HasPrefix(v, "GIT_WORK_TREE=")
-	}), "GIT_OPTIONAL_LOCKS=0")
-	out, _ := cmd.Output()
-	return string(out)
 }

@@ -6,13 +6,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"os/exec"
 	"slices"
 	"strings"
 	"syscall"
 	"time"
 
+	"github.com/ceconv/ceconv/internal/base/usergit"
 	"github.com/ceconv/ceconv/model"
 )
 
@@ -143,16 +143,9 @@ func isHash(ref string) bool {
 	return len(ref) >= 7 && strings.Trim(strings.ToLower(ref), "0123456789abcdef") == ""
 }
 
-// git runs the user's git in dir, with no hooks and the files' bytes unchanged.
+// git runs the user's git in dir. Its error is what git said.
 func (o *Opener) git(ctx context.Context, dir string, args ...string) (string, error) {
-	settings := []string{"-c", "core.hooksPath=" + os.DevNull, "-c", "core.autocrlf=false", "-c", "core.fsmonitor=false", "-c", "maintenance.auto=false"}
-	program := o.Env.Program("git")
-	if program == "" {
-		return "", &exec.Error{Name: "git", Err: exec.ErrNotFound}
-	}
-	cmd := exec.CommandContext(ctx, program, append(settings, args...)...)
-	cmd.Dir = dir
-	cmd.Env = slices.DeleteFunc(slices.Clone(o.Env.Vars), namesRepository)
+	cmd := usergit.Command(ctx, o.Env, dir, args...)
 	if !o.Interactive {
 		cmd.Env = append(cmd.Env, "GIT_TERMINAL_PROMPT=0")
 	}
@@ -162,7 +155,7 @@ func (o *Opener) git(ctx context.Context, dir string, args ...string) (string, e
 	var stderr bytes.Buffer
 	cmd.Stderr = &stderr
 	if args[0] == "fetch" && o.Interactive && o.Progress != nil {
-		cmd.Args, cmd.Stderr = slices.Insert(cmd.Args, len(settings)+2, "--progress"), &progress{tell: o.Progress, rest: &stderr}
+		cmd.Args, cmd.Stderr = slices.Insert(cmd.Args, len(cmd.Args)-len(args)+1, "--progress"), &progress{tell: o.Progress, rest: &stderr}
 	}
 	out, err := cmd.Output()
 	if err != nil && stderr.Len() > 0 {
@@ -170,17 +163,6 @@ func (o *Opener) git(ctx context.Context, dir string, args ...string) (string, e
 		err = errors.New(strings.Join(strings.Fields(strings.ReplaceAll(first, "fatal: ", "")), " "))
 	}
 	return strings.TrimSpace(string(out)), err
-}
-
-// namesRepository reports whether a variable would turn git to the user's own
-// repository, as those do that git sets for its hooks.
-func namesRepository(variable string) bool {
-	name, _, _ := strings.Cut(variable, "=")
-	switch name {
-	case "GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR", "GIT_NAMESPACE":
-		return true
-	}
-	return false
 }
 
 func fetchFailed(address, ref string, err error) error {

@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/ceconv/ceconv/internal/base/filename"
+	"github.com/ceconv/ceconv/internal/base/gitignore"
 	"github.com/ceconv/ceconv/model"
 	"github.com/ceconv/ceconv/parser"
 )
@@ -57,7 +58,7 @@ func (o *Opener) loadBelow(ctx context.Context, from Origin, folder string, name
 		opts = parser.Options{Scope: parser.UserScope, Dir: subfolder(tree.Root, from.Path), Plugins: names}
 	case from.Scope != "":
 		tree.Root = filepath.Dir(from.Path)
-		opts = parser.Options{Scope: parser.ProjectScope, Dir: filepath.Base(from.Path), Plugins: names, Ignored: o.ignoredIn(ctx, tree.Root)}
+		opts = parser.Options{Scope: parser.ProjectScope, Dir: filepath.Base(from.Path), Plugins: names, Ignored: gitignore.Ask(ctx, o.Env, tree.Root)}
 	}
 	loaded, err := o.readTree(tree, opts, c, missing, func(p *model.Plugin) Origin { return originOf(p, from) })
 	if err != nil {

@@ -3,6 +3,8 @@ package source
 import (
 	"os"
 	"path/filepath"
+
+	"github.com/ceconv/ceconv/internal/base/worktree"
 )
 
 // claudeHome returns the folder of the user's own Claude Code config.
@@ -18,14 +20,11 @@ func isDir(elem ...string) bool {
 	return err == nil && info.IsDir()
 }
 
-// isRepository is false for the empty .git folders that sandboxes leave behind.
-func isRepository(dir string) bool {
-	return exists(dir, ".git", "HEAD") || exists(dir, ".git") && !isDir(dir, ".git") || isBare(dir)
-}
+func isRepository(dir string) bool { return worktree.IsTop(dir) || isBare(dir) }
 
-// repositoryOf returns the root of the repository that holds dir, or "".
+// repositoryOf returns the root of the repository that holds dir, which may be a bare one, or "".
 func repositoryOf(dir string) string {
-	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+	for dir := range worktree.Upward(dir) {
 		if isRepository(dir) {
 			return dir
 		}

@@ -14,7 +14,6 @@ import (
 
 	"github.com/ceconv/ceconv/internal/base/bom"
 	"github.com/ceconv/ceconv/internal/base/filename"
-	"github.com/ceconv/ceconv/internal/base/gitignore"
 	"github.com/ceconv/ceconv/model"
 	"github.com/ceconv/ceconv/parser"
 )
@@ -35,16 +34,6 @@ func (o *Opener) isProject(dir string) bool {
 	}
 	return isDir(dir, ".claude") || exists(dir, "CLAUDE.md") || exists(dir, "CLAUDE.local.md") ||
 		exists(dir, ".mcp.json") && dir == filename.Real(o.Env.Dir)
-}
-
-// ignoredIn returns what tells whether git ignores a path from a project.
-func (o *Opener) ignoredIn(ctx context.Context, project string) func(name string) bool {
-	return gitignore.Ask(func(args ...string) (out string) {
-		if repositoryOf(project) != "" {
-			out, _ = o.git(ctx, project, args...) // with no git, nothing is committed
-		}
-		return out
-	})
 }
 
 // An installation is one of Claude Code's own records of a plugin.

@@ -80,7 +80,7 @@ func (n *Names) remember(kind model.Kind, name, hint string, fits func(hookdata.
 
 // local undoes Claude.
 func (n *Names) local(kind model.Kind, name string) string {
-	if own, ok := n.dialect.Agent(name); ok && kind == model.KindAgent {
+	if own := n.dialect.Agent(name); own != "" && kind == model.KindAgent {
 		return own
 	}
 	_, short, _ := strings.Cut(name, ":")

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/ceconv/ceconv/internal/base/ondisk"
+	"github.com/ceconv/ceconv/internal/base/worktree"
 	"github.com/ceconv/ceconv/internal/claude/perm"
 	"github.com/ceconv/ceconv/internal/hookdata"
 )
@@ -104,14 +105,7 @@ func (s *Setup) readText(name string) ([]byte, error) {
 
 // loadedByHost returns the content of each file that the host gives the model by itself.
 func (s *Setup) loadedByHost(session Session, read string) [][]byte {
-	var folders []string
-	for dir := session.Started; ; dir = filepath.Dir(dir) {
-		folders = append(folders, dir)
-		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil || dir == filepath.Dir(dir) {
-			break
-		}
-	}
-	d := session.Dialect
+	folders, d := slices.Collect(worktree.Upward(session.Started)), session.Dialect
 	var files []string
 	if d.Loads != nil {
 		files = d.Loads(folders, read)

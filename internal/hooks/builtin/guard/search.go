@@ -16,8 +16,8 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/ceconv/ceconv/internal/base/ondisk"
 	"github.com/ceconv/ceconv/internal/base/parallel"
+	"github.com/ceconv/ceconv/internal/base/worktree"
 	"github.com/ceconv/ceconv/internal/hooks/builtin/safegit"
 )
 
@@ -161,14 +161,4 @@ func (r *request) projectFiles(ctx context.Context) ([]string, error) {
 }
 
 // repositoryOf returns the top folder of the repository around dir, or "".
-func repositoryOf(dir string) string {
-	for ; ; dir = path.Dir(dir) {
-		// A sandbox may leave an empty .git folder behind, which git passes over too.
-		if info, err := os.Stat(path.Join(dir, ".git")); err == nil && (!info.IsDir() || ondisk.Taken(path.Join(dir, ".git/HEAD"))) {
-			return dir
-		}
-		if dir == path.Dir(dir) {
-			return ""
-		}
-	}
-}
+func repositoryOf(dir string) string { return filepath.ToSlash(worktree.Top(dir)) }

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/ceconv/ceconv/internal/base/slice"
 	"github.com/ceconv/ceconv/internal/hooks/builtin/workflow/state"
 )
 
@@ -17,11 +18,11 @@ func (c Contract) Verdict(agent string) (state.Verdict, bool) {
 	if critical > 0 {
 		v.Detail += ", CRITICAL_ISSUES: " + c.Critical
 	}
-	if critical > 0 || among(c.Status, objections+" FAIL FAILED") {
+	if critical > 0 || slice.Among(c.Status, objections+" FAIL FAILED") {
 		return v, v.Role != ""
 	}
 	v.Passed, v.Detail = true, ""
-	return v, v.Role != "" && len(c.Faults()) == 0 && among(c.Status, approvals+" PASS PASSED CLEAN")
+	return v, v.Role != "" && len(c.Faults()) == 0 && slice.Among(c.Status, approvals+" PASS PASSED CLEAN")
 }
 
 // The statuses that only a reviewer gives.
@@ -40,7 +41,7 @@ func (c Contract) role(agent string) state.Role {
 		return state.Reviewer
 	case named("verif validator tester"):
 		return state.Verifier
-	case c.Task == "" && c.GateResult == "" && among(c.Status, approvals+" "+objections):
+	case c.Task == "" && c.GateResult == "" && slice.Among(c.Status, approvals+" "+objections):
 		return state.Reviewer
 	}
 	return ""
@@ -49,7 +50,5 @@ func (c Contract) role(agent string) state.Role {
 // critical returns the number of findings that block, and whether the field gives one.
 func (c Contract) critical() (int, bool) {
 	n, err := strconv.Atoi(c.Critical)
-	return n, err == nil || c.Critical == "" || among(c.Critical, "NONE N/A")
+	return n, err == nil || c.Critical == "" || slice.Among(c.Critical, "NONE N/A")
 }
-
-func among(word, list string) bool { return slices.Contains(strings.Fields(list), word) }

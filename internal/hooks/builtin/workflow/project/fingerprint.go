@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/ceconv/ceconv/internal/base/parallel"
+	"github.com/ceconv/ceconv/internal/base/worktree"
 	"github.com/ceconv/ceconv/internal/hooks/builtin/safegit"
 )
 
@@ -109,7 +110,7 @@ func digest(path string) string {
 	case info.Mode()&fs.ModeSymlink != 0:
 		target, _ := os.Readlink(path)
 		return "link " + target
-	case info.IsDir() && isWorkTree(path):
+	case info.IsDir() && worktree.IsTop(path):
 		inner, _ := Project{Root: path, Git: true}.Fingerprint()
 		return "repository " + inner
 	case !info.Mode().IsRegular():

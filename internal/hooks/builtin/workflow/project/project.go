@@ -8,9 +8,12 @@ package project
 import (
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/ceconv/ceconv/internal/base/worktree"
 )
 
 // A Project is a root folder.
@@ -36,13 +39,11 @@ func Find(dir string) Project {
 	if abs, err := filepath.Abs(dir); err == nil {
 		dir = abs
 	}
-	for d := range upward(dir) {
-		if isWorkTree(d) {
-			return Project{Root: d, Git: true}
-		}
+	if top := worktree.Top(dir); top != "" {
+		return Project{Root: top, Git: true}
 	}
 	home, _ := os.UserHomeDir()
-	for d := range upward(dir) {
+	for d := range worktree.Upward(dir) {
 		if d != dir && (d == home || isShared(d)) {
 			break
 		}
@@ -51,21 +52,6 @@ func Find(dir string) Project {
 		}
 	}
 	return Project{Root: dir}
-}
-
-func upward(dir string) func(func(string) bool) {
-	return func(yield func(string) bool) {
-		for d := dir; yield(d) && d != filepath.Dir(d); {
-			d = filepath.Dir(d)
-		}
-	}
-}
-
-// isWorkTree looks for HEAD too, because a sandbox mounts an empty .git over
-// each writable folder that has none.
-func isWorkTree(dir string) bool {
-	info, err := os.Stat(filepath.Join(dir, ".git"))
-	return err == nil && (info.Mode().IsRegular() || Project{Root: dir}.Has(".git/HEAD"))
 }
 
 // isShared reports a folder such as /tmp, whose files may be anyone's.
@@ -99,10 +85,8 @@ func (p Project) Rel(path string) (string, bool) {
 // from the root, which comes last as ".".
 func Folders(name string) func(func(string) bool) {
 	return func(yield func(string) bool) {
-		for d := range upward(filepath.FromSlash(name)) {
-			if !yield(filepath.ToSlash(d)) {
-				return
-			}
+		for d := name; yield(d) && d != path.Dir(d); {
+			d = path.Dir(d)
 		}
 	}
 }

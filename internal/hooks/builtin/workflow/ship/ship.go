@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/ceconv/ceconv/internal/base/slice"
 )
 
 // maxOrder is the most words that an order is made of.
@@ -56,16 +58,16 @@ func order(words []string) string {
 		return spelledOut(words[:min(3, len(words))])
 	}
 	rest := slices.DeleteFunc(slices.Clone(words[1:]), func(word string) bool {
-		return among(word, "a the my our it this that these everything all up now please to into new")
+		return slice.Among(word, "a the my our it this that these everything all up now please to into new")
 	})
 	object := ""
 	if len(rest) > 0 {
 		object = rest[0]
 	}
 	switch {
-	case among(words[0], "ship push merge") && (object == "" || among(object, "branch changes commits work feature pr origin main master remote github upstream")):
+	case slice.Among(words[0], "ship push merge") && (object == "" || slice.Among(object, "branch changes commits work feature pr origin main master remote github upstream")):
 		return words[0]
-	case among(words[0], "open create merge") && (object == "pr" && len(rest) == 1 || len(rest) == 2 && object+rest[1] == "pullrequest"):
+	case slice.Among(words[0], "open create merge") && (object == "pr" && len(rest) == 1 || len(rest) == 2 && object+rest[1] == "pullrequest"):
 		return words[0] + " a pull request"
 	}
 	return ""
@@ -86,17 +88,17 @@ func isInvocation(word string) bool {
 }
 
 func leadsOrder(word string) bool {
-	return among(word, "please pls just now and then ok okay so run use do let's lets you ahead with via")
+	return slice.Among(word, "please pls just now and then ok okay so run use do let's lets you ahead with via")
 }
 
 // endsList tells "implement pop and push" from "commit and push".
 func endsList(all []string, i int) bool {
-	return i == len(all)-1 && all[i-1] == "and" && among(all[i], "push merge") && !slices.Contains(all, "commit")
+	return i == len(all)-1 && all[i-1] == "and" && slice.Among(all[i], "push merge") && !slices.Contains(all, "commit")
 }
 
 // isReported tells "document that users run git push" from "commit that and push".
 func isReported(lead []string) bool {
-	return among(lead[len(lead)-1], "run use with via you") && slices.ContainsFunc(lead, func(word string) bool { return among(word, "that how whether") })
+	return slice.Among(lead[len(lead)-1], "run use with via you") && slices.ContainsFunc(lead, func(word string) bool { return slice.Among(word, "that how whether") })
 }
 
 // ownWords returns a prompt without what it pastes or lists after a colon or a fence.
@@ -108,18 +110,16 @@ func ownWords(prompt string) string {
 }
 
 func isQuestion(word string) bool {
-	return among(word, "why what what's how when where which who does did is explain")
+	return slice.Among(word, "why what what's how when where which who does did is explain")
 }
 
 func isReservation(word string) bool {
-	return among(word, "not never no without before after once until if when avoid dont") || strings.HasSuffix(word, "n't")
+	return slice.Among(word, "not never no without before after once until if when avoid dont") || strings.HasSuffix(word, "n't")
 }
 
 func isReview(word string) bool {
 	return word == "review" || strings.HasSuffix(word, ":review") || strings.Contains(word, "override") || word == "review-code"
 }
-
-func among(word, list string) bool { return slices.Contains(strings.Fields(list), word) }
 
 func sentences(text string) []string {
 	return strings.Split(strings.NewReplacer(". ", "\n", "! ", "\n", "? ", "\n", "; ", "\n", "&&", "\n", ", ", " and ").Replace(text), "\n")
