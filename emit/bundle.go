@@ -51,6 +51,15 @@ func (f File) Open() (io.ReadCloser, error) {
 	return io.NopCloser(strings.NewReader(f.Content)), nil
 }
 
+// Text returns the file's content, or "" if its source cannot be read. Writing it reports that.
+func (f File) Text() string {
+	if f.FS == nil || f.Content != "" {
+		return f.Content
+	}
+	text, _ := fs.ReadFile(f.FS, f.Source)
+	return string(text)
+}
+
 // An Entry is one value to merge into a config file that the user owns.
 type Entry struct {
 	File string   // such as "config.toml"; its ending gives the format

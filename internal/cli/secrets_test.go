@@ -104,6 +104,9 @@ func (p planter) plugin() map[string]string {
 		}}),
 		"kit/hooks/hooks.json":    encode(object{"hooks": object{"Stop": []any{object{"hooks": []any{object{"type": "command", "command": "x " + uses + " " + p.token()}}}}}}),
 		"kit/commands/k.md":       uses + " ${user_config.plain}\n",
+		"kit/commands/deploy.md":  "Log in with " + p.token() + "7 first.\n",
+		"kit/commands/scan.md":    "Look for tokens such as ghp_a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8.\n",
+		"kit/scripts/notify.sh":   "curl -H 'Authorization: token " + p.token() + "7' \"$1\"\n",
 		"kit/.gitignore":          "notes.txt\n",
 		"kit/notes.txt":           p.word(),
 		"kit/.env":                p.word(),
@@ -179,8 +182,8 @@ func checkSecrets(t *testing.T, p planter) {
 		run("ceconv " + line)
 	}
 	run("git -C app add --all")
-	if len(holders()) == 0 || !strings.Contains(run("git -C app ls-files"), ".codex/skills/s/SKILL.md") {
-		t.Error("nothing was stored, or nothing is committed")
+	if listed := run("git -C app ls-files"); len(holders()) == 0 || !strings.Contains(listed, ".codex/skills/s/SKILL.md") || !strings.Contains(listed, "commands/scan.md") {
+		t.Error("nothing was stored, or a file with no secret is not committed")
 	}
 	run("git -C app grep --cached " + mark)
 

@@ -8,7 +8,6 @@ package hookfiles
 
 import (
 	"encoding/json"
-	"io"
 	"path"
 	"slices"
 	"strings"
@@ -56,7 +55,7 @@ func Needed(p emit.Packed, root string, commands ...string) []emit.File {
 	for _, name := range f.names {
 		file := f.files[name]
 		if (name == "package.json" || name == claudeManifest) && f.taken[name] && !strings.Contains(all.String(), path.Base(name)) {
-			file.Content = withoutVersion(textOf(file))
+			file.Content = withoutVersion(file.Text())
 		}
 		if f.taken[name] || convert.IsLicence(name) {
 			needed = append(needed, file)
@@ -112,7 +111,7 @@ func (f *finder) take(name string) {
 		// A manifest or a lock file names much that no hook uses, and a package names nothing of the plugin's.
 		isLock := path.Ext(name) == ".lock" || path.Base(name) == "package-lock.json"
 		if !isDocument(name) && !strings.Contains(name, "node_modules/") && !isLock && name != claudeManifest {
-			f.unread = append(f.unread, textOf(f.files[name]))
+			f.unread = append(f.unread, f.files[name].Text())
 		}
 		f.takeImplied(path.Ext(name))
 	}
@@ -222,7 +221,7 @@ func (f *finder) takeOutline(p emit.Packed) {
 	for _, prompt := range slices.Concat(p.Commands, p.Skills) {
 		file, ok := f.files[prompt.Path]
 		if ok && !f.taken[prompt.Path] && prompt.Description != "" {
-			text := textOf(file)
+			text := file.Text()
 			h, _ := header.Read(prompt.Path, text) // the parser has read it
 			file.Content = strings.TrimSuffix(text, h.Body) + "The text is in the main plugin.\n"
 			f.files[prompt.Path] = file
@@ -239,14 +238,4 @@ func withoutVersion(text string) string {
 	}
 	delete(keys, "version")
 	return string(jsontext.File(keys))
-}
-
-func textOf(f emit.File) string {
-	r, err := f.Open()
-	if err != nil {
-		return "" // copying it reports the failure
-	}
-	defer r.Close()
-	text, _ := io.ReadAll(r)
-	return string(text)
 }

@@ -2,23 +2,11 @@
 package bundles
 
 import (
-	"io"
 	"slices"
 	"strings"
 
 	"github.com/ceconv/ceconv/emit"
 )
-
-// Text returns what a file of a bundle holds.
-func Text(f emit.File) string {
-	r, err := f.Open()
-	if err != nil {
-		return "" // copying it reports the failure
-	}
-	defer r.Close()
-	text, _ := io.ReadAll(r)
-	return string(text)
-}
 
 // Home returns the folder of the skill or plugin that holds a path, or else ".".
 func Home(name string) string {

@@ -13,10 +13,12 @@ import (
 	"github.com/ceconv/ceconv/internal/base/layout"
 	"github.com/ceconv/ceconv/internal/deploy/bundles"
 	"github.com/ceconv/ceconv/internal/deploy/install"
+	"github.com/ceconv/ceconv/model"
 )
 
 const (
 	attributesFile = ".gitattributes"
+	searchFile     = ".ignore"
 
 	// asWritten stops git from changing line ends, which breaks a script, and from
 	// taking a copy for a file of the plugin's Git LFS.
@@ -42,7 +44,7 @@ func Prepare(p install.Place, plugin string, b *emit.Bundle, personal map[string
 	c := commit{Bundle: b, place: p, root: root, rules: map[string]string{}, added: map[string][]string{}}
 	for _, f := range b.Files {
 		if path.Base(f.Path) == gitignore.File {
-			c.rules[path.Dir(f.Path)] = bundles.Text(f)
+			c.rules[path.Dir(f.Path)] = f.Text()
 		}
 	}
 	if p.Project != "" {
@@ -60,7 +62,22 @@ func Prepare(p install.Place, plugin string, b *emit.Bundle, personal map[string
 	for _, rule := range hide {
 		c.added[rule[0]] = append(c.added[rule[0]], rule[1])
 	}
+	c.keepSkillsListed(personal)
 	c.write()
+}
+
+// keepSkillsListed covers each skill that git is told to pass over. A host's search for
+// skills may obey that too, but then it reads a rule of its own afterwards.
+func (c *commit) keepSkillsListed(personal map[string]bool) {
+	if len(personal)+len(c.rules) == 0 {
+		return
+	}
+	own := gitignore.New(func(dir string) string { return c.rules[dir] })
+	for _, item := range c.Items {
+		if item.Kind == model.KindSkill && (personal[item.Path] || own.Ignores(item.Path, false)) {
+			c.added[path.Join(path.Dir(item.Path), searchFile)] = []string{"!" + gitignore.Pattern(path.Base(item.Path))}
+		}
+	}
 }
 
 // keepBytes covers each folder that holds more than documents.
@@ -149,7 +166,7 @@ func (c *commit) write() {
 		}
 		i, found := slices.BinarySearchFunc(c.Files, name, func(f emit.File, name string) int { return strings.Compare(f.Path, name) })
 		if found {
-			c.Files[i].Content = bundles.Text(c.Files[i]) + "\n" + text
+			c.Files[i].Content = c.Files[i].Text() + "\n" + text
 		} else {
 			c.Files = slices.Insert(c.Files, i, emit.File{Path: name, Content: text})
 		}

@@ -8,7 +8,6 @@ import (
 	"github.com/ceconv/ceconv/emit"
 	"github.com/ceconv/ceconv/internal/base/gitignore"
 	"github.com/ceconv/ceconv/internal/base/layout"
-	"github.com/ceconv/ceconv/internal/deploy/bundles"
 )
 
 // Whole makes git take every file of a package byte for byte, whatever the
@@ -22,13 +21,13 @@ func Whole(b *emit.Bundle) {
 		switch dir, base := path.Split(f.Path); {
 		case f.Source == "":
 		case base == attributesFile:
-			b.Files[i].Content = bundles.Text(f) + "\n" + asWritten
+			b.Files[i].Content = f.Text() + "\n" + asWritten
 		case base == gitignore.File:
 			own[path.Clean(dir)] = i
 		}
 	}
 	for dir, i := range own {
-		text := bundles.Text(b.Files[i])
+		text := b.Files[i].Text()
 		tree := gitignore.New(func(at string) string { return map[string]string{dir: text}[at] })
 		if slices.ContainsFunc(b.Files, func(f emit.File) bool { return strings.HasPrefix(f.Path, dir+"/") && tree.Ignores(f.Path, false) }) {
 			b.Files[i].Content = text + "\n" + takeAll

@@ -11,10 +11,7 @@ import (
 	"github.com/ceconv/ceconv/emit"
 	"github.com/ceconv/ceconv/internal/base/env"
 	"github.com/ceconv/ceconv/internal/base/layout"
-	"github.com/ceconv/ceconv/internal/base/parallel"
-	"github.com/ceconv/ceconv/internal/base/secret"
 	"github.com/ceconv/ceconv/internal/base/slice"
-	"github.com/ceconv/ceconv/internal/deploy/bundles"
 	"github.com/ceconv/ceconv/internal/deploy/install"
 	"github.com/ceconv/ceconv/internal/deploy/privacy"
 	"github.com/ceconv/ceconv/internal/deploy/source"
@@ -41,15 +38,8 @@ func Guard(ctx context.Context, e env.Env, place install.Place, p *source.Plugin
 		return personal
 	}
 	verdicts := privacy.Judge(ctx, e, p.Plugin, p.Tree.Locate(p.Dir), p.IsOwn())
-	isClosed := func(f model.File) bool { return privacy.Umask(f.Mode) != 0 }
-	if len(verdicts)+len(holding) == 0 && !p.IsOwn() && !slices.ContainsFunc(p.Files, isClosed) {
-		return personal
-	}
-	sources, secrets := sourcesOf(p.Plugin, b), make([]bool, len(b.Files))
-	if p.IsOwn() {
-		parallel.Each(len(b.Files), func(i int) { secrets[i] = holdsSecret(b.Files[i], sources[i]) })
-	}
-	files := b.Files[:0]
+	sources := sourcesOf(p.Plugin, b)
+	secrets, files := holdSecrets(p, b, sources), b.Files[:0]
 	for i, f := range b.Files {
 		from, at := sources[i], model.Pos{File: path.Join(p.Dir, sources[i].Path)}
 		verdict := verdicts[from.Path]
@@ -105,16 +95,6 @@ func sourcesOf(p *model.Plugin, b *emit.Bundle) []model.File {
 		}
 	}
 	return sources
-}
-
-// holdsSecret searches a file that the user may have written, as opposed to a
-// package or a large build.
-func holdsSecret(f emit.File, from model.File) bool {
-	const maxSearched = 1 << 20
-	if f.Content != "" || from.Size > maxSearched || privacy.InPackage(f.Path) {
-		return secret.InFile(f.Content)
-	}
-	return secret.InFile(bundles.Text(f))
 }
 
 func privateLeftOut(at model.Pos, name string) model.Diagnostic {

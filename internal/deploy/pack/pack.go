@@ -4,6 +4,7 @@ package pack
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"path"
 	"path/filepath"
@@ -13,9 +14,11 @@ import (
 	"github.com/ceconv/ceconv/emit"
 	"github.com/ceconv/ceconv/internal/base/env"
 	"github.com/ceconv/ceconv/internal/base/layout"
+	"github.com/ceconv/ceconv/internal/base/ondisk"
 	"github.com/ceconv/ceconv/internal/base/parallel"
 	"github.com/ceconv/ceconv/internal/base/slice"
 	"github.com/ceconv/ceconv/internal/deploy/commit"
+	"github.com/ceconv/ceconv/internal/deploy/copies"
 	"github.com/ceconv/ceconv/internal/deploy/install"
 	"github.com/ceconv/ceconv/internal/deploy/secrets"
 	"github.com/ceconv/ceconv/internal/deploy/source"
@@ -144,11 +147,18 @@ func (k *packing) pack(h *emit.Host) (*emit.Bundle, error) {
 		options[i] = emit.Options{UserRoot: emit.PackageRoot, Prefix: true, Names: names, Settings: settingReferences(p), CarriesCeconv: p.CallsCeconv}
 		names.Add(packer.Items(p.Plugin, options[i])...)
 	}
+	leaks := make([][]error, len(k.plugins))
 	parallel.Each(len(k.plugins), func(i int) {
-		b := packer.Emit(release.Plugins[i].Plugin, options[i])
-		k.restoreManifest(k.plugins[i], b)
+		p, b := k.plugins[i], packer.Emit(release.Plugins[i].Plugin, options[i])
+		if !ondisk.ReallyWithin(k.Output, p.Tree.Locate(p.Dir)) { // or else the source is published too
+			leaks[i] = copies.Leaks(p, b)
+		}
+		k.restoreManifest(p, b)
 		release.Plugins[i].Bundle, change.Bundles[i] = b, b
 	})
+	if err := errors.Join(slices.Concat(leaks...)...); err != nil {
+		return nil, err
+	}
 	release.Plugins = slices.DeleteFunc(release.Plugins, func(p emit.Packed) bool { return len(p.Bundle.Files)+len(p.Bundle.Entries) == 0 })
 	pkg := packer.Assemble(release)
 	if err := k.checkName(pkg.Entries); err != nil {

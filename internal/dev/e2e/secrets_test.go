@@ -7,6 +7,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/ceconv/ceconv/internal/dev/testenv"
@@ -71,5 +72,20 @@ func TestSecretsArriveAtRunTime(t *testing.T) {
 		if _, err := os.Stat(filepath.Join(seen, "local")); err == nil {
 			t.Error("a server started without its secret")
 		}
+	})
+}
+
+func TestASkillThatStaysOutOfGitIsStillLoaded(t *testing.T) {
+	t.Parallel()
+	Each(t, Targets(), func(t *testing.T, p *Project) {
+		p.Add(testenv.WriteFiles(t, t.TempDir(), map[string]string{
+			".claude-plugin/plugin.json": `{"name": "kit"}`,
+			"skills/deploy/SKILL.md":     "---\ndescription: Deploys.\n---\nLog in with ghp_a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8 first.\n",
+		}))
+		if offered := p.Start().Inventory().Offered; !slices.Contains(offered, "deploy") {
+			t.Errorf("the model is offered only %v", offered)
+		}
+		p.Git("add", "--all")
+		Lacks(t, p.Git("diff", "--cached"), "ghp_a1B2")
 	})
 }
