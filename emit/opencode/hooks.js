@@ -3,16 +3,15 @@
 // applies the answers. The first copy to load serves all converted plugins, so that
 // their answers combine as in Claude Code.
 import { execFileSync } from "node:child_process"
-import { readFileSync, realpathSync } from "node:fs"
+import { readFileSync } from "node:fs"
 import path from "node:path"
 import { fileURLToPath } from "node:url"
 import { isMainThread } from "node:worker_threads"
-import { callRuntime, dispatch, failureOf, findRuntimes, IDLE_MS, paragraphs, readHooks, textOf, VERSION } from "../internal/glue/shared.mjs"
+import { callRuntime, dispatch, failureOf, findRuntimes, IDLE_MS, paragraphs, readHooks, rulesPermit, serversOffIn, textOf, VERSION } from "../internal/glue/shared.mjs"
 
 /**
- * @import { Entry, Handler, Json, Question, Reply } from "../internal/glue/shared.mjs"
- * @typedef {{dir: string, plugin: string, project?: boolean, handlers: Handler[], runtimes?: string[],
- *   within?: string, serversOff?: string[]}} Plugin
+ * @import { Entry, Handler, Json, Question, Reply, Switches } from "../internal/glue/shared.mjs"
+ * @typedef {Switches & {dir: string, plugin: string, project?: boolean, handlers: Handler[], runtimes?: string[]}} Plugin
  * @typedef {{tool: string, args: Json, context?: string, allowed?: boolean, refusal?: string,
  *   asked?: number}} Call a call with a `refusal` may run only once the user has been asked
  * @typedef {{id: string, root: string, child: boolean, calls: Map<string, Call>,
@@ -130,18 +129,15 @@ class Bridge {
 
   /** For values.js: whether the deny and ask rules of set-ups let an inline command run.
    * @type {(sessionID: string, command: string) => Promise<boolean>} */
-  permits = async (sessionID, command) => {
-    if (!this.plugins.some((p) => p.handlers.some((h) => h.builtin === "permissions"))) return true
-    const fields = { tool_name: "bash", tool_input: { command }, rules_only: true }
-    return (await this.send(await this.session(sessionID), "PreToolUse", fields))?.decision === "pass"
-  }
+  permits = (sessionID, command) =>
+    rulesPermit(async (fields) => this.send(await this.session(sessionID), "PreToolUse", fields), this.plugins.flatMap((p) => p.handlers), "bash", { command })
 
   /** @type {(s: Session, event: string, fields: Json) => Promise<Reply | undefined>} */
   send = (s, event, fields) => {
     const root = sessions.get(s.root) ?? s
     const { news, restart } = root
     Object.assign(root, { news: {}, restart: false })
-    return callRuntime("opencode", [...new Set(this.plugins.flatMap((p) => p.runtimes ?? [])), ...findRuntimes(this.project)], {
+    return callRuntime("opencode", findRuntimes(this.plugins, this.project), {
       hook_event_name: event,
       session_id: s.root,
       cwd: this.directory,
@@ -185,11 +181,7 @@ class Bridge {
    * becomes a prompt. @type {(config: Json) => Promise<void>} */
   configure = async (config) => {
     this.config = config
-    for (const { within = "", serversOff = [] } of this.plugins) {
-      for (const server of serversOff.map((name) => config.mcp?.[name])) {
-        if (server && (realpathSync(this.directory) + path.sep).startsWith(within + path.sep)) server.enabled = false
-      }
-    }
+    for (const name of serversOffIn(this.plugins, this.directory)) if (config.mcp?.[name]) config.mcp[name].enabled = false
     if (!this.guarded || !this.canAsk) return
     const rules = asMap(config.permission)
     if ((rules.bash ?? rules["*"]) !== "deny") rules.bash = { ...asMap(rules.bash), [`${MARKER} *`]: "ask" }

@@ -8,7 +8,7 @@ import (
 // Host describes Pi.
 func Host() emit.Host {
 	return emit.Host{
-		Name: "pi", Title: "Pi",
+		Name: "pi", Title: "Pi", SwitchesServers: true,
 		Layout: emit.Layout{
 			Project:  ".pi",
 			User:     emit.UserRoot{Variable: "PI_CODING_AGENT_DIR", Default: ".pi/agent"},

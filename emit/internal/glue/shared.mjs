@@ -11,6 +11,7 @@ import * as nodePath from "node:path"
  * @typedef {{event: string, builtin?: string, prompt?: string, tools?: string, onFailure?: string, async?: boolean, advisory?: boolean}} Handler
  * @typedef {{decision?: string, reason?: string, refusal?: string, args?: Json, output?: string, context?: string,
  *   message?: string, halt?: string, env?: Record<string, string>, questions?: Question[]}} Reply
+ * @typedef {{within?: string, serversOff?: string[]}} Switches the servers that are not to start in one project
  * @typedef {{id: string, text: string, model?: string, tools?: boolean, seconds: number}} Question
  * @typedef {{role: string, text?: string, time?: string, call?: string, tool?: string, input?: Json,
  *   failed?: boolean}} Entry a step of the conversation, for the transcript
@@ -33,13 +34,14 @@ export const textOf = (parts) => paragraphs(...(parts ?? []).map((part) => part.
 /** The folder of the runtime, and of plugins' data and secrets. */
 export const dataHome = nodePath.join(process.env.XDG_DATA_HOME || nodePath.join(nodeOs.homedir(), ".local", "share"), "ceconv")
 
-/** Finds each ceconv, but on no part of PATH that a cloned project could fill.
- * @type {(project: string, env?: NodeJS.ProcessEnv) => string[]} */
-export const findRuntimes = (project, env = process.env) => {
+/** Finds each ceconv: those that packages carry, then the user's, but on no part of PATH that a cloned project could fill.
+ * @type {(plugins: {runtimes?: string[]}[], project: string, env?: NodeJS.ProcessEnv) => string[]} */
+export const findRuntimes = (plugins, project, env = process.env) => {
   const inProject = (/** @type {string} */ dir) => project !== nodeOs.homedir() && (dir + nodePath.sep).startsWith(project + nodePath.sep)
   const dirs = (env.PATH ?? env.Path ?? "").split(nodePath.delimiter).filter((dir) => nodePath.isAbsolute(dir) && !inProject(dir))
   const name = process.platform === "win32" ? "ceconv.exe" : "ceconv"
-  return [nodePath.join(dataHome, "bin"), ...dirs].map((dir) => nodePath.join(dir, name)).filter(nodeFs.existsSync)
+  const installed = [nodePath.join(dataHome, "bin"), ...dirs].map((dir) => nodePath.join(dir, name)).filter(nodeFs.existsSync)
+  return [...new Set(plugins.flatMap((p) => p.runtimes ?? [])), ...installed]
 }
 
 /** Tries each program until one answers.
@@ -97,12 +99,21 @@ export const dispatch = async ({ title, send, judge, deliver }, all, event, fiel
   return reply
 }
 
+/** Asks the runtime whether set-ups' deny and ask rules, and an agent's limits, let a command's text do something by itself.
+ * @type {(send: (fields: Json) => Promise<Reply | undefined>, all: Handler[], tool: string, input: Json, limited?: boolean) => Promise<boolean>} */
+export const rulesPermit = async (send, all, tool, input, limited) =>
+  !(limited || all.some((h) => h.builtin === "permissions")) || (await send({ tool_name: tool, tool_input: input, rules_only: true }))?.decision === "pass"
+
+/** The servers that the user has switched off for a session in `dir`. @type {(plugins: Switches[], dir: string) => string[]} */
+export const serversOffIn = (plugins, dir) => plugins.flatMap(({ within, serversOff }) =>
+  (serversOff && (nodeFs.realpathSync(dir) + nodePath.sep).startsWith(within + nodePath.sep) ? serversOff : []))
+
 /** Returns what StopFailure calls the failure of a model's provider. @type {(status: number) => string} */
 export const failureOf = (status) =>
   new Map([[400, "invalid_request"], [401, "authentication_failed"], [402, "billing_error"], [403, "authentication_failed"], [429, "rate_limit"]])
     .get(status) ?? (status >= 500 ? "server_error" : "unknown")
 
-/** Reads the hooks of the plugin in a folder. @type {(dir: string) => {plugin: string, project?: boolean, handlers: Handler[]}} */
+/** Reads the hooks of the plugin in a folder. @type {(dir: string) => Switches & {plugin: string, project?: boolean, handlers: Handler[]}} */
 export const readHooks = (dir) => {
   try {
     const data = JSON.parse(nodeFs.readFileSync(nodePath.join(dir, "hooks.json"), "utf8"))

@@ -4,7 +4,7 @@ import { existsSync } from "node:fs"
 import { homedir } from "node:os"
 import path from "node:path"
 import { fileURLToPath } from "node:url"
-import { callRuntime, dispatch, failureOf, findRuntimes, IDLE_MS, paragraphs, textOf } from "../../internal/glue/shared.mjs"
+import { callRuntime, dispatch, failureOf, findRuntimes, IDLE_MS, paragraphs, rulesPermit, textOf } from "../../internal/glue/shared.mjs"
 
 /**
  * @import { Entry, Handler, Json, Reply } from "../../internal/glue/shared.mjs"
@@ -70,7 +70,7 @@ export class Hooks {
       plugins: this.dirs, news: { [role?.id ?? ""]: this.news.splice(0) }, restart: this.restart,
     }
     this.restart = false
-    return callRuntime("pi", [...new Set(plugins.flatMap((p) => p.runtimes ?? [])), ...findRuntimes(cwd, env)], request, env)
+    return callRuntime("pi", findRuntimes(plugins, cwd, env), request, env)
   }
 
   /** Keeps what async handlers said for the model's next step. One that may wake the model starts a turn. @type {(reply: Reply) => void} */
@@ -84,10 +84,7 @@ export class Hooks {
 
   /** Whether the deny and ask rules of set-ups, and an agent's limits, permit what a command's text does by itself.
    * @type {(tool: string, input: Json) => Promise<boolean>} */
-  permits = async (tool, input) => {
-    if (!this.checked && !this.handlers.some((h) => h.builtin === "permissions")) return true
-    return (await this.send("PreToolUse", { tool_name: tool, tool_input: input, rules_only: true }))?.decision === "pass"
-  }
+  permits = (tool, input) => rulesPermit((fields) => this.send("PreToolUse", fields), this.handlers, tool, input, this.checked)
 
   /** Pi's edit makes several changes at once, and its model loads a skill by reading it. @type {(tool: string, input: Json) => Part[]} */
   partsOf = (tool, input) => {

@@ -1,5 +1,5 @@
 // Written by ceconv. It registers the plugins' MCP servers, so the user's mcp.json stays as it is.
-import { headersFrom, lacksSecret, readStore, valueOf } from "../../internal/glue/shared.mjs"
+import { headersFrom, lacksSecret, readStore, serversOffIn, valueOf } from "../../internal/glue/shared.mjs"
 
 /**
  * @import { Json } from "../../internal/glue/shared.mjs"
@@ -10,8 +10,12 @@ import { headersFrom, lacksSecret, readStore, valueOf } from "../../internal/glu
  * @type {(values: Record<string, string>) => Record<string, string>} */
 const inert = (values) => Object.fromEntries(Object.entries(values).map(([key, text]) => [key, text.replace(/\$|^!/g, "$$$&")]))
 
+/** Pi lists only a server whose address is valid. */
+const OFF = { url: "https://unset.invalid/", enabled: false }
+
 /** @type {(session: Session, server: Server & {plugin: Plugin}) => Promise<Json>} */
 const configOf = async (session, { name, plugin, command, env, url, headers, timeout, oauth, helper }) => {
+  if (serversOffIn(session.plugins, session.cwd).includes(name)) return OFF
   const stored = plugin.private.length > 0 ? readStore(plugin.root, plugin.stem) : {}
   let missing = ""
   /** @type {(value: Value) => string} */
@@ -30,7 +34,7 @@ const configOf = async (session, { name, plugin, command, env, url, headers, tim
   const usable = command ? !!program : /^https?:/i.test(config.url) && URL.canParse(config.url)
   if (missing) session.tell(lacksSecret(name, plugin.stem, missing))
   else if (!usable && (command?.[0] ?? url)?.length) session.tell(`The server ${name} is off, because it has no valid address. Set the variables that the plugin ${plugin.stem} uses for it.`)
-  if (!usable || missing) return { url: "https://unset.invalid/", enabled: false } // Pi lists only a server whose address is valid
+  if (!usable || missing) return OFF
   if (helper) {
     await headersFrom(helper.script, fill(helper.dir), { ...table(helper.env), CLAUDE_CODE_MCP_SERVER_URL: config.url }, helper.trusted).then(
       (more) => Object.assign(config.headers, inert(more)),

@@ -4,7 +4,7 @@ import path from "node:path"
 import { dataHome, readHooks } from "../../internal/glue/shared.mjs"
 
 /**
- * @import { Handler, Json } from "../../internal/glue/shared.mjs"
+ * @import { Handler, Json, Switches } from "../../internal/glue/shared.mjs"
  * @import { Copy } from "./loader.js"
  * @typedef {{name: string, claude?: string, description: string, path?: string, model?: string, effort?: string, maxTurns?: number,
  *   tools?: string[], without?: string[], checked?: boolean}} Agent
@@ -13,7 +13,7 @@ import { dataHome, readHooks } from "../../internal/glue/shared.mjs"
  * @typedef {{text?: string, variable?: string, default?: string}[]} Value
  * @typedef {{name: string, command?: Value[], env?: Record<string, Value>, url?: Value, headers?: Record<string, Value>,
  *   timeout?: number, oauth?: Json, helper?: {script: string, dir: Value, env: Record<string, Value>, trusted?: boolean}}} Server
- * @typedef {Copy & {root: string, stem: string, project?: boolean, handlers: Handler[],
+ * @typedef {Copy & Switches & {root: string, stem: string, project?: boolean, handlers: Handler[],
  *   agents: Agent[], commands: Prompt[], skills: Prompt[], servers: Server[], private: string[]}} Plugin
  * @typedef {{agent: string, id: string, session: string, depth: number, canAsk: boolean, tools: string[], judge?: boolean}} Role
  *   what a child session is told of itself; `tools` are those of the user's own session, and a judge answers a hook
@@ -43,10 +43,10 @@ const readPlugin = (copy, tell) => {
   try {
     const data = JSON.parse(readFileSync(file, "utf8"))
     if (data.version !== DATA_VERSION) throw new Error(`it is in format ${data.version}`)
-    return { ...base, ...parts(data), handlers: data.hooks ? readHooks(dir).handlers : [] }
+    return { handlers: [], ...(data.hooks && readHooks(dir)), ...base, ...parts(data) }
   } catch (error) {
     tell(`${file} cannot be read (${error}), so the plugin's agents, commands and servers are missing. Convert the plugin again.`)
-    return { ...base, ...parts({}), handlers: existsSync(path.join(dir, "hooks.json")) ? readHooks(dir).handlers : [] }
+    return { handlers: [], ...(existsSync(path.join(dir, "hooks.json")) && readHooks(dir)), ...base, ...parts({}) }
   }
 }
 

@@ -71,7 +71,7 @@ func TestADenyRuleSeesACommandsOwnFolderInCodex(t *testing.T) {
 }
 
 func TestOneUsersSwitchesHoldInATeamsOutput(t *testing.T) {
-	for _, host := range []string{"opencode", "codex"} {
+	for _, host := range []string{"opencode", "codex", "pi"} {
 		t.Run(host, func(t *testing.T) {
 			t.Parallel()
 			p := NewProject(t, Client(host))
