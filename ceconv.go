@@ -13,12 +13,13 @@
 package ceconv
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/ceconv/ceconv/emit"
 	"github.com/ceconv/ceconv/internal/base/env"
+	"github.com/ceconv/ceconv/internal/deploy/install"
+	"github.com/ceconv/ceconv/internal/deploy/planner"
 	"github.com/ceconv/ceconv/internal/deploy/secrets"
 	"github.com/ceconv/ceconv/internal/deploy/source"
 	"github.com/ceconv/ceconv/internal/hosts"
@@ -66,6 +67,8 @@ type Converter struct {
 	env    env.Env
 	hosts  []emit.Host
 	opener *source.Opener
+
+	planner *planner.Planner
 }
 
 // New returns a converter. Close it after the last use of a source or a plan.
@@ -78,6 +81,10 @@ func New(config Config) *Converter {
 	for _, h := range c.hosts {
 		c.opener.Skip = append(c.opener.Skip, h.Layout.Project)
 	}
+	c.planner = &planner.Planner{Env: e, Hosts: c.hosts, Opener: c.opener, Runtime: install.Program{Path: config.Runtime, Version: config.RuntimeVersion}}
+	if config.Locked != nil {
+		c.planner.Locked = func(p install.Place) { config.Locked(Place(p)) }
+	}
 	return c
 }
 
@@ -88,29 +95,7 @@ func (c *Converter) Close() { c.opener.Close() }
 func (c *Converter) Hosts() []emit.Host { return slices.Clone(c.hosts) }
 
 // Diagnostics returns one diagnostic for each error that err joins.
-func Diagnostics(err error) []model.Diagnostic {
-	if err == nil {
-		return nil
-	}
-	if joined, ok := err.(interface{ Unwrap() []error }); ok {
-		var all []model.Diagnostic
-		for _, err := range joined.Unwrap() {
-			all = append(all, Diagnostics(err)...)
-		}
-		return all
-	}
-	d, ok := errors.AsType[model.Diagnostic](err)
-	if !ok {
-		d = model.Diagnostic{
-			Rule: "failed",
-			What: err.Error(),
-			Why:  "ceconv cannot go on without this step.",
-			Fix:  "Remove the cause and run the command again.",
-		}
-	}
-	d.Severity = model.Error
-	return secrets.Masked([]model.Diagnostic{d})
-}
+func Diagnostics(err error) []model.Diagnostic { return secrets.DiagnosticsOf(err) }
 
 // A UsageError says that a call was asked for something that makes no sense,
 // such as a host that does not exist. The command exits with status 2 for it.

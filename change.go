@@ -9,6 +9,7 @@ import (
 	"github.com/ceconv/ceconv/emit"
 	"github.com/ceconv/ceconv/internal/deploy/bundles"
 	"github.com/ceconv/ceconv/internal/deploy/install"
+	"github.com/ceconv/ceconv/internal/deploy/planner"
 	"github.com/ceconv/ceconv/internal/deploy/secrets"
 	"github.com/ceconv/ceconv/model"
 )
@@ -108,15 +109,16 @@ func (f FileChange) Diff() string {
 	return f.diff()
 }
 
-func (c *Converter) newChange(place Place, plan *install.Plan, converted []Converted) *Change {
+func (c *Converter) newChange(step *planner.Step) *Change {
+	place, plan := Place(step.Place), step.Plan
 	change := &Change{Place: place, Backup: plan.Backup, Drift: plan.Drift(), Diagnostics: plan.Diagnostics, plan: plan}
 	change.Diagnostics = append(change.Diagnostics, plan.UnreadHooks()...)
 	if plugins, how := plan.VoidedReviews(); how != "" {
 		change.Notice = fmt.Sprintf("This changes hooks of %s, so %s keeps them off until you review them again %s. Until then they guard nothing.",
 			strings.Join(plugins, ", "), place.Host.Title, how)
 	}
-	change.addPlugins(converted)
-	if len(converted) > 0 && change.Drift && place.Project == "" && !install.IsUserRoot(c.env, place.Host, place.Root) {
+	change.addPlugins(step)
+	if len(step.Converted) > 0 && change.Drift && place.Project == "" && !install.IsUserRoot(c.env, place.Host, place.Root) {
 		change.Next = slices.Insert(change.Next, 0,
 			"Start "+place.Host.Title+" with "+place.Host.Layout.Variable+"="+place.Root+", because it does not look there by itself.")
 	}
@@ -142,7 +144,7 @@ func fileChanges(root string, plan *install.Plan) (files []FileChange) {
 	return files
 }
 
-func (c *Change) addPlugins(converted []Converted) {
+func (c *Change) addPlugins(step *planner.Step) {
 	planned := map[string]install.PluginPlan{}
 	for _, p := range c.plan.Plugins {
 		if planned[p.Name] = p; p.Removed {
@@ -150,17 +152,17 @@ func (c *Change) addPlugins(converted []Converted) {
 		}
 	}
 	said := map[string]bool{}
-	for _, p := range converted {
+	for _, p := range step.Converted {
 		plan, b := planned[p.Name], p.Bundle
 		plugin := &PluginChange{
-			Name: p.Name, Version: p.Version, Commit: p.Commit, Changed: plan.Changed, Main: bundles.MainCommand(p.Plugin.Plugin, b.Items), Broken: p.brokenFiles(),
-			Items: b.Items, Effects: b.Effects, NewEffects: plan.NewEffects, Diagnostics: b.Diagnostics,
+			Name: p.Name, Version: p.Version, Commit: p.Commit, Changed: plan.Changed, Main: bundles.MainCommand(p.Plugin.Plugin, b.Items), Broken: planner.BrokenFiles(p.Plugin),
+			Items: b.Items, Effects: b.Effects, NewEffects: plan.NewEffects, Diagnostics: b.Diagnostics, ServersOff: step.ServersOff[p.Name],
 		}
 		if s := p.Setup; s != nil && b.NeedsRuntime {
 			plugin.Instructions, plugin.Rules = len(s.Instructions), len(s.Deny)+len(s.Ask)
 		}
 		if p.Setup != nil {
-			plugin.SetupDir = p.Locate(p.Dir)
+			plugin.SetupDir = p.Tree.Locate(p.Dir)
 		}
 		if plan.Previous != nil {
 			plugin.OldVersion = plan.Previous.Version
@@ -171,15 +173,5 @@ func (c *Change) addPlugins(converted []Converted) {
 				said[step], c.Next = true, append(c.Next, step)
 			}
 		}
-	}
-}
-
-// noteSwitches takes from a personal part, which may be nil, which servers are off.
-func (c *Change) noteSwitches(own *model.Setup) {
-	if own == nil {
-		return
-	}
-	for _, p := range c.Plugins {
-		p.ServersOff = own.Off[p.Name].Servers
 	}
 }

@@ -125,11 +125,10 @@ func TestAnUpdateKeepsTheHostsOptionsAndWaitsForConsent(t *testing.T) {
 		"plugin/agents/scout.md": "---\nname: scout\ndescription: Reviews.\n---\nLook.\n",
 	})
 	plan := c.update()
-	if err := plan.Apply(t.Context()); len(plan.Pending) == 0 || err == nil {
-		t.Fatalf("a new server came with no consent: %v, %v", plan.Pending, err)
+	if err := plan.Apply(t.Context()); len(plan.Waiting) == 0 || err == nil {
+		t.Fatalf("a new server came with no consent: %v, %v", plan.Waiting, err)
 	}
-	plan.Accept()
-	if err := plan.Apply(t.Context()); err != nil {
+	if err := errors.Join(plan.Accept(t.Context()), plan.Apply(t.Context())); err != nil {
 		t.Fatal(err)
 	}
 	if agent := testenv.ReadFile(t, c.Home, ".config/opencode/agents/scout.md"); !strings.Contains(agent, "primary") || !strings.Contains(agent, "temperature") {

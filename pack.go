@@ -8,6 +8,7 @@ import (
 	"github.com/ceconv/ceconv/emit"
 	"github.com/ceconv/ceconv/internal/deploy/install"
 	"github.com/ceconv/ceconv/internal/deploy/pack"
+	"github.com/ceconv/ceconv/internal/deploy/planner"
 	"github.com/ceconv/ceconv/internal/deploy/secrets"
 	"github.com/ceconv/ceconv/model"
 )
@@ -86,10 +87,10 @@ func (c *Converter) PlanPack(ctx context.Context, src *Source, options PackOptio
 	if len(src.parts) != 1 {
 		return nil, usagef("pack takes one SOURCE; to pack several plugins, list them in a marketplace")
 	}
-	plugins, twice := distinct(src.Plugins)
-	from := pack.Source{Diagnostics: append(secrets.Masked(slices.Clone(src.Diagnostics)), twice...)}
-	for _, p := range plugins {
-		from.Plugins, from.Marketplace = append(from.Plugins, p.current()), src.parts[0].Trees[0].Marketplace
+	plugins, twice := planner.Distinct(src.current())
+	from := pack.Source{Plugins: plugins, Diagnostics: append(secrets.Masked(slices.Clone(src.Diagnostics)), twice...)}
+	if len(plugins) > 0 {
+		from.Marketplace = src.parts[0].Trees[0].Marketplace
 	}
 	made, err := pack.Make(ctx, from, hosts, pack.Options{
 		Env: c.env, Opener: c.opener, Known: c.hosts, Program: c.config.Runtime,
@@ -107,7 +108,7 @@ func (c *Converter) PlanPack(ctx context.Context, src *Source, options PackOptio
 	for _, pkg := range made.Packages {
 		change := &PackageChange{Host: pkg.Host, Platforms: pkg.Platforms, Reviews: pkg.Reviews, Install: pkg.Install}
 		for i, b := range pkg.Bundles {
-			change.Plugins = append(change.Plugins, Converted{plugins[i], b})
+			change.Plugins = append(change.Plugins, Converted{newPlugin(plugins[i]), b})
 		}
 		plan.Packages = append(plan.Packages, change)
 	}

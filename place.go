@@ -21,6 +21,14 @@ type Place struct {
 	Project string
 }
 
+func internal(places []Place) []install.Place {
+	all := make([]install.Place, len(places))
+	for i, p := range places {
+		all[i] = install.Place(p)
+	}
+	return all
+}
+
 // Where says which places to work in.
 type Where struct {
 	// Hosts are names of hosts. "all" stands for those with [emit.Host.InAll].
@@ -88,12 +96,8 @@ func (c *Converter) inUserConfig(h *emit.Host) (Place, error) {
 	return Place(place), err
 }
 
-func (c *Converter) inProject(h *emit.Host, dir string) (Place, error) {
-	root := filepath.Join(dir, h.Layout.Project)
-	if install.IsUserRoot(c.env, h, root) { // the project is the home folder
-		return Place{Host: h, Root: root}, nil
-	}
-	return Place{Host: h, Root: root, Project: dir}, nil
+func (c *Converter) inProject(h *emit.Host, dir string) Place {
+	return Place(install.ProjectPlace(c.env, h, dir))
 }
 
 // inOutput returns the host's root for an output folder. That is a project,
@@ -108,11 +112,11 @@ func (c *Converter) inOutput(h *emit.Host, output string) (Place, error) {
 			return c.inUserConfig(h)
 		}
 		if filepath.Base(dir) == other.Layout.Project {
-			return c.inProject(h, filepath.Dir(dir))
+			return c.inProject(h, filepath.Dir(dir)), nil
 		}
 	}
 	if typed == h.Layout.User.Below {
 		return Place{Host: h, Root: dir}, nil
 	}
-	return c.inProject(h, dir)
+	return c.inProject(h, dir), nil
 }

@@ -2,19 +2,10 @@ package ceconv
 
 import (
 	"context"
-	"fmt"
-	"maps"
-	"os"
-	"path/filepath"
 	"slices"
 
 	"github.com/ceconv/ceconv/emit"
-	"github.com/ceconv/ceconv/internal/base/filename"
-	"github.com/ceconv/ceconv/internal/deploy/copies"
-	"github.com/ceconv/ceconv/internal/deploy/install"
-	"github.com/ceconv/ceconv/internal/deploy/links"
-	"github.com/ceconv/ceconv/internal/deploy/needs"
-	"github.com/ceconv/ceconv/internal/deploy/source"
+	"github.com/ceconv/ceconv/internal/deploy/planner"
 	"github.com/ceconv/ceconv/model"
 )
 
@@ -30,9 +21,7 @@ type PlanOptions struct {
 	// ones. An install takes them from its [Choices].
 	Settings map[string]string
 
-	// Accept holds what the user has accepted of an earlier plan's [Plan.Waiting].
-	// AcceptAll accepts whatever would wait.
-	Accept    []emit.Effect
+	// AcceptAll accepts whatever would be [Plan.Waiting].
 	AcceptAll bool
 }
 
@@ -44,195 +33,83 @@ type Plan struct {
 	// Diagnostics are those that concern no one place. [Plan.All] has the rest.
 	Diagnostics []model.Diagnostic
 
-	// Pending lists what an update would newly run or allow, or a repository that
-	// was named as owner/repo. Apply refuses until [Plan.Accept] is called.
-	Pending []emit.Effect
-
-	// Waiting lists what a Claude Code set-up would newly run, allow or fetch. The
-	// plan leaves that out and can be applied; see [PlanOptions.Accept].
+	// Waiting lists what would newly run, be allowed or be fetched. Show it to the
+	// user, and call [Plan.Accept] if they agree.
 	Waiting []emit.Effect
+
+	// MustAccept is set if Apply refuses until then, as it does for an update and for a
+	// source named as owner/repo. Otherwise the plan leaves out what is waiting.
+	MustAccept bool
 
 	// Behind names the parts of a set-up that no host gets. Their files are absolute paths.
 	Behind []model.Extra
 
-	setups
-
 	c       *Converter
-	options PlanOptions
-	open    []*install.Destination
-}
-
-// plan makes a plan with fill, and releases its locks if that fails.
-func (c *Converter) plan(options PlanOptions, fill func(*Plan) error) (*Plan, error) {
-	p := &Plan{c: c, options: options}
-	if err := fill(p); err != nil {
-		p.Close()
-		return nil, err
-	}
-	return p, nil
+	made    *planner.Plan
+	options planner.Options
+	planner func(context.Context, planner.Options) (*planner.Plan, error)
 }
 
 // PlanInstall plans to put a source's plugins in every place. The places must be
 // in the order that [Converter.Places] gives.
 func (c *Converter) PlanInstall(ctx context.Context, src *Source, places []Place, choices Choices, options PlanOptions) (*Plan, error) {
-	return c.plan(options, func(p *Plan) error {
-		p.Diagnostics = slices.Clone(src.Diagnostics)
-		if len(src.Plugins) == 0 && !slices.ContainsFunc(p.Diagnostics, isError) {
-			p.Diagnostics = append(p.Diagnostics, model.Diagnostic{
-				Rule: "nothing-chosen", Severity: model.Error,
-				What: "the marketplace holds no plugin of its own, so nothing was converted",
-				Why:  "An entry in another repository is fetched only when it is named.",
-				Fix:  "Name one with --plugin. ceconv list shows the entries.",
-			})
+	if err := c.CheckOptions(choices.Options); err != nil {
+		return nil, err
+	}
+	found := slices.Clone(src.Diagnostics)
+	if len(src.Plugins) == 0 && !slices.ContainsFunc(found, isError) {
+		found = append(found, model.Diagnostic{
+			Rule: "nothing-chosen", Severity: model.Error,
+			What: "the marketplace holds no plugin of its own, so nothing was converted",
+			Why:  "An entry in another repository is fetched only when it is named.",
+			Fix:  "Name one with --plugin. ceconv list shows the entries.",
+		})
+	}
+	return c.plan(ctx, options, func(ctx context.Context, o planner.Options) (*planner.Plan, error) {
+		made, err := c.planner.Install(ctx, src.current(), internal(places), planner.Choices(choices), o)
+		if err == nil {
+			made.Diagnostics = slices.Concat(found, made.Diagnostics)
 		}
-		jobs, err := p.choose(src.Plugins, choices)
-		for i := 0; i < len(places) && len(jobs) > 0 && err == nil; i++ {
-			err = p.install(ctx, places[i], slices.Clone(jobs))
-		}
-		if err != nil {
-			return err
-		}
-		if err := p.refreshScanned(ctx, places, jobs); err != nil {
-			return err
-		}
-		return p.planPersonal(ctx)
+		return made, err
 	})
 }
 
-func (p *Plan) install(ctx context.Context, place Place, jobs []job) error {
-	if err := place.checkApart(jobs); err != nil {
-		return err
-	}
-	dest, err := p.openPlace(ctx, place, localFolders(jobs))
-	if err != nil {
-		return err
-	}
-	for i, j := range jobs {
-		if record := dest.Record(j.plugin.Name); record != nil && len(j.choices.Only) > 0 {
-			if old, err := place.recipe(record); err == nil {
-				jobs[i].choices = j.choices.addedTo(old.Choices, place.Host)
-			}
-		}
-	}
-	return p.convert(ctx, place, dest, jobs)
-}
-
-func (p *Plan) openPlace(ctx context.Context, place Place, sources []string) (*install.Destination, error) {
-	d := install.Options{
-		Env: p.c.env, Host: *place.Host, Root: place.Root, Project: place.Project,
-		Force: p.options.Force, ReadOnly: p.options.ReadOnly, Sources: sources,
-	}
-	if user, err := p.c.inUserConfig(place.Host); err == nil && place.Project != "" { // with no home there is nothing to clash with
-		d.UserRoot = user.Root
-	}
-	if locked := p.c.config.Locked; locked != nil {
-		d.Waiting = func() { locked(place) }
-	}
-	dest, err := install.Open(ctx, d)
-	if err == nil {
-		p.open = append(p.open, dest)
-	}
-	return dest, err
-}
-
-func localFolders(jobs []job) []string {
-	var dirs []string
-	for _, j := range jobs {
-		if from := j.plugin.loaded.Origin; from.Path != "" {
-			dirs = append(dirs, filepath.Join(from.Path, from.Dir))
-		}
-	}
-	return dirs
-}
-
-// checkApart refuses to copy a .claude folder into itself.
-func (p Place) checkApart(jobs []job) error {
-	for _, j := range jobs {
-		if from := j.plugin.loaded.Origin; from.Scope != "" && filename.Real(from.Path) == filename.Real(p.Root) {
-			return model.Diagnostic{
-				Rule: "source-is-destination", Severity: model.Error, Pos: model.Pos{File: p.Root},
-				What: "the source is also the destination",
-				Why:  p.Host.Title + " would load everything in it twice.",
-				Fix:  "Choose another host with --to, or another project with -o.",
-			}
-		}
-	}
-	return nil
-}
-
-// convert converts the jobs for one place and adds the change.
-func (p *Plan) convert(ctx context.Context, place Place, dest *install.Destination, jobs []job) error {
-	jobs, gone := p.expandSetups(ctx, place, dest, jobs)
-	plugins := slices.Clone(gone)
-	at, sources := install.Place(place), make([]*source.Plugin, len(jobs))
-	loaded := links.LoadedSkills(at, p.c.env.Home)
-	for i, j := range jobs {
-		sources[i] = j.as(copies.WithoutLitter(j.plugin.Plugin)).plugin.current()
-		unloaded, notes := links.WithoutLoaded(at, sources[i], loaded)
-		record := dest.Record(j.plugin.Name)
-		jobs[i] = j.as(unloaded).withoutSecrets(p.c.env, place.Host, record).withEnv(record).throughRuntime(p.c.env, place)
-		plugins, p.Diagnostics = append(plugins, j.plugin.Name), append(p.Diagnostics, notes...)
-	}
-	inSource, shared := links.InSource(at, sources), p.sharedItems(ctx, place, plugins)
-	dest.Shared = slices.Collect(maps.Keys(shared))
-	names, err := dest.Names(plugins...)
-	if err != nil {
-		return err
-	}
-	converted, err := p.c.emitAll(ctx, place, jobs, names, func(b *emit.Bundle) {
-		links.SpareSource(at, b, inSource)
-		links.LeaveShared(at, b, shared)
+// PlanUpdate reads the recorded sources of the named plugins again, or of all if
+// no name is given, and plans to convert them with the recorded choices. A plugin
+// whose source fails is left as it is, with an error among the diagnostics.
+func (c *Converter) PlanUpdate(ctx context.Context, places []Place, names []string, options PlanOptions) (*Plan, error) {
+	return c.plan(ctx, options, func(ctx context.Context, o planner.Options) (*planner.Plan, error) {
+		return c.planner.Update(ctx, internal(places), names, options.Settings, o)
 	})
-	if err != nil {
-		return err
-	}
-	jobs, converted = p.holdEnabled(place, dest, jobs, converted)
-	p.forbid(place, dest, converted)
-	p.hideScanned(place, converted)
-	request := install.Request{
-		Remove:  gone,
-		Runtime: install.Program{Path: p.c.config.Runtime, Version: p.c.config.RuntimeVersion},
-		Private: place.Project == "" && slices.ContainsFunc(jobs, func(j job) bool { return j.plugin.loaded.IsOwn() }),
-	}
-	for i, j := range jobs {
-		bundle := converted[i].Bundle
-		if len(bundle.Files)+len(bundle.Entries) > 0 || j.anchors || dest.Record(j.plugin.Name) != nil { // or else the target has said that there is nothing to carry
-			in := p.c.installation(ctx, place, dest.Record(j.plugin.Name), j, bundle)
-			in.Needs = needs.Of(j.plugin.Plugin, bundle)
-			request.Install = append(request.Install, in)
-		}
-	}
-	plan, err := dest.Plan(request)
-	if err != nil {
-		return err
-	}
-	addGains(place, dest, plan, jobs, converted)
-	p.Changes = append(p.Changes, p.c.newChange(place, plan, converted))
-	p.Changes[len(p.Changes)-1].noteSwitches(p.switchesIn(place))
-	p.askAboutGuessed(plan, jobs)
-	p.Diagnostics = append(p.Diagnostics, place.checkPrefix(converted)...)
-	return nil
 }
 
-// checkPrefix warns if the host will not call the skills by the names that the
-// output uses. The search does not stop at a repository's root.
-func (p Place) checkPrefix(converted []Converted) []model.Diagnostic {
-	hasSkill := func(c Converted) bool {
-		return slices.ContainsFunc(c.Bundle.Items, func(i emit.Item) bool { return i.Kind == model.KindSkill })
+// PlanUninstall plans to remove the named plugins from every place that has them.
+// A file that the user has edited is kept.
+func (c *Converter) PlanUninstall(ctx context.Context, places []Place, names []string, options PlanOptions) (*Plan, error) {
+	if len(names) == 0 {
+		return nil, usagef("name a plugin to uninstall")
 	}
-	if !p.Host.Layout.PrefixesSkills || !slices.ContainsFunc(converted, hasSkill) {
-		return nil
+	return c.plan(ctx, options, func(ctx context.Context, o planner.Options) (*planner.Plan, error) {
+		return c.planner.Uninstall(ctx, internal(places), names, o)
+	})
+}
+
+func (c *Converter) plan(ctx context.Context, o PlanOptions, with func(context.Context, planner.Options) (*planner.Plan, error)) (*Plan, error) {
+	p := &Plan{c: c, options: planner.Options{Force: o.Force, ReadOnly: o.ReadOnly, AcceptAll: o.AcceptAll}, planner: with}
+	if err := p.fill(ctx); err != nil {
+		return nil, err
 	}
-	for dir := filename.Real(p.Root); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		manifest := filepath.Join(dir, ".claude-plugin", "plugin.json")
-		if _, err := os.Stat(manifest); err == nil {
-			return []model.Diagnostic{{
-				Rule: "skills-prefixed", Severity: model.Warning, Pos: model.Pos{File: manifest},
-				What: fmt.Sprintf("the output is inside this plugin, so %s calls each command and skill $PLUGIN:NAME", p.Host.Title),
-				Why:  "It puts a manifest's name before every skill below it. This report and the converted text say $NAME.",
-				Fix:  "Type the longer names, or convert into a project outside the plugin with -o, or use ceconv install.",
-			}}
-		}
+	return p, nil
+}
+
+func (p *Plan) fill(ctx context.Context) error {
+	made, err := p.planner(ctx, p.options)
+	if p.Changes = nil; err != nil {
+		return err
+	}
+	p.made, p.Diagnostics, p.Waiting, p.MustAccept, p.Behind = made, made.Diagnostics, made.Waiting, made.MustAccept, made.Behind
+	for _, step := range made.Steps {
+		p.Changes = append(p.Changes, p.c.newChange(step))
 	}
 	return nil
 }
@@ -260,8 +137,13 @@ func (p *Plan) Drift() bool {
 	return slices.ContainsFunc(p.Changes, func(c *Change) bool { return c.Drift })
 }
 
-// Accept gives the user's consent to what is [Plan.Pending].
-func (p *Plan) Accept() { p.Pending = nil }
+// Accept gives the user's consent to what is [Plan.Waiting], and makes the plan again
+// with that in it. A plugin that may now be fetched can bring more that waits.
+func (p *Plan) Accept(ctx context.Context) error {
+	p.Close()
+	p.options.Accepted = append(p.options.Accepted, p.Waiting...)
+	return p.fill(ctx)
+}
 
 // Apply writes every change. If it fails or is killed, every file of the user's
 // is whole, and the same plan, made again, finishes the job. Once it has begun
@@ -272,7 +154,7 @@ func (p *Plan) Apply(ctx context.Context) error {
 			return c.plan.Apply(ctx) // for its reasons
 		}
 	}
-	if len(p.Pending) > 0 {
+	if p.MustAccept {
 		return model.Diagnostic{
 			Rule: "consent", Severity: model.Error,
 			What: "nothing was written: you have not accepted what would newly run or be allowed",
@@ -290,9 +172,4 @@ func (p *Plan) Apply(ctx context.Context) error {
 }
 
 // Close lets other runs at the places.
-func (p *Plan) Close() {
-	for _, dest := range p.open {
-		dest.Close()
-	}
-	p.open = nil
-}
+func (p *Plan) Close() { p.made.Close() }

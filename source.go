@@ -91,19 +91,24 @@ func (s *Source) add(r Request, loaded *source.Loaded) {
 	s.parts = append(s.parts, sourcePart{r, loaded})
 }
 
+// current returns the plugins with their origins, and with their models as they now are.
+func (s *Source) current() []*source.Plugin {
+	plugins := make([]*source.Plugin, len(s.Plugins))
+	for i, p := range s.Plugins {
+		plugins[i] = new(*p.loaded)
+		plugins[i].Plugin, plugins[i].Commit = p.Plugin, p.Commit
+	}
+	return plugins
+}
+
+// List returns the names of the folders in dir that hold a plugin, and reads none of them.
+func (c *Converter) List(dir string) ([]string, error) { return source.List(c.env.Abs(dir)) }
+
 // IsLocal reports whether a source is on disk, with nothing to fetch.
 func (c *Converter) IsLocal(source string) bool { return c.opener.IsLocal(source) }
 
-// current returns the plugin with its origin, and with its model as it now is.
-func (p *Plugin) current() *source.Plugin {
-	now := *p.loaded
-	now.Plugin, now.Commit = p.Plugin, p.Commit
-	return &now
-}
-
-// as returns a copy of the plugin that has another model.
-func (p *Plugin) as(m *model.Plugin) *Plugin { return &Plugin{m, p.Listed, p.Commit, p.loaded} }
-
 // Masked returns a copy of the plugin that may be shown or logged as JSON: what
 // may be a secret in its servers, hooks and settings reads as ***.
-func (p *Plugin) Masked() *Plugin { return p.as(secrets.MaskPlugin(p.Plugin)) }
+func (p *Plugin) Masked() *Plugin {
+	return &Plugin{secrets.MaskPlugin(p.Plugin), p.Listed, p.Commit, p.loaded}
+}

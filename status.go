@@ -14,6 +14,7 @@ import (
 	"github.com/ceconv/ceconv/internal/base/worktree"
 	"github.com/ceconv/ceconv/internal/deploy/doctor"
 	"github.com/ceconv/ceconv/internal/deploy/install"
+	"github.com/ceconv/ceconv/internal/deploy/planner"
 	"github.com/ceconv/ceconv/internal/hookdata"
 	"github.com/ceconv/ceconv/model"
 )
@@ -60,10 +61,9 @@ func (c *Converter) Status(ctx context.Context, places []Place, names ...string)
 	var all []Installed
 	for _, p := range e.Patients {
 		place, r := Place(p.Place), p.Record
-		rec, _ := place.recipe(r) // a damaged record has no ref
 		setup := place.setupOf(r.Plugin)
 		all = append(all, Installed{
-			Place: place, Name: r.Plugin, Version: r.Version, Source: r.Source, Ref: rec.From.Ref, Commit: r.Commit,
+			Place: place, Name: r.Plugin, Version: r.Version, Source: r.Source, Ref: planner.RefOf(p.Place, r), Commit: r.Commit,
 			Items: r.Items, Effects: p.Effects, Edited: p.Edited, Missing: p.Missing, Interrupted: p.Interrupted,
 			Instructions: len(setup.Instructions), Rules: len(setup.Deny) + len(setup.Ask),
 			HooksProblem: e.WhyNoHooks(p), LastHook: p.LastHook, Diagnostics: p.Diagnostics,
@@ -82,10 +82,9 @@ func (p Place) setupOf(plugin string) (setup hookdata.Setup) {
 
 // examine learns all that it can of the plugins without a client.
 func (c *Converter) examine(ctx context.Context, places []Place, names []string) (*doctor.Exam, error) {
-	e, p := doctor.New(c.env, c.hosts, c.config.Runtime), &Plan{c: c, options: PlanOptions{ReadOnly: true}}
-	defer p.Close()
-	err := p.eachPlace(ctx, places, names, nil, func(place Place, dest *install.Destination, records []*install.Record) error {
-		return e.Add(ctx, install.Place(place), dest, records)
+	e := doctor.New(c.env, c.hosts, c.config.Runtime)
+	err := c.planner.Visit(ctx, internal(places), names, func(place install.Place, dest *install.Destination, records []*install.Record) error {
+		return e.Add(ctx, place, dest, records)
 	})
 	e.Look()
 	return e, err
@@ -97,14 +96,14 @@ func (c *Converter) examine(ctx context.Context, places []Place, names []string)
 func (c *Converter) Here(hosts ...string) ([]Place, error) {
 	user, err := c.Places(Where{Hosts: hosts})
 	var places []Place
-	for dir, top := c.env.Dir, worktree.Top(c.env.Dir); err == nil; dir = filepath.Dir(dir) {
+	for dir := range worktree.Upward(c.env.Dir) {
 		for _, own := range user {
-			place, _ := c.inProject(own.Host, dir) // it has no error
+			place := c.inProject(own.Host, dir)
 			if _, err := os.Stat(filepath.Join(place.Root, layout.Own)); err == nil && place.Project != "" {
 				places = append(places, place)
 			}
 		}
-		if dir == top || dir == filepath.Dir(dir) || filename.Real(dir) == filename.Real(c.env.Home) {
+		if filename.Real(dir) == filename.Real(c.env.Home) {
 			break
 		}
 	}

@@ -47,6 +47,26 @@ type Rule struct {
 	Check func(p *model.Plugin, report func(at model.Pos, what string))
 }
 
+// A RuleDoc describes one of the validator's own rules.
+type RuleDoc struct {
+	Name   string
+	Traits string // its severity and what else sets it apart, in words
+
+	Doc, Why, Fix string // what it finds, what that costs, and how to mend it
+}
+
+// RuleNames returns the names of the validator's own rules.
+func RuleNames() []string { return validate.Names() }
+
+// Explain describes the rule that gives findings of this name, if it is one of those.
+func Explain(rule string) (RuleDoc, bool) {
+	r := validate.Lookup(rule)
+	if r == nil {
+		return RuleDoc{}, false
+	}
+	return RuleDoc{r.Name, r.Traits(), r.Doc, r.Why, r.Fix}, true
+}
+
 // A Validation is the result of checking a source.
 type Validation struct {
 	Checked  int // plugins

@@ -51,6 +51,10 @@ type Options struct {
 	// variable is CLAUDE_PLUGIN_OPTION_<KEY>.
 	Private []string
 
+	// ServersOff names, as the host does, a project's servers that the output must keep
+	// from starting in [model.Setup.Within]. See [Host.SwitchesServers].
+	ServersOff []string
+
 	// CarriesCeconv says that the output is a package with the whole program in it,
 	// which the model's commands must be able to run.
 	CarriesCeconv bool

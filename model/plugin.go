@@ -44,10 +44,6 @@ type Plugin struct {
 	// Limited is set if Claude Code's settings switch off some of the hooks or servers in its files.
 	Limited bool `json:"-"`
 
-	// HooksOff and InlineOff are set if those settings switch off all hooks, or all inline commands.
-	HooksOff  bool `json:"-"`
-	InlineOff bool `json:"-"`
-
 	// Shared, if it is not nil, is a project's plugin as it is without one user's own
 	// settings. That is what a team commits. [Setup.Off] says what the user loses of it.
 	Shared *Plugin `json:"-"`

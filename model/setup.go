@@ -31,8 +31,8 @@ type Setup struct {
 	// is in local files, in files that git ignores, and outside the project.
 	Personal *Plugin `json:"-"`
 
-	// Switches applies the settings about servers to those of the enabled plugins. It may be nil.
-	Switches ServerSwitches `json:"-"`
+	// Switches applies the settings about hooks and servers to the enabled plugins. It may be nil.
+	Switches Switches `json:"-"`
 
 	// Off, in a personal part, is what its user has switched off in the project, by plugin.
 	Off map[string]Off `json:"-"`
@@ -44,8 +44,11 @@ type Setup struct {
 	Servers []*MCPServer `json:"-"`
 }
 
-// ServerSwitches are Claude Code's settings about which servers may start.
-type ServerSwitches interface {
+// Switches are Claude Code's settings about what of a plugin may run.
+type Switches interface {
+	// StopsHooks reports whether they switch off all hooks.
+	StopsHooks() bool
+
 	// StopsServer reports whether they switch off a plugin's server.
 	StopsServer(plugin string, s *MCPServer) bool
 }
@@ -60,9 +63,6 @@ type Off struct {
 	// Parts lists what the model may not use, unless that is AllParts.
 	Parts    []Ref
 	AllParts bool
-
-	// Servers has the host's names for those parts that are servers, once they are known.
-	Servers []string
 }
 
 // Covers reports whether a part is off.

@@ -82,7 +82,7 @@ func Load(fsys fs.FS, opts Options) (*model.Source, error) {
 	l := newLoader(fsys, opts)
 	src, err := l.load()
 	if err == nil && opts.Scope == ProjectScope && l.hasPersonalSwitch() {
-		err = addShared(src, fsys, opts)
+		err = addShared(src, l.settings, fsys, opts)
 	}
 	return src, err
 }

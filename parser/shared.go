@@ -37,7 +37,7 @@ func (l *loader) keptFromGit(name string) bool {
 }
 
 // addShared gives each plugin of a project its [model.Plugin.Shared].
-func addShared(src *model.Source, fsys fs.FS, opts Options) (err error) {
+func addShared(src *model.Source, own *settings, fsys fs.FS, opts Options) (err error) {
 	mine := src
 	if opts.Plugins != nil { // the set-up's personal part speaks for all of them
 		opts.Plugins = nil
@@ -55,7 +55,7 @@ func addShared(src *model.Source, fsys fs.FS, opts Options) (err error) {
 	for _, shared := range team.Plugins {
 		same := func(p *model.Plugin) bool { return p.Dir == shared.Dir }
 		if i := slices.IndexFunc(mine.Plugins, same); i >= 0 {
-			if off[shared.Name] = difference(shared, mine.Plugins[i]); shared.Setup != nil {
+			if off[shared.Name] = difference(shared, mine.Plugins[i], own, l.settings); shared.Setup != nil {
 				keepPersonal(shared, mine.Plugins[i], off)
 			}
 		}
@@ -66,8 +66,8 @@ func addShared(src *model.Source, fsys fs.FS, opts Options) (err error) {
 	return nil
 }
 
-// difference returns what the team's plugin has, and the user's lacks.
-func difference(shared, mine *model.Plugin) (off model.Off) {
+// difference returns what the team's plugin has, and the user's lacks, given the settings of each.
+func difference(shared, mine *model.Plugin, own, team *settings) (off model.Off) {
 	kept := hooksOf(mine)
 	for _, h := range hooksOf(shared) {
 		switch {
@@ -75,12 +75,12 @@ func difference(shared, mine *model.Plugin) (off model.Off) {
 		case h.Type == "http":
 			off.URLs = append(off.URLs, h.URL)
 		default:
-			off.Hooks = off.Hooks || mine.Off || mine.HooksOff
+			off.Hooks = off.Hooks || mine.Off || own.StopsHooks()
 		}
 	}
 	offered := partsOf(mine)
 	off.Parts = slices.DeleteFunc(partsOf(shared), func(part model.Ref) bool { return slices.Contains(offered, part) })
-	off.Inline = mine.InlineOff && !shared.InlineOff
+	off.Inline = !mine.Off && own.inlineOff().isOff() && !team.inlineOff().isOff()
 	off.Style = styleOf(shared) != "" && styleOf(shared) != styleOf(mine)
 	return off
 }
@@ -90,7 +90,6 @@ func keepPersonal(shared, mine *model.Plugin, off map[string]model.Off) {
 	setup, personal := shared.Setup, new(*mine.Setup.Personal)
 	personal.Setup = new(*personal.Setup)
 	setup.Personal, setup.Inherited, setup.Behind, personal.Setup.Off = personal, mine.Setup.Inherited, slices.Clone(mine.Setup.Behind), off
-
 	personal.Setup.Switches = mine.Setup.Switches
 
 	if len(shared.Hooks) == 0 {
@@ -128,7 +127,7 @@ func keepPersonal(shared, mine *model.Plugin, off map[string]model.Off) {
 	}
 	for _, e := range setup.Plugins {
 		all := !slices.ContainsFunc(mine.Setup.Plugins, e.Is)
-		off[e.Name] = model.Off{AllParts: all, Style: all, Hooks: all || mine.HooksOff && !shared.HooksOff}
+		off[e.Name] = model.Off{AllParts: all, Style: all, Hooks: all || mine.Setup.Switches.StopsHooks() && !setup.Switches.StopsHooks()}
 	}
 }
 

@@ -51,7 +51,6 @@ func (r *reader) switchOff() {
 		}
 		return
 	}
-	p.HooksOff, p.InlineOff = s.hooksOff().isOff(), s.flag("disableSkillShellExecution").isOff()
 	dropped := map[string]bool{}
 	p.Agents = slices.DeleteFunc(p.Agents, func(a *model.Agent) bool {
 		dropped[a.Path] = r.leavesOut(s.denied(r.claudeName(a.Name), "Agent", "Task"), a.At, "agent", a.Name)
@@ -187,7 +186,11 @@ func (s *settings) pluginServerOff(plugin string, server *model.MCPServer) cause
 	return s.serverOff("plugin:"+plugin+":"+server.Name, server, false)
 }
 
-// StopsServer makes the settings a [model.ServerSwitches].
+// StopsHooks and StopsServer make the settings a [model.Switches].
+func (s *settings) StopsHooks() bool { return s.hooksOff().isOff() }
+
+func (s *settings) inlineOff() cause { return s.flag("disableSkillShellExecution") }
+
 func (s *settings) StopsServer(plugin string, server *model.MCPServer) bool {
 	return s.pluginServerOff(plugin, server).isOff()
 }
@@ -250,7 +253,7 @@ func matchesStars(pattern, s string) bool {
 // switchOffInline replaces each inline command with a notice, as Claude Code does
 // where they may not run.
 func (r *reader) switchOffInline() {
-	off := r.settings.flag("disableSkillShellExecution")
+	off := r.settings.inlineOff()
 	for _, c := range slices.Concat(r.plugin.Commands, r.plugin.Skills) {
 		for i, s := range c.Body.Spans {
 			if s.Kind == model.SpanInline && r.noteOff(off, model.Pos{File: c.At.File, Line: s.Line}, c.Name, "an inline command is left out") {

@@ -153,9 +153,7 @@ func (a *app) convert(c *conversion, open func() (*ceconv.Source, error)) error 
 		return err
 	}
 	a.progress.show("Converting")
-	plan, err := a.planAsking(&c.how, func(options ceconv.PlanOptions) (*ceconv.Plan, error) {
-		return a.lib.PlanInstall(a.ctx, src, places, choices, options)
-	})
+	plan, err := a.lib.PlanInstall(a.ctx, src, places, choices, c.how.options())
 	if err != nil {
 		return err
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/ceconv/ceconv/internal/base/slice"
 	"github.com/ceconv/ceconv/model"
 )
 
@@ -53,7 +54,7 @@ func acrossHosts(groups [][]model.Diagnostic) [][]model.Diagnostic {
 func (s *summary) findings(all []model.Diagnostic) {
 	shown, notes := withSeverity(all, model.Warning), []model.Diagnostic{}
 	for _, d := range withSeverity(all, model.Note) {
-		if s.verbose || among(notableRules, d) {
+		if s.verbose || slice.Among(d.Rule, notableRules) {
 			shown = append(shown, d)
 		} else {
 			notes = append(notes, d)

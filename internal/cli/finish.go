@@ -11,23 +11,18 @@ import (
 
 // finish applies a plan if it may, and reports it.
 func (a *app) finish(run *ceconv.Plan, how *runFlags, notFetched []string) error {
+	if err := a.ask(run, how); err != nil {
+		return err
+	}
 	s := &summary{printer: a.stdout, verbose: how.verbose, checking: how.check, strict: how.strict, updating: how.updating}
 	if how.updating && !how.strict {
 		s.repeats = run.Repeats()
 	}
 	refusal, readOnly := how.refusal(run), how.options().ReadOnly
 	applied := refusal == nil && !readOnly && !run.Blocked()
-	for _, c := range run.Changes {
-		if c.Notice != "" && !a.json && refusal == nil && !run.Blocked() {
-			a.stdout.printf("%s\n\n", bold(c.Notice))
-		}
-	}
 	if applied {
-		if how.yes || len(run.Pending) > 0 && a.consent(labelled(effectsOf(run, true))) {
-			run.Accept()
-		}
 		a.progress.show("Writing the files")
-		if err := run.Apply(a.ctx); len(run.Pending) > 0 {
+		if err := run.Apply(a.ctx); run.MustAccept {
 			applied, refusal = false, ceconv.Diagnostics(err)
 		} else if err != nil {
 			return err
@@ -60,17 +55,34 @@ func (f *runFlags) refusal(run *ceconv.Plan) []model.Diagnostic {
 	return nil
 }
 
-// consent lists the effects in full, and asks if there is someone to answer.
-func (a *app) consent(effects []emit.Effect) bool {
-	if a.json {
-		return false // they are in the answer
+// ask gives a plan's notices, and then asks about what waits for as long as the user accepts it.
+func (a *app) ask(run *ceconv.Plan, how *runFlags) error {
+	for said := map[string]bool{}; !a.json && how.refusal(run) == nil && !run.Blocked(); {
+		for _, c := range run.Changes {
+			if c.Notice != "" && !said[c.Notice] {
+				said[c.Notice] = true
+				a.stdout.printf("%s\n\n", bold(c.Notice))
+			}
+		}
+		if len(run.Waiting) == 0 || how.options().ReadOnly || !a.consent(run) {
+			break
+		}
+		if err := run.Accept(a.ctx); err != nil {
+			return err
+		}
 	}
-	(&summary{printer: a.stderr, verbose: true}).effects("These would newly run or be allowed:", effects)
-	if !isTerminal(a.stdin) {
+	return nil
+}
+
+// consent lists in full what waits, and asks. With nobody to answer, a plan that can go on
+// lists it in its report instead.
+func (a *app) consent(run *ceconv.Plan) bool {
+	terminal := isTerminal(a.stdin)
+	if terminal || run.MustAccept {
+		(&summary{printer: a.stderr, verbose: true}).effects("These would newly run or be allowed:", run.Waiting)
 		a.stderr.printf("\n")
-		return false
 	}
-	return a.confirm("Accept these?")
+	return terminal && a.confirm("Accept these?")
 }
 
 // printErrors ends a report with its errors, where they are seen last.

@@ -140,7 +140,7 @@ func (f *runFlags) register(cmd *cobra.Command, json *bool) {
 }
 
 func (f *runFlags) options() ceconv.PlanOptions {
-	return ceconv.PlanOptions{Force: f.force, ReadOnly: f.dryRun || f.check}
+	return ceconv.PlanOptions{Force: f.force, ReadOnly: f.dryRun || f.check, AcceptAll: f.yes}
 }
 
 // registerChecks adds the flags of a command that converts.

@@ -36,7 +36,7 @@ func (a *app) listCommand() *cobra.Command {
 		Args:       cobra.MaximumNArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error {
 			if len(args) == 0 {
-				names, err := source.List("plugins")
+				names, err := a.lib.List("plugins")
 				if err != nil && !errors.Is(err, fs.ErrNotExist) {
 					return err
 				}

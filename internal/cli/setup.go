@@ -7,24 +7,9 @@ import (
 	"github.com/ceconv/ceconv/model"
 )
 
-// planAsking makes a plan, and makes it again each time that the user accepts what
-// it holds back. A plugin that they let be fetched may bring more to ask about.
-func (a *app) planAsking(how *runFlags, plan func(ceconv.PlanOptions) (*ceconv.Plan, error)) (*ceconv.Plan, error) {
-	options := how.options()
-	options.AcceptAll = how.yes
-	for {
-		p, err := plan(options)
-		if err != nil || len(p.Waiting) == 0 || options.ReadOnly || a.json || !isTerminal(a.stdin) || p.Blocked() || !a.consent(p.Waiting) {
-			return p, err
-		}
-		options.Accept = append(options.Accept, p.Waiting...)
-		p.Close()
-	}
-}
-
-// waiting lists what a set-up holds back until the user accepts it.
+// waiting lists what is held back until the user accepts it, unless they have just been shown that.
 func (s *summary) waiting(run *ceconv.Plan) {
-	if len(run.Waiting) > 0 && !s.checking {
+	if len(run.Waiting) > 0 && !s.checking && (!run.MustAccept || s.planned) {
 		full := &summary{printer: s.printer, verbose: true, started: s.started}
 		full.effects("These wait for your yes. Run the same command on a terminal, or with --yes:", run.Waiting)
 		s.started = true

@@ -69,16 +69,13 @@ func (a *app) change(verb string, where *placeFlags, how *runFlags, names []stri
 	if err != nil {
 		return err
 	}
-	settings, err := parseSettings(how.settings)
-	if err != nil {
+	options := how.options()
+	if options.Settings, err = parseSettings(how.settings); err != nil {
 		return err
 	}
 	hints := a.leftInProject(verb, where, names)
 	a.progress.show("Reading what is installed")
-	p, err := a.planAsking(how, func(options ceconv.PlanOptions) (*ceconv.Plan, error) {
-		options.Settings = settings
-		return plan(a.ctx, places, names, options)
-	})
+	p, err := plan(a.ctx, places, names, options)
 	if err != nil {
 		return withHints(err, hints)
 	}

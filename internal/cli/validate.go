@@ -13,7 +13,6 @@ import (
 
 	"github.com/ceconv/ceconv/internal/base/nearest"
 	"github.com/ceconv/ceconv/internal/deploy/source"
-	"github.com/ceconv/ceconv/internal/validate"
 	"github.com/ceconv/ceconv/model"
 )
 
@@ -34,6 +33,8 @@ type validation struct {
 }
 
 func validateFormats() []string { return []string{"text", "json", "github", "sarif"} }
+
+func validateProfiles() []string { return []string{"default", "strict"} }
 
 func (a *app) validateCommand() *cobra.Command {
 	v := &validation{app: a}
@@ -65,9 +66,9 @@ func (a *app) validateCommand() *cobra.Command {
 	flags.BoolVar(&v.dryRun, "dry-run", false, "with --fix, show the diff and write nothing")
 	flags.StringVar(&v.explain, "explain", "", "describe a `rule`, and check nothing")
 	complete(cmd, "format", validateFormats()...)
-	complete(cmd, "profile", validate.Profiles()...)
+	complete(cmd, "profile", validateProfiles()...)
 	complete(cmd, "to", append(a.hostNames(), "all")...)
-	complete(cmd, "explain", validate.Names()...)
+	complete(cmd, "explain", ceconv.RuleNames()...)
 	return cmd
 }
 
@@ -116,7 +117,7 @@ func (v *validation) readFlags() error {
 	switch {
 	case !slices.Contains(validateFormats(), v.format):
 		return usagef("--format takes text, json, github or sarif, not %q", v.format)
-	case v.profile != "" && !slices.Contains(validate.Profiles(), v.profile):
+	case v.profile != "" && !slices.Contains(validateProfiles(), v.profile):
 		return usagef("--profile takes default or strict, not %q", v.profile)
 	case v.dryRun && !v.fix:
 		return usagef("--dry-run needs --fix")
@@ -185,12 +186,12 @@ func (v *validation) count(severity model.Severity) int {
 }
 
 func (v *validation) explainRule() error {
-	rule := validate.Lookup(v.explain)
-	if rule == nil {
+	rule, known := ceconv.Explain(v.explain)
+	if !known {
 		return usagef("there is no rule %q%s", v.explain,
-			cmp.Or(nearest.Hint(v.explain, validate.Names()), "; the rules are "+strings.Join(validate.Names(), ", ")))
+			cmp.Or(nearest.Hint(v.explain, ceconv.RuleNames()), "; the rules are "+strings.Join(ceconv.RuleNames(), ", ")))
 	}
-	v.stdout.printf("%s (%s)\n%s\n", bold(rule.Name), rule.Traits(), rule.Doc)
+	v.stdout.printf("%s (%s)\n%s\n", bold(rule.Name), rule.Traits, rule.Doc)
 	v.stdout.advice(model.Diagnostic{Why: rule.Why, Fix: rule.Fix})
 	return nil
 }

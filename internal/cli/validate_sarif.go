@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ceconv/ceconv"
 	"github.com/ceconv/ceconv/internal/deploy/source"
-	"github.com/ceconv/ceconv/internal/validate"
 	"github.com/ceconv/ceconv/model"
 )
 
@@ -28,9 +28,9 @@ func (v *validation) sarif() any {
 		}
 		if !slices.Contains(ids, f.Rule) {
 			ids = append(ids, f.Rule)
-			rule := validate.Lookup(f.Rule)
-			if rule == nil {
-				rule = &validate.Rule{Doc: f.Why, Why: f.Why, Fix: f.Fix}
+			rule, known := ceconv.Explain(f.Rule)
+			if !known {
+				rule = ceconv.RuleDoc{Doc: f.Why, Why: f.Why, Fix: f.Fix}
 			}
 			summary, _, _ := strings.Cut(rule.Doc, ". ")
 			rules = append(rules, object{

@@ -211,10 +211,7 @@ func (j *Job) HookData(hooks []Hook) hookdata.Data {
 			j.UseRoot()
 		}
 	}
-	for _, plugin := range slices.Sorted(maps.Keys(j.Setup().Off)) {
-		data.ServersOff = append(data.ServersOff, j.Setup().Off[plugin].Servers...)
-	}
-	data.Uses = j.uses
+	data.Uses, data.ServersOff = j.uses, j.Options.ServersOff
 	seen := map[hookdata.Name]bool{}
 	for _, item := range j.Bundle.Items {
 		name := hookdata.NameOf(hookdata.Item{Kind: item.Kind, Name: item.Name, Plugin: item.Plugin, Source: item.Source}, j.Plugin.Loose)

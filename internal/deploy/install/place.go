@@ -24,6 +24,15 @@ func UserPlace(e env.Env, h *emit.Host) (Place, error) {
 	return Place{Host: h, Root: root}, err
 }
 
+// ProjectPlace returns a host's place in a project.
+func ProjectPlace(e env.Env, h *emit.Host, dir string) Place {
+	root := filepath.Join(dir, h.Layout.Project)
+	if IsUserRoot(e, h, root) { // the project is the home folder
+		return Place{Host: h, Root: root}
+	}
+	return Place{Host: h, Root: root, Project: dir}
+}
+
 // IsUserRoot reports whether a folder is the root of a host's [UserPlace].
 func IsUserRoot(e env.Env, h *emit.Host, dir string) bool {
 	user, err := UserPlace(e, h)

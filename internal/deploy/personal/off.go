@@ -24,8 +24,8 @@ func switches(all map[string]model.Off) map[string]model.Off {
 }
 
 // Forbid makes a personal part refuse the items of a converted plugin that its user
-// has switched off. root is the host's, from the project.
-func Forbid(own *model.Setup, plugin string, items []emit.Item, root string) {
+// has switched off, and returns the servers among them. root is the host's, from the project.
+func Forbid(own *model.Setup, plugin string, items []emit.Item, root string) (servers []string) {
 	off := own.Off[plugin]
 	deny := func(tool, pattern string) {
 		own.Deny = slice.AppendNew(slices.Clip(own.Deny), model.Permission{Rule: perm.Rule{Tool: tool, Pattern: pattern}.String()})
@@ -40,7 +40,7 @@ func Forbid(own *model.Setup, plugin string, items []emit.Item, root string) {
 			switch item.Kind {
 			case model.KindServer:
 				deny("mcp__"+toolset.Word(spelling), "")
-				off.Servers = slice.AppendNew(off.Servers, item.Name)
+				servers = slice.AppendNew(servers, item.Name)
 			case model.KindAgent:
 				deny("Agent", spelling)
 			case model.KindSkill:
@@ -49,7 +49,7 @@ func Forbid(own *model.Setup, plugin string, items []emit.Item, root string) {
 			}
 		}
 	}
-	own.Off[plugin] = off
+	return servers
 }
 
 // Switch takes out of an enabled plugin what its set-up switches off, and notes in
@@ -62,7 +62,8 @@ func Switch(p, setup *model.Plugin, own *model.Setup) (notes []model.Diagnostic)
 			Fix: "To have it, switch it on in Claude Code and run the command again.",
 		})
 	}
-	if setup.HooksOff {
+	team := setup.Setup.Switches
+	if team != nil && team.StopsHooks() {
 		if len(p.Hooks) > 0 {
 			note("the hooks of " + p.Name + " are")
 		}
@@ -70,7 +71,7 @@ func Switch(p, setup *model.Plugin, own *model.Setup) (notes []model.Diagnostic)
 		p.Hooks, p.Commands, p.Skills = nil, slice.Changed(p.Commands, none), slice.Changed(p.Skills, none)
 	}
 	p.MCPServers = slices.DeleteFunc(slices.Clone(p.MCPServers), func(s *model.MCPServer) bool {
-		if team := setup.Setup.Switches; team != nil && team.StopsServer(p.Name, s) {
+		if team != nil && team.StopsServer(p.Name, s) {
 			note(fmt.Sprintf("the server %q of %s is", s.Name, p.Name))
 			return true
 		}

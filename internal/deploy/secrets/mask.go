@@ -1,6 +1,7 @@
 package secrets
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/ceconv/ceconv/internal/base/secret"
@@ -47,4 +48,29 @@ func Masked(diagnostics []model.Diagnostic) []model.Diagnostic {
 		diagnostics[i].What, diagnostics[i].Subject = secret.Mask(d.What), secret.Mask(d.Subject)
 	}
 	return diagnostics
+}
+
+// DiagnosticsOf returns one diagnostic for each error that err joins, with no secret in it.
+func DiagnosticsOf(err error) []model.Diagnostic {
+	if err == nil {
+		return nil
+	}
+	if joined, ok := err.(interface{ Unwrap() []error }); ok {
+		var all []model.Diagnostic
+		for _, err := range joined.Unwrap() {
+			all = append(all, DiagnosticsOf(err)...)
+		}
+		return all
+	}
+	d, ok := errors.AsType[model.Diagnostic](err)
+	if !ok {
+		d = model.Diagnostic{
+			Rule: "failed",
+			What: err.Error(),
+			Why:  "ceconv cannot go on without this step.",
+			Fix:  "Remove the cause and run the command again.",
+		}
+	}
+	d.Severity = model.Error
+	return Masked([]model.Diagnostic{d})
 }

@@ -1,4 +1,4 @@
-package ceconv
+package planner
 
 import (
 	"maps"
@@ -12,7 +12,7 @@ import (
 // addGains adds to a plan's new effects what shows only beside the installed
 // files: an agent's new tools and a server's new environment. Neither is
 // recorded, so a record of any age will do, and it holds no value.
-func addGains(place Place, dest *install.Destination, plan *install.Plan, jobs []job, converted []Converted) {
+func addGains(place install.Place, dest *install.Destination, plan *install.Plan, jobs []job, converted []Converted) {
 	for i := range plan.Plugins {
 		p := &plan.Plugins[i]
 		at := slices.IndexFunc(converted, func(c Converted) bool { return c.Name == p.Name })
@@ -23,13 +23,13 @@ func addGains(place Place, dest *install.Destination, plan *install.Plan, jobs [
 	}
 }
 
-func gainsOf(place Place, dest *install.Destination, previous *install.Record, j job, c Converted) []emit.Effect {
+func gainsOf(place install.Place, dest *install.Destination, previous *install.Record, j job, c Converted) []emit.Effect {
 	if previous == nil {
 		return nil
 	}
 	servers := c.Bundle
 	if len(j.secrets.Names) > 0 && previous.Schema == 1 {
-		servers = place.withSecretsWritten(j, c.Bundle)
+		servers = withSecretsWritten(place, j, c.Bundle)
 	}
 	gains := dest.ServerChanges(previous, servers)
 	if place.Host.Gains != nil {
@@ -41,8 +41,8 @@ func gainsOf(place Place, dest *install.Destination, previous *install.Record, j
 // withSecretsWritten converts a job again with its secrets where a record of
 // schema 1 has them, so that moving them out is not taken for a change. The result
 // is only compared.
-func (p Place) withSecretsWritten(j job, b *emit.Bundle) *emit.Bundle {
-	target, err := p.Host.New(j.choices.settingsFor(p.Host))
+func withSecretsWritten(place install.Place, j job, b *emit.Bundle) *emit.Bundle {
+	target, err := place.Host.New(j.choices.settingsFor(place.Host))
 	if err != nil {
 		return b
 	}
@@ -52,8 +52,8 @@ func (p Place) withSecretsWritten(j job, b *emit.Bundle) *emit.Bundle {
 	for _, name := range j.secrets.Names {
 		o.Settings[name.Setting] = j.secrets.Values[name.Variable]
 	}
-	if p.Project == "" {
-		o.UserRoot = p.Root
+	if place.Project == "" {
+		o.UserRoot = place.Root
 	}
-	return target.Emit(j.plugin.loaded.Plugin, o)
+	return target.Emit(j.written, o)
 }

@@ -1,4 +1,4 @@
-package ceconv
+package planner
 
 import (
 	"slices"
@@ -11,7 +11,8 @@ import (
 	"github.com/ceconv/ceconv/model"
 )
 
-// What a set-up would newly run, allow or fetch waits for the user's word.
+// What would newly run, be allowed or be fetched waits for the user's word. A set-up is
+// planned without it. An update, or a source that was guessed, cannot be.
 
 // accepts reports whether the user has accepted an effect: now, or when the record
 // was made. If not, it is listed as waiting.
@@ -19,7 +20,7 @@ func (p *Plan) accepts(installed *install.Record, e emit.Effect) bool {
 	if installed != nil && slices.Contains(installed.Effects, e) {
 		return true
 	}
-	if p.options.AcceptAll || slices.Contains(p.options.Accept, e) {
+	if p.options.AcceptAll || slices.Contains(p.options.Accepted, e) {
 		p.accepted = append(p.accepted, e)
 		return true
 	}
@@ -28,7 +29,7 @@ func (p *Plan) accepts(installed *install.Record, e emit.Effect) bool {
 }
 
 // holdSettings takes out the user's variables and allow rules that have to wait.
-func (p *Plan) holdSettings(place Place, installed *install.Record, j *job) {
+func (p *Plan) holdSettings(place install.Place, installed *install.Record, j *job) {
 	if place.Project != "" {
 		return
 	}
@@ -63,7 +64,7 @@ func (p *Plan) holdImports(installed *install.Record, j *job) {
 // mayOpen reports whether an enabled plugin may be read. One that a project enables
 // is fetched only on the user's word; without it, an installed copy stays as it is.
 func (p *Plan) mayOpen(setup source.Origin, enabled model.EnabledPlugin, installed *install.Record) bool {
-	whence, inClaude := p.c.opener.Whence(setup, enabled)
+	whence, inClaude := p.c.Opener.Whence(setup, enabled)
 	if inClaude || setup.Scope == hookdata.UserSetup {
 		return true
 	}
@@ -73,19 +74,18 @@ func (p *Plan) mayOpen(setup source.Origin, enabled model.EnabledPlugin, install
 
 // holdEnabled takes out the enabled plugins that would newly run or allow something
 // that the user has not accepted. An installed one stays as it is.
-func (p *Plan) holdEnabled(place Place, dest *install.Destination, jobs []job, converted []Converted) ([]job, []Converted) {
+func (p *Plan) holdEnabled(place install.Place, dest *install.Destination, jobs []job, converted []Converted) ([]job, []Converted) {
 	kept := 0
 	for i, j := range jobs {
 		b, accepted := converted[i].Bundle, true
 		if j.anchors {
 			b.Diagnostics = slices.DeleteFunc(b.Diagnostics, func(d model.Diagnostic) bool { return d.Rule == "nothing-carried" })
 		}
-		if record := dest.Record(j.plugin.Name); j.plugin.loaded.Origin.EnabledBy != "" {
+		if record := dest.Record(j.plugin.Name); j.plugin.Origin.EnabledBy != "" {
 			p.vetted = append(p.vetted, j.plugin.Name)
 			for _, e := range slices.Concat(b.Effects, gainsOf(place, dest, record, j, converted[i])) {
 				if e.Detail != hookdata.LimitsPurpose && (record == nil || !slices.Contains(record.Effects, e)) {
-					e.Name = j.plugin.Name + ": " + e.Name
-					accepted = p.accepts(nil, e) && accepted
+					accepted = p.accepts(nil, labelled(e, j.plugin.Name)) && accepted
 				}
 			}
 		}
@@ -95,4 +95,38 @@ func (p *Plan) holdEnabled(place Place, dest *install.Destination, jobs []job, c
 		}
 	}
 	return jobs[:kept], converted[:kept]
+}
+
+// require makes the plan wait for the user to accept one plugin's new effects.
+func (p *Plan) require(plan *install.Plan, plugin install.PluginPlan) {
+	for _, e := range plugin.NewEffects {
+		if slices.Contains(p.accepted, e) || slices.Contains(p.vetted, plugin.Name) {
+			continue
+		}
+		if len(plan.Plugins) > 1 {
+			e = labelled(e, plugin.Name)
+		}
+		p.MustAccept = !p.accepts(nil, e) || p.MustAccept
+	}
+}
+
+func labelled(e emit.Effect, plugin string) emit.Effect {
+	if e.Name != plugin {
+		e.Name += " (" + plugin + ")"
+	}
+	return e
+}
+
+// askAboutGuessed makes the hooks and servers of a repository wait for consent if
+// it was named as owner/repo, which is also how a path is typed in the wrong folder.
+func (p *Plan) askAboutGuessed(plan *install.Plan, jobs []job) {
+	runs := func(e emit.Effect) bool {
+		return e.Kind == "server" || e.Kind == "program" || e.Kind == "hook" && e.Detail != hookdata.LimitsPurpose
+	}
+	for _, plugin := range plan.Plugins {
+		guessed := func(j job) bool { return j.plugin.Name == plugin.Name && j.plugin.Guessed }
+		if slices.ContainsFunc(jobs, guessed) && slices.ContainsFunc(plugin.NewEffects, runs) {
+			p.require(plan, plugin)
+		}
+	}
 }

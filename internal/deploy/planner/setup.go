@@ -1,4 +1,4 @@
-package ceconv
+package planner
 
 import (
 	"context"
@@ -25,11 +25,11 @@ type setups struct {
 
 // expandSetups returns the jobs with those that their set-ups lead to, and the
 // plugins that came with a set-up and are no longer part of it.
-func (p *Plan) expandSetups(ctx context.Context, place Place, dest *install.Destination, jobs []job) (all []job, gone []string) {
+func (p *Plan) expandSetups(ctx context.Context, place install.Place, dest *install.Destination, jobs []job) (all []job, gone []string) {
 	jobs = asShared(place, dest, jobs)
 	all = slices.Clone(jobs)
 	for i, j := range jobs {
-		if j.plugin.Setup == nil || j.plugin.loaded.Origin.Within != "" || len(j.choices.Only) > 0 {
+		if j.plugin.Setup == nil || j.plugin.Origin.Within != "" || len(j.choices.Only) > 0 {
 			continue
 		}
 		p.noteBehind(j.plugin)
@@ -40,7 +40,7 @@ func (p *Plan) expandSetups(ctx context.Context, place Place, dest *install.Dest
 		shared, own := p.split(place, j)
 		p.holdSettings(place, dest.Record(j.plugin.Name), &shared)
 		shared.env.Shared = shared.plugin.Setup.Env
-		if all[i] = shared; j.plugin.lacksSettings() && dest.Record(j.plugin.Name) != nil {
+		if all[i] = shared; lacksSettings(j.plugin) && dest.Record(j.plugin.Name) != nil {
 			continue // what it enables, and its personal part, stay as they are
 		}
 		if place.Project != "" {
@@ -55,7 +55,7 @@ func (p *Plan) expandSetups(ctx context.Context, place Place, dest *install.Dest
 		all, dropped = p.addEnabled(ctx, place, dest, all, shared)
 		gone = append(gone, dropped...)
 		for n, enabled := range all {
-			if enabled.plugin.loaded.Origin.EnabledBy == j.plugin.loaded.Origin.Scope {
+			if enabled.plugin.Origin.EnabledBy == j.plugin.Origin.Scope {
 				all[n] = enabled.with(func(m *model.Plugin) {
 					for _, d := range personal.Switch(m, j.plugin.Plugin, own.plugin.Setup) {
 						p.reportOnce(d)
@@ -68,30 +68,30 @@ func (p *Plan) expandSetups(ctx context.Context, place Place, dest *install.Dest
 	p.shareEnv(ctx, place, dest, all)
 	if own := p.switchesIn(place); own != nil && !place.Host.SwitchesServers {
 		for i, j := range all {
-			all[i].env.Off, all[i].env.Root = own.Off[j.plugin.Name], place.Host.Layout.Project
+			all[i].env.Off, all[i].env.Root = own.plugin.Setup.Off[j.plugin.Name], place.Host.Layout.Project
 		}
 	}
 	return all, gone
 }
 
 // lacksSettings reports whether a set-up has a settings file that cannot be read.
-func (p *Plugin) lacksSettings() bool {
-	return p.Setup != nil && slices.ContainsFunc(p.loaded.Tree.Diagnostics, func(d model.Diagnostic) bool {
+func lacksSettings(p *source.Plugin) bool {
+	return p.Setup != nil && slices.ContainsFunc(p.Tree.Diagnostics, func(d model.Diagnostic) bool {
 		return isError(d) && (d.File == p.Dir+"/settings.json" || d.File == p.Dir+"/settings.local.json")
 	})
 }
 
-func (p *Plan) noteBehind(setup *Plugin) {
+func (p *Plan) noteBehind(setup *source.Plugin) {
 	for _, e := range setup.Setup.Behind {
-		e.At.File = setup.Locate(e.At.File)
+		e.At.File = setup.Tree.Locate(e.At.File)
 		p.Behind = slice.AppendNew(p.Behind, e)
 	}
 }
 
-func (p *Plan) reportVerbatim(place Place, setup *Plugin) {
+func (p *Plan) reportVerbatim(place install.Place, setup *source.Plugin) {
 	if s := setup.Setup; len(s.Instructions)+len(s.Deny)+len(s.Ask)+len(s.Allow)+len(s.Env)+len(s.Plugins) > 0 {
 		p.reportOnce(model.Diagnostic{
-			Rule: "setup-lost", Severity: model.Warning, Pos: model.Pos{File: setup.Locate(setup.Dir)}, Subject: setup.Name,
+			Rule: "setup-lost", Severity: model.Warning, Pos: model.Pos{File: setup.Tree.Locate(setup.Dir)}, Subject: setup.Name,
 			What: "the instructions, permission rules, variables and enabled plugins are not carried",
 			Why:  "The copy for " + place.Host.Title + " is a plugin, and a plugin cannot hold them.",
 			Fix:  "Copy CLAUDE.md, the rules and the settings yourself.",

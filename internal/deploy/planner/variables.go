@@ -1,4 +1,4 @@
-package ceconv
+package planner
 
 import (
 	"context"
@@ -12,7 +12,7 @@ import (
 
 // shareEnv gives each enabled plugin the variables of its set-up, which an update
 // of that plugin alone has to read again.
-func (p *Plan) shareEnv(ctx context.Context, place Place, dest *install.Destination, jobs []job) {
+func (p *Plan) shareEnv(ctx context.Context, place install.Place, dest *install.Destination, jobs []job) {
 	known := map[string]setupenv.Env{}
 	for _, j := range jobs {
 		if j.plugin.Setup != nil {
@@ -20,7 +20,7 @@ func (p *Plan) shareEnv(ctx context.Context, place Place, dest *install.Destinat
 		}
 	}
 	for i, j := range jobs {
-		scope := j.plugin.loaded.Origin.EnabledBy
+		scope := j.plugin.Origin.EnabledBy
 		if scope == "" || len(j.plugin.MCPServers) == 0 {
 			continue
 		}
@@ -31,16 +31,16 @@ func (p *Plan) shareEnv(ctx context.Context, place Place, dest *install.Destinat
 	}
 }
 
-func (p *Plan) installedEnv(ctx context.Context, place Place, record *install.Record) setupenv.Env {
+func (p *Plan) installedEnv(ctx context.Context, place install.Place, record *install.Record) setupenv.Env {
 	if record == nil {
 		return setupenv.Env{}
 	}
-	rec, _ := place.recipe(record) // then it cannot be opened
-	loaded, err := p.c.opener.Reopen(ctx, rec.From, rec.From.Name)
+	rec, _ := recipeOf(place, record) // then it cannot be opened
+	loaded, err := p.c.Opener.Reopen(ctx, rec.From, rec.From.Name)
 	if err != nil || len(loaded.Plugins) == 0 || loaded.Plugins[0].Setup == nil {
 		return setupenv.Env{}
 	}
-	shared, _ := (&Plan{c: p.c}).split(place, job{plugin: newPlugin(loaded.Plugins[0])})
+	shared, _ := (&Plan{c: p.c}).split(place, job{plugin: loaded.Plugins[0]})
 	shared.env.Shared = slices.DeleteFunc(slices.Clone(shared.env.Shared), func(v model.Variable) bool {
 		return place.Project == "" && !slices.Contains(record.Effects, emit.VariableEffect(v, true))
 	})

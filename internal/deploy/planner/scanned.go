@@ -1,4 +1,4 @@
-package ceconv
+package planner
 
 import (
 	"context"
@@ -20,27 +20,27 @@ func scans(h, other *emit.Host) bool {
 }
 
 // beside returns a host's place in the same project, or else in the user's config.
-func (c *Converter) beside(place Place, h *emit.Host) (Place, error) {
+func (c *Planner) beside(place install.Place, h *emit.Host) (install.Place, error) {
 	if place.Project == "" {
-		return c.inUserConfig(h)
+		return install.UserPlace(c.Env, h)
 	}
-	return c.inProject(h, place.Project)
+	return install.ProjectPlace(c.Env, h, place.Project), nil
 }
 
-func (p Place) hasRecord(plugin string) bool {
-	return ondisk.Exists(install.Place(p).RecordPos(plugin).File)
+func hasRecord(place install.Place, plugin string) bool {
+	return ondisk.Exists(place.RecordPos(plugin).File)
 }
 
 // hideScanned hides the skills of each plugin that a host which scans this place
 // has too, or gets from the plan.
-func (p *Plan) hideScanned(place Place, converted []Converted) {
-	for i := range p.c.hosts {
-		scanner, err := p.c.beside(place, &p.c.hosts[i])
+func (p *Plan) hideScanned(place install.Place, converted []Converted) {
+	for i := range p.c.Hosts {
+		scanner, err := p.c.beside(place, &p.c.Hosts[i])
 		if err != nil || !scans(scanner.Host, place.Host) {
 			continue
 		}
 		for _, c := range converted {
-			if scanner.hasRecord(c.Name) || p.installs(scanner.Host, c.Name) {
+			if hasRecord(scanner, c.Name) || p.installs(scanner.Host, c.Name) {
 				place.Host.HideSkills(c.Bundle)
 			}
 		}
@@ -48,18 +48,18 @@ func (p *Plan) hideScanned(place Place, converted []Converted) {
 }
 
 func (p *Plan) installs(h *emit.Host, plugin string) bool {
-	return slices.ContainsFunc(p.Changes, func(c *Change) bool {
-		return c.Host == h && slices.ContainsFunc(c.Plugins, func(pc *PluginChange) bool { return pc.Name == plugin })
+	return slices.ContainsFunc(p.Steps, func(s *Step) bool {
+		return s.Host == h && slices.ContainsFunc(s.Converted, func(c Converted) bool { return c.Name == plugin })
 	})
 }
 
 // refreshScanned converts plugins again, with their recorded choices, for a host
 // that the run does not name, if one that scans its skills now gets them too.
-func (p *Plan) refreshScanned(ctx context.Context, places []Place, jobs []job) error {
-	for i := range p.c.hosts {
-		h := &p.c.hosts[i]
-		at := slices.IndexFunc(places, func(place Place) bool { return scans(place.Host, h) })
-		if at < 0 || slices.ContainsFunc(places, func(place Place) bool { return place.Host == h }) {
+func (p *Plan) refreshScanned(ctx context.Context, places []install.Place, jobs []job) error {
+	for i := range p.c.Hosts {
+		h := &p.c.Hosts[i]
+		at := slices.IndexFunc(places, func(place install.Place) bool { return scans(place.Host, h) })
+		if at < 0 || slices.ContainsFunc(places, func(place install.Place) bool { return place.Host == h }) {
 			continue
 		}
 		scanned, err := p.c.beside(places[at], h)
@@ -67,7 +67,7 @@ func (p *Plan) refreshScanned(ctx context.Context, places []Place, jobs []job) e
 			continue // with no home there is no such place
 		}
 		arriving := slices.DeleteFunc(slices.Clone(jobs), func(j job) bool {
-			return len(j.plugin.Skills) == 0 || !scanned.hasRecord(j.plugin.Name) || places[at].hasRecord(j.plugin.Name)
+			return len(j.plugin.Skills) == 0 || !hasRecord(scanned, j.plugin.Name) || hasRecord(places[at], j.plugin.Name)
 		})
 		if len(arriving) > 0 {
 			if err := p.reinstall(ctx, scanned, arriving); err != nil {
@@ -79,7 +79,7 @@ func (p *Plan) refreshScanned(ctx context.Context, places []Place, jobs []job) e
 }
 
 // reinstall converts those jobs again that a place has from the same source.
-func (p *Plan) reinstall(ctx context.Context, place Place, jobs []job) error {
+func (p *Plan) reinstall(ctx context.Context, place install.Place, jobs []job) error {
 	dest, err := p.openPlace(ctx, place, localFolders(jobs))
 	if err != nil {
 		return err
@@ -87,10 +87,10 @@ func (p *Plan) reinstall(ctx context.Context, place Place, jobs []job) error {
 	var again []job
 	for _, j := range jobs {
 		record := dest.Record(j.plugin.Name)
-		if record == nil || record.Source != place.origin(j, j.plugin.loaded.Origin.Remote).Source {
+		if record == nil || record.Source != originOf(place, j, j.plugin.Origin.Remote).Source {
 			continue
 		}
-		if old, err := place.recipe(record); err == nil {
+		if old, err := recipeOf(place, record); err == nil {
 			j.choices = old.Choices
 			again = append(again, j)
 		}
@@ -103,10 +103,10 @@ func (p *Plan) reinstall(ctx context.Context, place Place, jobs []job) error {
 
 // sharedItems returns the paths at which another host has the same plugins' items,
 // in a folder that is this host's too, with that host's title.
-func (p *Plan) sharedItems(ctx context.Context, place Place, plugins []string) map[string]string {
+func (p *Plan) sharedItems(ctx context.Context, place install.Place, plugins []string) map[string]string {
 	shared := map[string]string{}
-	for i := range p.c.hosts {
-		other, err := p.c.inUserConfig(&p.c.hosts[i])
+	for i := range p.c.Hosts {
+		other, err := install.UserPlace(p.c.Env, &p.c.Hosts[i])
 		if err != nil || place.Project != "" || other.Host.Name == place.Host.Name || other.Host.Verbatim {
 			continue
 		}
@@ -125,15 +125,15 @@ func (p *Plan) sharedItems(ctx context.Context, place Place, plugins []string) m
 }
 
 // itemsIn returns what a place has, and what this plan gives it.
-func (p *Plan) itemsIn(ctx context.Context, place Place) (items []emit.Item) {
-	for _, change := range p.Changes {
-		for _, plugin := range change.Plugins {
-			if change.Root == place.Root {
-				items = append(items, plugin.Items...)
+func (p *Plan) itemsIn(ctx context.Context, place install.Place) (items []emit.Item) {
+	for _, step := range p.Steps {
+		for _, c := range step.Converted {
+			if step.Root == place.Root {
+				items = append(items, c.Bundle.Items...)
 			}
 		}
 	}
-	dest, err := install.Open(ctx, install.Options{Env: p.c.env, Host: *place.Host, Root: place.Root, ReadOnly: true})
+	dest, err := install.Open(ctx, install.Options{Env: p.c.Env, Host: *place.Host, Root: place.Root, ReadOnly: true})
 	if err != nil {
 		return items // a fault there is not this place's
 	}

@@ -1,4 +1,4 @@
-package ceconv
+package planner
 
 import (
 	"context"
@@ -19,7 +19,7 @@ import (
 
 // eachPlace opens the places, and calls do for each that has any of the named
 // plugins; no names means all. A name that no place has is an error.
-func (p *Plan) eachPlace(ctx context.Context, places []Place, names, sources []string, do func(Place, *install.Destination, []*install.Record) error) error {
+func (p *Plan) eachPlace(ctx context.Context, places []install.Place, names, sources []string, do func(install.Place, *install.Destination, []*install.Record) error) error {
 	var known, roots []string
 	for _, place := range places {
 		dest, err := p.openPlace(ctx, place, sources)
@@ -54,14 +54,17 @@ func (p *Plan) eachPlace(ctx context.Context, places []Place, names, sources []s
 	return errors.Join(errs...)
 }
 
-// PlanUninstall plans to remove the named plugins from every place that has them.
-// A file that the user has edited is kept.
-func (c *Converter) PlanUninstall(ctx context.Context, places []Place, names []string, options PlanOptions) (*Plan, error) {
-	if len(names) == 0 {
-		return nil, usagef("name a plugin to uninstall")
-	}
+// Visit is eachPlace for a caller that only reads, and so takes no lock.
+func (c *Planner) Visit(ctx context.Context, places []install.Place, names []string, do func(install.Place, *install.Destination, []*install.Record) error) error {
+	p := &Plan{c: c, options: Options{ReadOnly: true}}
+	defer p.Close()
+	return p.eachPlace(ctx, places, names, nil, do)
+}
+
+// Uninstall plans to remove the named plugins from every place that has them.
+func (c *Planner) Uninstall(ctx context.Context, places []install.Place, names []string, options Options) (*Plan, error) {
 	return c.plan(options, func(p *Plan) error {
-		err := p.eachPlace(ctx, places, names, nil, func(place Place, dest *install.Destination, records []*install.Record) error {
+		err := p.eachPlace(ctx, places, names, nil, func(place install.Place, dest *install.Destination, records []*install.Record) error {
 			return p.remove(place, dest, p.withDependents(place, dest, records))
 		})
 		if err != nil {
@@ -71,26 +74,24 @@ func (c *Converter) PlanUninstall(ctx context.Context, places []Place, names []s
 	})
 }
 
-func (p *Plan) remove(place Place, dest *install.Destination, records []*install.Record) error {
+func (p *Plan) remove(place install.Place, dest *install.Destination, records []*install.Record) error {
 	var request install.Request
 	for _, record := range records {
 		request.Remove = append(request.Remove, record.Plugin)
 	}
 	plan, err := dest.Plan(request)
 	if err == nil {
-		p.Changes = append(p.Changes, p.c.newChange(place, plan, nil))
+		p.Steps = append(p.Steps, &Step{Place: place, Plan: plan})
 	}
 	return err
 }
 
-// PlanUpdate reads the recorded sources of the named plugins again, or of all if
-// no name is given, and plans to convert them with the recorded choices. A plugin
-// whose source fails is left as it is, with an error among the diagnostics.
-func (c *Converter) PlanUpdate(ctx context.Context, places []Place, names []string, options PlanOptions) (*Plan, error) {
+// Update plans to convert the named plugins again from their recorded sources, with
+// the recorded choices and some further settings.
+func (c *Planner) Update(ctx context.Context, places []install.Place, names []string, settings map[string]string, options Options) (*Plan, error) {
 	// Fetching is slow, so it takes no lock.
-	u, look := &update{opener: c.opener, plugins: map[source.Origin]*source.Plugin{}}, &Plan{c: c, options: PlanOptions{ReadOnly: true}}
-	defer look.Close()
-	err := look.eachPlace(ctx, places, names, nil, func(place Place, _ *install.Destination, records []*install.Record) error {
+	u := &update{opener: c.Opener, plugins: map[source.Origin]*source.Plugin{}}
+	err := c.Visit(ctx, places, names, func(place install.Place, _ *install.Destination, records []*install.Record) error {
 		u.load(ctx, place, records)
 		return ctx.Err()
 	})
@@ -99,10 +100,10 @@ func (c *Converter) PlanUpdate(ctx context.Context, places []Place, names []stri
 	}
 	return c.plan(options, func(p *Plan) error {
 		var keys []string
-		err := p.eachPlace(ctx, places, names, u.folders, func(place Place, dest *install.Destination, records []*install.Record) error {
+		err := p.eachPlace(ctx, places, names, u.folders, func(place install.Place, dest *install.Destination, records []*install.Record) error {
 			if jobs := u.jobs(place, records); len(jobs) > 0 {
 				for i := range jobs {
-					keys = append(keys, jobs[i].set(options.Settings)...)
+					keys = append(keys, jobs[i].set(settings)...)
 				}
 				return p.convert(ctx, place, dest, jobs)
 			}
@@ -112,16 +113,12 @@ func (c *Converter) PlanUpdate(ctx context.Context, places []Place, names []stri
 			err = p.planPersonal(ctx)
 		}
 		if err == nil && !slices.ContainsFunc(u.loaded.Diagnostics, isError) {
-			err = checkSettings(options.Settings, keys)
+			err = checkSettings(settings, keys)
 		}
 		p.Diagnostics = append(p.Diagnostics, secrets.Masked(u.loaded.Diagnostics)...)
-		for _, change := range p.Changes {
-			for _, plugin := range change.Plugins {
-				for _, e := range plugin.NewEffects {
-					if !slices.Contains(p.accepted, e) && !slices.Contains(p.vetted, plugin.Name) {
-						p.Pending = append(p.Pending, e)
-					}
-				}
+		for _, step := range p.Steps {
+			for _, plugin := range step.Plan.Plugins {
+				p.require(step.Plan, plugin)
 			}
 		}
 		return err
@@ -137,11 +134,11 @@ type update struct {
 	folders []string
 }
 
-func (u *update) load(ctx context.Context, place Place, records []*install.Record) {
+func (u *update) load(ctx context.Context, place install.Place, records []*install.Record) {
 	var order []source.Origin
 	wanted := map[source.Origin][]string{}
 	for _, record := range records {
-		rec, err := place.recipe(record)
+		rec, err := recipeOf(place, record)
 		if _, tried := u.plugins[rec.From]; err != nil || tried || rec.From.Within != "" { // a personal part comes with its set-up
 			continue
 		}
@@ -188,10 +185,10 @@ func (u *update) reopen(ctx context.Context, from source.Origin, names []string)
 	}
 }
 
-func (u *update) jobs(place Place, records []*install.Record) []job {
+func (u *update) jobs(place install.Place, records []*install.Record) []job {
 	var jobs []job
 	for _, record := range records {
-		rec, err := place.recipe(record)
+		rec, err := recipeOf(place, record)
 		switch p := u.plugins[rec.From]; {
 		case err != nil:
 			u.loaded.Fail(err)
@@ -205,7 +202,7 @@ func (u *update) jobs(place Place, records []*install.Record) []job {
 		case p == nil: // it failed, or another run has installed it since the fetch
 		case p.Name != record.Plugin:
 			u.loaded.Fail(model.Diagnostic{
-				Rule: "plugin-renamed", Severity: model.Error, Pos: install.Place(place).RecordPos(record.Plugin), Subject: record.Plugin,
+				Rule: "plugin-renamed", Severity: model.Error, Pos: place.RecordPos(record.Plugin), Subject: record.Plugin,
 				What: fmt.Sprintf("the source of %q now calls it %q", record.Plugin, p.Name),
 				Why:  "Under another name it is another plugin. What is installed stays as it is.",
 				Fix:  "Uninstall the old name, then install the source again.",
@@ -213,7 +210,7 @@ func (u *update) jobs(place Place, records []*install.Record) []job {
 		case lacksMore(p, rec) != nil:
 			u.loaded.Fail(lacksMore(p, rec))
 		default:
-			jobs = append(jobs, job{plugin: newPlugin(p), choices: rec.Choices})
+			jobs = append(jobs, job{plugin: p, choices: rec.Choices})
 		}
 	}
 	return jobs

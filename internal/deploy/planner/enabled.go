@@ -1,4 +1,4 @@
-package ceconv
+package planner
 
 import (
 	"context"
@@ -16,28 +16,28 @@ import (
 
 // addEnabled adds a job for each plugin that a set-up enables. It also returns the
 // installed plugins that it enables no more.
-func (p *Plan) addEnabled(ctx context.Context, place Place, dest *install.Destination, jobs []job, setup job) ([]job, []string) {
-	from := setup.plugin.loaded.Origin
+func (p *Plan) addEnabled(ctx context.Context, place install.Place, dest *install.Destination, jobs []job, setup job) ([]job, []string) {
+	from := setup.plugin.Origin
 	installed := map[string]*install.Record{} // by its name in its marketplace
 	var gone []string
 	for _, record := range dest.Records() {
-		rec, _ := place.recipe(record) // a damaged record is left alone
+		rec, _ := recipeOf(place, record) // a damaged record is left alone
 		installed[rec.From.Name] = record
 		if rec.From.EnabledBy == from.Scope && !slices.ContainsFunc(setup.plugin.Setup.Plugins, func(e model.EnabledPlugin) bool { return e.Name == rec.From.Name }) {
 			gone = append(gone, record.Plugin)
 		}
 	}
 	jobs = slices.DeleteFunc(jobs, func(j job) bool {
-		return j.plugin.loaded.Origin.EnabledBy != "" && slices.Contains(gone, j.plugin.Name)
+		return j.plugin.Origin.EnabledBy != "" && slices.Contains(gone, j.plugin.Name)
 	})
 	for _, enabled := range setup.plugin.Setup.Plugins {
-		if slices.ContainsFunc(jobs, func(j job) bool { return j.plugin.Listed == enabled.Name && j.plugin.Setup == nil }) ||
-			place.isUsersOwn(installed[enabled.Name]) || !p.mayOpen(from, enabled, installed[enabled.Name]) {
+		if slices.ContainsFunc(jobs, func(j job) bool { return j.plugin.Origin.Name == enabled.Name && j.plugin.Setup == nil }) ||
+			isUsersOwn(place, installed[enabled.Name]) || !p.mayOpen(from, enabled, installed[enabled.Name]) {
 			continue
 		}
 		for _, plugin := range p.openEnabled(ctx, setup.plugin, enabled) {
 			record, choices := dest.Record(plugin.Name), setup.choices
-			if place.isUsersOwn(record) || slices.ContainsFunc(jobs, func(j job) bool { return j.plugin.Name == plugin.Name }) {
+			if isUsersOwn(place, record) || slices.ContainsFunc(jobs, func(j job) bool { return j.plugin.Name == plugin.Name }) {
 				p.reportOnce(model.Diagnostic{
 					Rule: "plugin-name-twice", Severity: model.Warning, Subject: plugin.Name,
 					What: fmt.Sprintf("the enabled plugin %s@%s is skipped: another plugin is called %q", enabled.Name, enabled.Marketplace, plugin.Name),
@@ -48,34 +48,34 @@ func (p *Plan) addEnabled(ctx context.Context, place Place, dest *install.Destin
 			}
 			plugin.ChooseStyle(setup.plugin.Setup.Style)
 			if choices.Settings = map[string]string{}; record != nil {
-				old, _ := place.recipe(record)
+				old, _ := recipeOf(place, record)
 				choices.Settings = old.Settings
 			}
-			jobs = append(jobs, job{plugin: newPlugin(plugin), choices: choices.withSettings(plugin.Settings, enabled.Options)})
+			jobs = append(jobs, job{plugin: plugin, choices: choices.withSettings(plugin.Settings, enabled.Options)})
 		}
 	}
 	return jobs, gone
 }
 
 // isUsersOwn reports whether a plugin is installed because the user asked ceconv for it.
-func (p Place) isUsersOwn(record *install.Record) bool {
+func isUsersOwn(place install.Place, record *install.Record) bool {
 	if record == nil {
 		return false
 	}
-	rec, _ := p.recipe(record)
+	rec, _ := recipeOf(place, record)
 	return rec.From.EnabledBy == ""
 }
 
 // openEnabled reads a plugin once, however many places want it. A failure is only a
 // warning, since the rest of the set-up is still worth having.
-func (p *Plan) openEnabled(ctx context.Context, setup *Plugin, enabled model.EnabledPlugin) []*source.Plugin {
-	key := setup.loaded.Origin.Path + "\x00" + enabled.Name + "@" + enabled.Marketplace
+func (p *Plan) openEnabled(ctx context.Context, setup *source.Plugin, enabled model.EnabledPlugin) []*source.Plugin {
+	key := setup.Origin.Path + "\x00" + enabled.Name + "@" + enabled.Marketplace
 	if plugins, done := p.enabled[key]; done {
 		return plugins
 	}
-	loaded, err := p.c.opener.OpenEnabled(ctx, setup.loaded.Origin, enabled)
+	loaded, err := p.c.Opener.OpenEnabled(ctx, setup.Origin, enabled)
 	if err != nil {
-		loaded = &source.Loaded{Diagnostics: Diagnostics(err)}
+		loaded = &source.Loaded{Diagnostics: secrets.DiagnosticsOf(err)}
 	}
 	for _, d := range secrets.Masked(loaded.Diagnostics) {
 		if d.Severity == model.Error && len(loaded.Plugins) == 0 {
@@ -91,18 +91,18 @@ func (p *Plan) openEnabled(ctx context.Context, setup *Plugin, enabled model.Ena
 }
 
 // withDependents adds to the records of set-ups those of what came with them.
-func (p *Plan) withDependents(place Place, dest *install.Destination, records []*install.Record) []*install.Record {
+func (p *Plan) withDependents(place install.Place, dest *install.Destination, records []*install.Record) []*install.Record {
 	for _, record := range records {
-		setup, _ := place.recipe(record)
+		setup, _ := recipeOf(place, record)
 		if setup.From.Scope == "" || setup.From.Within != "" || record.Plugin != setup.From.Scope {
 			continue
 		}
-		own := personal.Name(install.Place(place), setup.From)
+		own := personal.Name(place, setup.From)
 		if place.Project != "" {
-			p.personal = append(p.personal, personalJob{place.Host, job{plugin: &Plugin{Plugin: &model.Plugin{Name: own, Setup: &model.Setup{}}}}})
+			p.personal = append(p.personal, personalJob{place.Host, job{plugin: &source.Plugin{Plugin: &model.Plugin{Name: own, Setup: &model.Setup{}}}}})
 		}
 		for _, other := range dest.Records() {
-			if rec, _ := place.recipe(other); (rec.From.EnabledBy == setup.From.Scope || other.Plugin == own) && !slices.Contains(records, other) {
+			if rec, _ := recipeOf(place, other); (rec.From.EnabledBy == setup.From.Scope || other.Plugin == own) && !slices.Contains(records, other) {
 				records = append(records, other)
 			}
 		}

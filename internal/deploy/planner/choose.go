@@ -1,4 +1,4 @@
-package ceconv
+package planner
 
 import (
 	"errors"
@@ -9,6 +9,7 @@ import (
 
 	"github.com/ceconv/ceconv/internal/base/filename"
 	"github.com/ceconv/ceconv/internal/base/nearest"
+	"github.com/ceconv/ceconv/internal/deploy/source"
 	"github.com/ceconv/ceconv/model"
 )
 
@@ -35,15 +36,12 @@ func partsOf(p *model.Plugin) []part {
 
 // choose gives each plugin its share of the choices. A choice that fits no
 // plugin is a mistake, and an error.
-func (p *Plan) choose(plugins []*Plugin, all Choices) ([]job, error) {
-	if err := p.c.CheckOptions(all.Options); err != nil {
-		return nil, err
-	}
+func (p *Plan) choose(plugins []*source.Plugin, all Choices) ([]job, error) {
 	var jobs []job
 	var parts []part
 	var keys []string
 	matched := map[model.Ref]bool{}
-	plugins, twice := distinct(plugins)
+	plugins, twice := Distinct(plugins)
 	p.Diagnostics = append(p.Diagnostics, twice...)
 	for _, plugin := range plugins {
 		j, own := job{plugin: plugin, choices: all}, partsOf(plugin.Plugin)
@@ -80,18 +78,18 @@ func (j *job) set(settings map[string]string) (keys []string) {
 	return keys
 }
 
-// distinct drops a plugin whose name an earlier one has.
-func distinct(plugins []*Plugin) (kept []*Plugin, twice []model.Diagnostic) {
-	seen := map[string]*Plugin{}
-	kept = slices.DeleteFunc(slices.Clone(plugins), func(plugin *Plugin) bool {
+// Distinct drops a plugin whose name an earlier one has.
+func Distinct(plugins []*source.Plugin) (kept []*source.Plugin, twice []model.Diagnostic) {
+	seen := map[string]*source.Plugin{}
+	kept = slices.DeleteFunc(slices.Clone(plugins), func(plugin *source.Plugin) bool {
 		key := filename.Fold(filename.Stem(plugin.Name))
 		first, taken := seen[key]
 		if !taken {
 			seen[key] = plugin
-		} else if first.loaded.Origin != plugin.loaded.Origin {
-			twice = append(twice, plugin.loaded.Tree.Located([]model.Diagnostic{{
+		} else if first.Origin != plugin.Origin {
+			twice = append(twice, plugin.Tree.Located([]model.Diagnostic{{
 				Rule: "plugin-name-twice", Severity: model.Error, Pos: plugin.At, Subject: plugin.Name,
-				What: fmt.Sprintf("the plugin %q is skipped: %s has that name too", plugin.Name, first.loaded.Origin),
+				What: fmt.Sprintf("the plugin %q is skipped: %s has that name too", plugin.Name, first.Origin),
 				Why:  "A destination holds one plugin of each name.",
 				Fix:  "Convert only one of them, or give each its own name in its manifest.",
 			}})...)
