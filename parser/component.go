@@ -145,7 +145,7 @@ func (r *reader) component(f *found) (model.Component, error) {
 	h, err := header.Read(c.At.File, withLineFeeds(text, c.At, f.add))
 	if err != nil {
 		r.values.Add(refusedHeader)
-		return c, overLimit.at(c.At, "the header %v", err)
+		return c, overLimit.at(c.At, "the frontmatter %v", err)
 	}
 	for _, field := range h.Fields {
 		r.values.Add(countValues(field.Value))
@@ -179,13 +179,13 @@ func withLineFeeds(text string, at model.Pos, report func(model.Diagnostic)) str
 func (f *found) reportHeader(fault header.Fault, at model.Pos) {
 	switch fault {
 	case header.Lost:
-		f.add(headerLost.at(at, "the header is not valid YAML, and Claude Code cannot repair it"))
+		f.add(headerLost.at(at, "the frontmatter is not valid YAML, and Claude Code cannot repair it"))
 	case header.Cut:
-		f.add(headerCut.at(at, "three dashes on this line end the header early"))
+		f.add(headerCut.at(at, "three dashes on this line end the frontmatter early"))
 	case header.Late:
-		f.add(headerMisplaced.at(at, "the header does not start the file"))
+		f.add(headerMisplaced.at(at, "the frontmatter does not start the file"))
 	case header.Unclosed:
-		f.add(headerMisplaced.at(at, "the header has no closing ---"))
+		f.add(headerMisplaced.at(at, "the frontmatter has no closing ---"))
 	}
 }
 

@@ -59,16 +59,16 @@ var (
 		"Of two components of one kind and name, only one loads; ceconv keeps the first by path.",
 		"Give one of them another name."}
 	headerLost = fault{"header-lost", model.Warning,
-		"Claude Code silently drops every field of such a header, so an agent gets all tools; ceconv recovers the fields.",
+		"Claude Code silently drops every field of such frontmatter, so an agent gets all tools; ceconv recovers the fields.",
 		"Quote the value, or run ceconv validate --fix."}
 	headerCut = fault{"header-cut", model.Warning,
-		"Claude Code ends a header at the first --- anywhere and reads the rest as the body; ceconv recovers the fields.",
+		"Claude Code ends frontmatter at the first --- anywhere and reads the rest as the body; ceconv recovers the fields.",
 		"Take the three dashes out of the value, or run ceconv validate --fix."}
 	headerMisplaced = fault{"header-misplaced", model.Warning,
-		"A header must start on the first line and end with ---. Otherwise its fields have no effect, and reach the model as text.",
+		"Frontmatter must start on the first line and end with ---. Otherwise its fields have no effect, and reach the model as text.",
 		"Put --- alone on the first line, and again after the last field."}
 	bareReturns = fault{"line-ends", model.Warning,
-		"Claude Code finds no header in such a file, so an agent gets all tools; ceconv recovers the fields.",
+		"Claude Code finds no frontmatter in such a file, so an agent gets all tools; ceconv recovers the fields.",
 		"Save the file with LF or CRLF line ends."}
 	badHook = fault{"hook-invalid", model.Warning,
 		"Claude Code skips a malformed hook, and so does ceconv. One on PreToolUse or PermissionRequest stops the whole plugin there.",

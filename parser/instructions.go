@@ -175,7 +175,7 @@ func (m instructionReader) load(f memo) error {
 	content = strings.ReplaceAll(strings.ToValidUTF8(bom.Trim(content), "\ufffd"), "\r\n", "\n")
 	h, err := header.Read(at.File, withLineFeeds(content, at, m.findings.add))
 	if err != nil {
-		return errors.New("its header " + err.Error())
+		return errors.New("its frontmatter " + err.Error())
 	}
 	text, imports, says := readImports(h.Body)
 	if setup := m.setupFor(f.personal); says {

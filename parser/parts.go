@@ -25,7 +25,7 @@ func (r *reader) readStyles() {
 		}
 		h, err := header.Read(at.File, withLineFeeds(text, at, r.add))
 		if err != nil {
-			r.add(overLimit.at(at, "the header %v", err))
+			r.add(overLimit.at(at, "the frontmatter %v", err))
 			continue
 		}
 		style := model.OutputStyle{

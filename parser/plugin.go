@@ -113,7 +113,7 @@ func (r *reader) readParts(dir string) error {
 		r.readSettings()
 	}
 	if r.spent() {
-		return overLimit.at(r.pos("."), "the plugin's headers, hooks and servers expand past the limit of 500,000 values")
+		return overLimit.at(r.pos("."), "the plugin's frontmatter, hooks and servers expand past the limit of 500,000 values")
 	}
 	r.findExtras()
 	return nil

@@ -42,7 +42,7 @@ func (a *app) validateCommand() *cobra.Command {
 		Use:   "validate SOURCE...",
 		Short: "Find what Claude Code gets wrong in silence",
 		Long: "Check plugins or marketplaces for faults that Claude Code does not report, such as a misspelt key,\n" +
-			"a broken header or a missing hook script. It exits 1 if it finds an error.",
+			"broken frontmatter or a missing hook script. It exits 1 if it finds an error.",
 		Example: `  ceconv validate ./my-plugin
   ceconv validate . --profile strict --strict --format github
   ceconv validate ./my-plugin --to opencode,codex

@@ -17,7 +17,7 @@ const differencesPage = `# What a host cannot do
 
 A converted plugin does what it does in Claude Code, except as listed here. A conversion tells you which of these differences affect
 your plugin, under the same names. It doesn't mention those marked †, because they can affect any plugin or depend on how you use
-the host. A *header* is a file's YAML frontmatter.
+the host.
 
 <!-- Made from each host's Differences by: go test ./internal/hosts -update -->
 `

@@ -71,7 +71,7 @@ var argumentHint = Rule{
 	Name: "argument-hint", Severity: model.Warning,
 	Doc: "A command or skill in the menu takes arguments, and has no argument-hint.",
 	Why: "The menu does not tell the user that it takes any.",
-	Fix: `Add a hint to the header, as in argument-hint: "[branch]".`,
+	Fix: `Add a hint to the frontmatter, as in argument-hint: "[branch]".`,
 	check: func(p *pass) {
 		for _, c := range p.prompts() {
 			meant, _ := placeholders(c)

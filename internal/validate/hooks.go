@@ -173,7 +173,7 @@ var hookOption = Rule{
 			p.checkHookKeys(h, h.Group, []string{"matcher", "hooks"}, handlerKeys)
 			p.checkHookKeys(h, h.Fields, handlerKeys, []string{"matcher"})
 			if once, _ := h.Fields.Get("once"); once.Value == true && slices.Contains(p.Hooks, h) {
-				p.report(once.At, `"once" has no effect outside the header of a command or skill`)
+				p.report(once.At, `"once" has no effect outside the frontmatter of a command or skill`)
 			}
 			if h.If == "" {
 				continue

@@ -59,7 +59,7 @@ func defaultHint(c *model.Prompt) string {
 
 var houseInvocation = Rule{
 	Name: "house-invocation", Severity: model.Error, House: true, Repairs: true,
-	Doc: "A command has neither the boolean disable-model-invocation: true nor the comment " + allowComment + " in its header. " +
+	Doc: "A command has neither the boolean disable-model-invocation: true nor the comment " + allowComment + " in its frontmatter. " +
 		"--fix adds the flag, or the comment if another component chains to the command.",
 	Why: "Under the strict profile the model is offered a command only on purpose: each description takes up its context.",
 	Fix: "Add disable-model-invocation: true, or the comment " + allowComment + " if the model must run the command.",
@@ -75,7 +75,7 @@ var houseInvocation = Rule{
 				p.offer(f, func(text string) string { return setField(text, userOnlyKey, true, true) })
 			case chained || c.ModelOnly:
 				f := p.report(keyPos(c.Header, userOnlyKey, c.At), "the command %q is for the model to run, and does not say so", c.Name)
-				f.Fix = "Add the comment " + allowComment + " to its header. With disable-model-invocation, Claude Code would refuse the chain to it."
+				f.Fix = "Add the comment " + allowComment + " to its frontmatter. With disable-model-invocation, Claude Code would refuse the chain to it."
 				p.offer(f, func(text string) string { return addComment(text, allowComment) })
 			case present: // the author chose otherwise, which is not for --fix to overrule
 				p.report(field.At, "the command %q has a %s that is not true", c.Name, userOnlyKey)

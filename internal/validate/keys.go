@@ -49,7 +49,7 @@ func meantKey(kind model.Kind, key string) string {
 
 var keyMisspelt = Rule{
 	Name: "key-misspelt", Severity: model.Warning, Repairs: true,
-	Doc: "A header's key is close to a real one, or is allowed-tools on an agent. It is an error if a limit on the model is lost.",
+	Doc: "A key in frontmatter is close to a real one, or is allowed-tools on an agent. It is an error if a limit on the model is lost.",
 	Why: "Keys are exact, and Claude Code ignores one that it does not know.",
 	Fix: "Use the key's real name.",
 	check: func(p *pass) {
@@ -105,7 +105,7 @@ var keyIgnored = Rule{
 
 var keyUnknown = Rule{
 	Name: "key-unknown", Severity: model.Note,
-	Doc: "A header has a key that Claude Code does not read. Plain data, such as version or license, passes.",
+	Doc: "Frontmatter has a key that Claude Code does not read. Plain data, such as version or license, passes.",
 	Why: "The key has no effect.",
 	Fix: "Remove it, or put it under metadata.",
 	check: func(p *pass) {
@@ -122,7 +122,7 @@ var keyUnknown = Rule{
 
 var keyDuplicate = Rule{
 	Name: "key-duplicate", Severity: model.Warning,
-	Doc: "A header or a manifest has a key twice.",
+	Doc: "Frontmatter or a manifest has a key twice.",
 	Why: "The last value silently replaces the first.",
 	Fix: "Keep one of them, or merge their values.",
 	check: func(p *pass) {

@@ -11,7 +11,7 @@ import (
 
 var nameClash = Rule{
 	Name: "name-clash", Severity: model.Warning,
-	Doc: "A command that the model may call has the name of a skill, or the name in a header is that of another command or skill.",
+	Doc: "A command that the model may call has the name of a skill, or a name in frontmatter is that of another command or skill.",
 	Why: "Commands and skills share one set of names. The command wins, and the skill cannot be reached.",
 	Fix: "Rename one of them, or give the command disable-model-invocation: true so that the model gets the skill.",
 	check: func(p *pass) {
@@ -41,8 +41,8 @@ var nameClash = Rule{
 var skillName = Rule{
 	Name: "skill-name", Severity: model.Warning,
 	Doc: "A skill's name differs from its folder's.",
-	Why: "Claude Code lists the skill under its folder's name, and takes the header's only as an alias.",
-	Fix: "Give the folder and the header the same name.",
+	Why: "Claude Code lists the skill under its folder's name, and takes the name in its frontmatter only as an alias.",
+	Fix: "Give the folder and the frontmatter the same name.",
 	check: func(p *pass) {
 		for _, s := range p.Skills {
 			f, _ := s.Header.Get("name")

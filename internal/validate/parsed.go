@@ -10,26 +10,26 @@ import (
 var (
 	headerLost = Rule{
 		Name: "header-lost", Severity: model.Error, Repairs: true,
-		Doc: "A header is not YAML, even after Claude Code's repair.",
+		Doc: "Frontmatter is not YAML, even after Claude Code's repair.",
 		Why: "Claude Code drops every field without a message, so an agent gets all tools.",
 		Fix: "Quote the value, or write it as a | block.",
 	}
 	headerCut = Rule{
 		Name: "header-cut", Severity: model.Error, Repairs: true,
-		Doc: "A value in a header holds three dashes.",
-		Why: "Claude Code ends the header there, and reads the rest of it as the body.",
+		Doc: "A value in frontmatter holds three dashes.",
+		Why: "Claude Code ends the frontmatter there, and reads the rest of it as the body.",
 		Fix: "Take the dashes out of the value.",
 	}
 	headerMisplaced = Rule{
 		Name: "header-misplaced", Severity: model.Error,
-		Doc: "A header does not start its file, or is not closed.",
+		Doc: "Frontmatter does not start its file, or is not closed.",
 		Why: "Its fields have no effect, and reach the model as text.",
 		Fix: "Put --- alone on the first line, and again after the last field.",
 	}
 	lineEnds = Rule{
 		Name: "line-ends", Severity: model.Error,
-		Doc: "A file with a header has lines that end in a carriage return alone.",
-		Why: "Claude Code finds no header in it, so an agent gets all tools.",
+		Doc: "A file with frontmatter has lines that end in a carriage return alone.",
+		Why: "Claude Code finds no frontmatter in it, so an agent gets all tools.",
 		Fix: "Save the file with LF or CRLF line ends.",
 	}
 	nameDuplicate = Rule{

@@ -29,7 +29,7 @@ type Group struct {
 // Groups returns every rule, in the order of the reference.
 func Groups() []Group {
 	return []Group{
-		{"Headers", []*Rule{
+		{"Frontmatter", []*Rule{
 			&headerLost, &headerCut, &headerMisplaced, &lineEnds, &keyMisspelt, &keyIgnored, &keyUnknown, &keyDuplicate,
 			&valueCut, &valueInvalid, &booleanInvalid, &descriptionMissing, &descriptionLong,
 		}},

@@ -162,7 +162,7 @@ func (p *Plan) checkModels(models map[string]string, parts []part) {
 		p.Diagnostics = append(p.Diagnostics, model.Diagnostic{
 			Rule: "model-unused", Severity: severity, Subject: alias,
 			What: fmt.Sprintf("nothing in the source asks for the model %q%s", alias, nearest.Hint(alias, used)),
-			Why:  "--model replaces a model that a header names, so this one changes nothing.",
+			Why:  "--model replaces a model that a file's frontmatter names, so this one changes nothing.",
 			Fix:  "Check the alias, or leave the flag out.",
 		})
 	}

@@ -29,7 +29,7 @@ func parse(file string, content []byte) (*State, error) {
 	s.bom, s.crlf = hasBOM, strings.Contains(text, "\r\n")
 	header, body, ok := split(strings.ReplaceAll(text, "\r\n", "\n"))
 	if !ok {
-		return nil, damaged(file, 1, "it does not start with a header between two --- lines")
+		return nil, damaged(file, 1, "it does not start with frontmatter between two --- lines")
 	}
 	s.body = body
 	// The blank line stands for the fence, so that YAML's lines are the file's.
@@ -37,7 +37,7 @@ func parse(file string, content []byte) (*State, error) {
 		return nil, damagedYAML(file, err)
 	}
 	if len(s.header.Content) == 0 || s.header.Content[0].Kind != yaml.MappingNode {
-		return nil, damaged(file, 2, "its header is not a list of keys and values")
+		return nil, damaged(file, 2, "its frontmatter is not a list of keys and values")
 	}
 	// A newer format may fail to decode, and its version is the better message.
 	var version struct{ Schema int }

@@ -91,8 +91,8 @@ func TestADamagedFileIsNamedAndNeverTouched(t *testing.T) {
 		content, cause string
 		line           int
 	}{
-		{"", "does not start with a header", 1},
-		{good, "does not start with a header", 1},
+		{"", "does not start with frontmatter", 1},
+		{good, "does not start with frontmatter", 1},
 		{"---\n- a\n---\n", "not a list of keys", 2},
 		{"---\nphase: work\n---\n", "no plan_file", 1},
 		{"---\nplan_file: p.md\nphase: done\n---\n", `phase is "done", not one of plan,`, 3},

@@ -76,7 +76,7 @@ func Select(p project.Project, slug string) (File, error) {
 	if len(files) == 0 {
 		why := "There is no state file in " + p.Root + "."
 		for _, other := range p.Slugs() {
-			why += " " + project.StateFile(other) + " has no workflow header: it is damaged, or is another kind of file."
+			why += " " + project.StateFile(other) + " has no workflow's frontmatter: it is damaged, or is another kind of file."
 		}
 		return File{}, model.Diagnostic{
 			Rule: ruleNone, Severity: model.Error, What: "no workflow is active", Why: why,
@@ -203,7 +203,7 @@ func (s *State) rewrite(file string, change func(*State) error) ([]byte, error) 
 	var want, got yaml.Node
 	again, err := parse(file, content)
 	if err != nil || want.Encode(s) != nil || got.Encode(again) != nil || !same(&want, &got) {
-		return nil, damaged(file, 2, "its header uses YAML that cannot be edited safely, such as anchors")
+		return nil, damaged(file, 2, "its frontmatter uses YAML that cannot be edited safely, such as anchors")
 	}
 	return content, nil
 }
