@@ -13,6 +13,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -110,7 +111,7 @@ func addTree(tree map[string]string, root string, b *emit.Bundle) {
 		case f.FS != nil:
 			fmt.Fprintf(&out, "copy %s from %s\n", f.Path, f.Source)
 		case strings.HasPrefix(f.Content, "// Written by ceconv"): // the same for every plugin
-			fmt.Fprintf(&out, "shim %s\n", f.Path)
+			fmt.Fprintf(&out, "shim %s\n", codeHash.ReplaceAllString(f.Path, "-HASH/"))
 		case strings.HasPrefix(path.Base(f.Path), ".git"): // in this tree, git would obey it
 			fmt.Fprintf(&out, "file %s = %q\n", f.Path, f.Content)
 		default:
@@ -131,3 +132,6 @@ func addTree(tree map[string]string, root string, b *emit.Bundle) {
 	}
 	tree[root+"/bundle.txt"] = out.String()
 }
+
+// codeHash ends the name of a folder that changes with each edit of the glue in it.
+var codeHash = regexp.MustCompile(`-[0-9a-f]{8}/`)

@@ -2,7 +2,11 @@ package pi
 
 import (
 	"embed"
+	"fmt"
+	"strings"
 	"sync"
+
+	"github.com/cespare/xxhash/v2"
 
 	"github.com/ceconv/ceconv/emit"
 	"github.com/ceconv/ceconv/emit/internal/convert"
@@ -50,15 +54,17 @@ func dataPath(plugin string) string { return layout.Plugin(plugin) + "/extension
 func (j *job) extension() {
 	j.data.Version, j.data.Project = 1, j.Options.UserRoot == ""
 	j.Write(dataPath(j.Plugin.Name), string(jsontext.File(j.data)))
-	j.Write("extensions/ceconv-"+filename.Stem(j.Plugin.Name)+".js", loader)
-	for _, m := range moduleFiles() {
-		j.Write(layout.Plugin(j.Plugin.Name)+"/"+m.Path, m.Content)
+	entry, files := code()
+	j.Write("extensions/ceconv-"+filename.Stem(j.Plugin.Name)+".js", entry)
+	for _, f := range files {
+		j.Write(f.Path, f.Content)
 	}
 }
 
-// moduleFiles returns the extension's modules. All of a marketplace's plugins share their text.
-var moduleFiles = sync.OnceValue(func() []emit.File {
-	all := []emit.File{{Path: glue.Name, Content: glue.Shared}}
+// code returns the loader, and the modules that it loads. All plugins share those. Their
+// folder is named after their text, so that each plugin keeps the code that it was converted with.
+var code = sync.OnceValues(func() (string, []emit.File) {
+	all, text := []emit.File{{Path: glue.Name, Content: glue.Shared}}, xxhash.New()
 	files, err := modules.ReadDir("extension")
 	convert.Must(err)
 	for _, f := range files {
@@ -66,5 +72,12 @@ var moduleFiles = sync.OnceValue(func() []emit.File {
 		convert.Must(err)
 		all = append(all, emit.File{Path: f.Name(), Content: glue.Beside(string(source))})
 	}
-	return all
+	for _, f := range all {
+		_, _ = text.WriteString(f.Content) // it cannot fail
+	}
+	folder := fmt.Sprintf("ceconv-code-%08x", uint32(text.Sum64()))
+	for i, f := range all {
+		all[i].Path = "extensions/" + folder + "/" + f.Path
+	}
+	return strings.Replace(loader, "ceconv-code-HASH", folder, 1), all
 })

@@ -44,7 +44,7 @@ func look(v emit.Visit) (trusted bool, problems []emit.Problem) {
 				"Until you trust it, Pi loads nothing from .pi, and pi --print does not say so.",
 				"Start pi in the project and trust it when asked, or run /trust there.")
 		}
-		if filename.Real(v.Dir) != filename.Real(s.Project) {
+		if !filename.Same(v.Dir, s.Project) {
 			problem("folder-unloaded", "Pi loads nothing from this folder when it starts in "+v.Dir,
 				"Pi looks for .pi only in the folder where it starts.",
 				"Start Pi in "+s.Project+", or install the plugins for all projects with ceconv install.")

@@ -23,7 +23,7 @@ export const load = async (pi, entry) => {
     guards = !!plugin.guards
     choose({ plugins: plugin.name }).notices.forEach(tell)
     const { root, runtimes } = (unpacked ??= unpack(name, plugins))
-    const extension = plugin.files.find((file) => file.startsWith("extensions/"))
+    const extension = plugin.files.find((file) => /^extensions\/[^/]+$/.test(file))
     if (!extension) return // Pi can use nothing of it
     const secrets = plugin.settings?.filter((s) => s.sensitive).map((s) => s.variable)
     const bin = plugin.callsCeconv && runtimes.length > 0 ? path.dirname(runtimes[0]) : undefined

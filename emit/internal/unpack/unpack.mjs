@@ -71,7 +71,7 @@ export const unpack = (name, plugins) => {
     const draft = fs.mkdtempSync(path.join(cache, "draft-"))
     try {
       for (const p of plugins) {
-        for (const file of p.files) {
+        for (const file of p.files.filter((file) => !fs.existsSync(path.join(draft, file)))) { // plugins may share a file
           const filler = p.fill?.includes(file) ? (/** @type {string} */ text) => fill(text, file.endsWith(".json") ? inJSON : String) : undefined
           copy(path.join(here, p.dir, file), path.join(draft, file), p.runnable?.includes(file), filler)
         }

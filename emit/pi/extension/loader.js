@@ -1,6 +1,6 @@
 // Written by ceconv, and the same for every plugin. An extension that fails to load stops
 // Pi, so this one only says which plugin it stands for. When a session starts, the newest
-// copy loads ../ceconv/<plugin>/main.mjs, which serves all converted plugins together.
+// copy loads the main.mjs in the folder beside it, which serves all converted plugins together.
 import path from "node:path"
 import { fileURLToPath, pathToFileURL } from "node:url"
 
@@ -16,6 +16,7 @@ const ROLL_CALL = "ceconv:plugins"
 export default (pi, packed) => {
   const loader = fileURLToPath(import.meta.url)
   const dir = path.join(loader, "..", "..", "ceconv", path.basename(loader, ".js").slice("ceconv-".length))
+  const code = path.join(loader, "..", "ceconv-code-HASH")
   /** @type {Copy} */
   const self = { version: 1, loader, dir, ...packed }
   pi.events.on(ROLL_CALL, (/** @type {Copy[]} */ copies) => copies.push(self))
@@ -27,10 +28,10 @@ export default (pi, packed) => {
     if (copies.some((copy) => copy.serves || copy.version > self.version)) return
     self.serves = true
     try {
-      const { serve } = await import(pathToFileURL(path.join(self.dir, "main.mjs")).href)
+      const { serve } = await import(pathToFileURL(path.join(code, "main.mjs")).href)
       await serve(pi, copies, event, ctx)
     } catch (error) {
-      const reason = `The converted plugins cannot work, because the files in ${self.dir} are damaged (${error}). Convert that plugin again. ` +
+      const reason = `The converted plugins cannot work, because the files in ${code} are damaged (${error}). Convert the plugins again, with --force. ` +
         "Until then every tool call is refused, since no guard can check it, unless the user sets CECONV_UNGUARDED=1 before starting Pi."
       if (!process.env.CECONV_UNGUARDED) pi.on("tool_call", () => ({ block: true, reason }))
       throw new Error(reason) // Pi shows it, and goes on

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/ceconv/ceconv/internal/base/layout"
 	"github.com/ceconv/ceconv/model"
@@ -115,5 +116,6 @@ func (s *Status) note(name string, present, intact bool) {
 // carriesHooks reports whether a file is glue: the host's, or data in the
 // plugin's own folder that is not one of its bundled files.
 func (d *Destination) carriesHooks(plugin, name string) bool {
-	return path.Dir(name) == layout.Plugin(plugin) && !isGitFile(name) || slices.Contains(d.Host.Layout.Glue, path.Dir(name))
+	top, _, _ := strings.Cut(name, "/")
+	return !isGitFile(name) && (path.Dir(name) == layout.Plugin(plugin) || slices.Contains(d.Host.Layout.Glue, top))
 }

@@ -1,6 +1,8 @@
 package e2e
 
 import (
+	"io/fs"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -85,12 +87,19 @@ func TestPiStartsWhateverThePluginsHold(t *testing.T) {
 	Contains(t, p.Read("seen"), value)
 	s.Stop()
 
-	for _, plugin := range []string{"damaged", "first", "second"} {
-		p.Write(map[string]string{".pi/ceconv/" + plugin + "/hooks.mjs": "<<<<<<< HEAD\n"})
-	}
+	p.Write(map[string]string{piModule(t, p, "hooks.mjs"): "<<<<<<< HEAD\n"})
 	p.Ceconv("uninstall", "third")
 	r := p.Run("go", Shell("touch unguarded"))
 	if Contains(t, r.Steps[0].Output, "are damaged", "CECONV_UNGUARDED"); r.Exit != 0 || p.Exists("unguarded") {
 		t.Errorf("exit %d, and it printed %s", r.Exit, r.Printed)
 	}
+}
+
+// piModule returns the path of one of the extension's modules, of which a project has one copy.
+func piModule(t *testing.T, p *Project, name string) string {
+	found, _ := fs.Glob(os.DirFS(p.Dir), ".pi/extensions/*/"+name)
+	if len(found) != 1 {
+		t.Fatalf("the project has %v", found)
+	}
+	return found[0]
 }
