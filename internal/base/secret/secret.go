@@ -116,6 +116,18 @@ func InFile(text string) bool {
 	return false
 }
 
+// SureTokens returns the tokens of well-known kinds in a script or a document, but for those that look made up.
+func SureTokens(text string) (tokens []string) {
+	for line := range suspectLines(text) {
+		for _, m := range Tokens(line) {
+			if m.Sure {
+				tokens = append(tokens, line[m.Start:m.End])
+			}
+		}
+	}
+	return tokens
+}
+
 func (m Match) provenIn(text string) bool {
 	return m.Sure && (m.Prefix != "" || isRandom(text[m.Start:m.End]))
 }

@@ -1,8 +1,10 @@
 package copies
 
 import (
+	"io/fs"
 	"path"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/ceconv/ceconv/emit"
@@ -32,22 +34,33 @@ func searchedText(f emit.File, from model.File) string {
 // holdSecrets reports, for each file of a bundle, whether its source holds a secret. A plugin is
 // written to be shared, so in one only a well-known kind of token counts.
 func holdSecrets(p *source.Plugin, b *emit.Bundle, sources []model.File) []bool {
-	// Documents are full of samples, which the validator can tell from the real thing.
-	flagged := sync.OnceValue(func() []validate.Finding {
-		return validate.Run(p.FS, &model.Source{Plugins: []*model.Plugin{p.Plugin}}, validate.Options{})
-	})
+	inEarnest := sync.OnceValue(func() string { return flaggedTexts(p.Plugin) })
 	holds := make([]bool, len(b.Files))
 	parallel.Each(len(b.Files), func(i int) {
-		switch from := sources[i]; {
+		switch f, from := b.Files[i], sources[i]; {
 		case p.IsOwn():
-			holds[i] = secret.InFile(searchedText(b.Files[i], from))
-		case from.Path != "" && slices.ContainsFunc(secret.Tokens(searchedText(b.Files[i], from)), func(m secret.Match) bool { return m.Sure }):
-			holds[i] = path.Ext(from.Path) != ".md" || slices.ContainsFunc(flagged(), func(f validate.Finding) bool {
-				return f.Rule == "secret-literal" && f.File == path.Join(p.Dir, from.Path)
+			holds[i] = secret.InFile(searchedText(f, from))
+		case from.Path != "" || path.Ext(f.Path) == ".json": // the rest is fixed glue
+			isScript := from.Path != "" && path.Ext(from.Path) != ".md"
+			holds[i] = slices.ContainsFunc(secret.SureTokens(searchedText(f, from)), func(token string) bool {
+				return isScript || strings.Contains(inEarnest(), token)
 			})
 		}
 	})
 	return holds
+}
+
+// flaggedTexts returns the files in which the validator finds a secret. Documents are full of
+// samples, and it can tell those from the real thing.
+func flaggedTexts(p *model.Plugin) string {
+	var texts []byte
+	for _, f := range validate.Run(p.FS, &model.Source{Plugins: []*model.Plugin{p}}, validate.Options{}) {
+		if f.Rule == "secret-literal" {
+			text, _ := fs.ReadFile(p.FS, f.File) // it has just been read
+			texts = append(texts, text...)
+		}
+	}
+	return string(texts)
 }
 
 // Leaks returns an error for each file of a plugin on disk through which a package would publish a secret.
