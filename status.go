@@ -103,13 +103,13 @@ func (c *Converter) Here(hosts ...string) ([]Place, error) {
 				places = append(places, place)
 			}
 		}
-		if filename.Real(dir) == filename.Real(c.env.Home) {
+		if filename.Same(dir, c.env.Home) {
 			break
 		}
 	}
 	for _, own := range user {
 		places = append(places, own)
-		if root := c.env.Get(own.Host.Layout.Variable); root != "" && !slices.ContainsFunc(places, func(p Place) bool { return filename.Real(p.Root) == filename.Real(c.env.Abs(root)) }) {
+		if root := c.env.Get(own.Host.Layout.Variable); root != "" && !slices.ContainsFunc(places, func(p Place) bool { return filename.Same(p.Root, c.env.Abs(root)) }) {
 			places = append(places, Place{Host: own.Host, Root: c.env.Abs(root)})
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/ceconv/ceconv/emit"
+	"github.com/ceconv/ceconv/internal/base/filename"
 	"github.com/ceconv/ceconv/internal/config"
 	"github.com/ceconv/ceconv/internal/deploy/secrets"
 	"github.com/ceconv/ceconv/internal/deploy/source"
@@ -175,7 +176,7 @@ func (v *validator) check(part sourcePart) (results []checked, others []model.Di
 	unfetched := slices.Clone(part.Diagnostics) // less the parser's, they are failures to fetch
 	for _, tree := range part.Trees {
 		dir := tree.Root
-		if i := slices.IndexFunc(part.Loaded.Plugins, func(p *source.Plugin) bool { return p.Tree == tree }); i >= 0 && !sameFolder(v.env.Abs(part.Source), dir) {
+		if i := slices.IndexFunc(part.Loaded.Plugins, func(p *source.Plugin) bool { return p.Tree == tree }); i >= 0 && !filename.Same(v.env.Abs(part.Source), dir) {
 			dir = filepath.Join(tree.Root, part.Loaded.Plugins[i].Dir)
 		}
 		cfg, faults := config.LoadIn(v.env, dir)
@@ -192,12 +193,6 @@ func (v *validator) check(part sourcePart) (results []checked, others []model.Di
 		unfetched = slices.DeleteFunc(unfetched, func(d model.Diagnostic) bool { return parsed[d] })
 	}
 	return results, append(others, unfetched...)
-}
-
-func sameFolder(a, b string) bool {
-	first, errA := os.Stat(a)
-	second, errB := os.Stat(b)
-	return errA == nil && errB == nil && os.SameFile(first, second)
 }
 
 func (v *validator) repair(r checked) error {

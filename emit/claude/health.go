@@ -85,7 +85,7 @@ func untrusted(s emit.Site) []emit.Problem {
 }
 
 func outOfReach(s emit.Site, dir string) []emit.Problem {
-	if s.Project == "" || filename.Real(s.Project) == filename.Real(dir) {
+	if s.Project == "" || filename.Same(s.Project, dir) {
 		return nil
 	}
 	return s.Problem(blocking(s, "folder-unloaded", "Claude Code loads no plugin from this folder when it starts in "+dir,

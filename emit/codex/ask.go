@@ -160,7 +160,7 @@ func (a *account) problems(v emit.Visit, s emit.Site) []emit.Problem {
 	if s.Project != "" {
 		found, disabled := false, false
 		for _, layer := range a.Layers {
-			if folder := layer.Name.DotCodexFolder; folder != "" && filename.Real(folder) == filename.Real(s.Root) {
+			if folder := layer.Name.DotCodexFolder; folder != "" && filename.Same(folder, s.Root) {
 				found, disabled = true, layer.DisabledReason != ""
 			}
 		}

@@ -48,7 +48,7 @@ func look(v emit.Visit) (trusted bool, problems []emit.Problem) {
 		if s.Project != "" && !user.trusts(s.Project) {
 			trusted, problems = false, append(problems, untrusted(s)...)
 		}
-		if s.Project != "" && worktree.Top(v.Dir) == "" && user.Markers == nil && filename.Real(v.Dir) != filename.Real(s.Project) {
+		if s.Project != "" && worktree.Top(v.Dir) == "" && user.Markers == nil && !filename.Same(v.Dir, s.Project) {
 			problems = append(problems, outOfReach(s, v.Dir)...)
 		}
 		problems = append(problems, user.unreviewed(s)...)

@@ -20,3 +20,13 @@ func Real(name string) string {
 	}
 	return name
 }
+
+// Same reports whether two paths lead to one place, which need not exist.
+func Same(a, b string) bool {
+	first, errA := os.Stat(a)
+	second, errB := os.Stat(b)
+	if errA != nil && errB != nil {
+		return filepath.Base(a) == filepath.Base(b) && Real(a) == Real(b)
+	}
+	return errA == nil && errB == nil && os.SameFile(first, second)
+}

@@ -36,9 +36,14 @@ func Distinct[T comparable](list []T) []T {
 
 // Among reports whether a word is in a list that has spaces between its words.
 func Among(word, list string) bool {
-	for item := range strings.FieldsSeq(list) {
-		if item == word {
-			return true
+	for at := 0; word != "" && at < len(list); at++ {
+		n := strings.Index(list[at:], word)
+		if n < 0 {
+			break
+		}
+		at += n
+		if end := at + len(word); (at == 0 || list[at-1] == ' ') && (end == len(list) || list[end] == ' ') {
+			return !strings.Contains(word, " ")
 		}
 	}
 	return false

@@ -167,7 +167,7 @@ func (e *Exam) problemsOf(p *Patient) (found []finding) {
 func (e *Exam) update(p *Patient) string {
 	words := []string{"ceconv", "update", p.Name}
 	if p.Project != "" {
-		words = append(words, "-o", install.Place{Project: e.env.Dir}.Relative(p.Project))
+		words = append(words, "-o", install.Place{Project: e.env.Dir}.Resolved().Relative(p.Project))
 	} else if !install.IsUserRoot(e.env, p.Host, p.Root) {
 		words = append(words, "--to", p.Host.Name, "-o", p.Root)
 	}

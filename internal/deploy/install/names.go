@@ -113,7 +113,7 @@ func (p *Plan) warnOfGlobalNames() {
 		return
 	}
 	global, err := Open(context.Background(), Options{Env: d.Env, Host: d.Host, Root: d.UserRoot, Sources: d.Sources, ReadOnly: true})
-	if err != nil || filename.Real(global.Root) == filename.Real(d.Root) || global.scan() != nil {
+	if err != nil || filename.Same(global.Root, d.Root) || global.scan() != nil {
 		return // a fault there is not this project's
 	}
 	wanted := p.wantedNames()

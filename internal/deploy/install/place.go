@@ -36,7 +36,7 @@ func ProjectPlace(e env.Env, h *emit.Host, dir string) Place {
 // IsUserRoot reports whether a folder is the root of a host's [UserPlace].
 func IsUserRoot(e env.Env, h *emit.Host, dir string) bool {
 	user, err := UserPlace(e, h)
-	return err == nil && filename.Real(user.Root) == filename.Real(dir)
+	return err == nil && filename.Same(user.Root, dir)
 }
 
 // RecordPos returns where a plugin's record is, or would be.
@@ -44,12 +44,20 @@ func (p Place) RecordPos(plugin string) model.Pos {
 	return model.Pos{File: filepath.Join(p.Root, layout.Record(plugin))}
 }
 
-// Relative returns an absolute path as seen from the project, if there is one.
+// Resolved returns the place with no link in its project's path.
+func (p Place) Resolved() Place {
+	if p.Project != "" {
+		p.Project = filename.Real(p.Project)
+	}
+	return p
+}
+
+// Relative returns an absolute path as seen from the project of a resolved place, if there is one.
 func (p Place) Relative(path string) string {
 	if p.Project == "" || !filepath.IsAbs(path) {
 		return path
 	}
-	rel, err := filepath.Rel(filename.Real(p.Project), path)
+	rel, err := filepath.Rel(p.Project, path)
 	if err != nil {
 		return path // on another drive
 	}

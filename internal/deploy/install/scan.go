@@ -65,7 +65,7 @@ func (d *Destination) scan() error {
 	base := cmp.Or(d.Project, d.Env.Home)
 	for _, root := range d.Host.Layout.OtherSkills {
 		// People link these to the host's own folder, which is scanned above.
-		if dir := filepath.Join(base, root); base != "" && ondisk.Exists(dir) && filename.Real(dir) != filename.Real(d.abs("skills")) {
+		if dir := filepath.Join(base, root); base != "" && ondisk.Exists(dir) && !filename.Same(dir, d.abs("skills")) {
 			s.walk(emit.Folder{Kind: model.KindSkill}, dir, "", false)
 		}
 	}

@@ -132,5 +132,5 @@ func LeaveShared(p install.Place, b *emit.Bundle, shared map[string]string) {
 
 // Joined reports whether a link makes two folders one.
 func Joined(a, b string) bool {
-	return (ondisk.IsLink(a) || ondisk.IsLink(b)) && filename.Real(a) == filename.Real(b)
+	return (ondisk.IsLink(a) || ondisk.IsLink(b)) && filename.Same(a, b)
 }

@@ -63,7 +63,7 @@ func (k *packing) checkName(entries []emit.Entry) error {
 func (k *packing) restoreManifest(p *source.Plugin, b *emit.Bundle) {
 	for i, f := range b.Files {
 		if f.FS != nil && path.Base(f.Source) == emit.PackageManifest && p.IsLocal() &&
-			filename.Real(filepath.Dir(p.Tree.Locate(f.Source))) == filename.Real(k.Output) {
+			filename.Same(filepath.Dir(p.Tree.Locate(f.Source)), k.Output) {
 			b.Files[i].Content = string(k.manifest)
 		}
 	}

@@ -76,10 +76,11 @@ func (p *Plan) convert(ctx context.Context, place install.Place, dest *install.D
 		Runtime: p.c.Runtime,
 		Private: place.Project == "" && slices.ContainsFunc(jobs, func(j job) bool { return j.plugin.IsOwn() }),
 	}
+	resolved := place.Resolved()
 	for i, j := range jobs {
 		bundle := converted[i].Bundle
 		if len(bundle.Files)+len(bundle.Entries) > 0 || j.anchors || dest.Record(j.plugin.Name) != nil { // or else the target has said that there is nothing to carry
-			in := p.c.installation(ctx, place, dest.Record(j.plugin.Name), j, bundle)
+			in := p.c.installation(ctx, resolved, dest.Record(j.plugin.Name), j, bundle)
 			in.Needs = needs.Of(j.plugin.Plugin, bundle)
 			request.Install = append(request.Install, in)
 		}

@@ -4,18 +4,18 @@ import (
 	"context"
 	"fmt"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/ceconv/ceconv/emit"
+	"github.com/ceconv/ceconv/internal/base/ondisk"
 	"github.com/ceconv/ceconv/internal/deploy/install"
 	"github.com/ceconv/ceconv/internal/deploy/source"
 	"github.com/ceconv/ceconv/model"
 )
 
 // installation returns a bundle with what its record is to say of its source.
-// installed is the record that it replaces, or nil.
+// installed is the record that it replaces, or nil. The place's project has its links resolved.
 func (c *Planner) installation(ctx context.Context, place install.Place, installed *install.Record, j job, bundle *emit.Bundle) install.Install {
 	from := j.plugin.Origin
 	var old recipe
@@ -23,7 +23,7 @@ func (c *Planner) installation(ctx context.Context, place install.Place, install
 		old, _ = recipeOf(place, installed) // a damaged record has nothing to keep
 	}
 	var remote source.Remote
-	if folder := from.Folder(); place.Project != "" && folder != "" && !filepath.IsLocal(place.Relative(folder)) {
+	if folder := from.Folder(); place.Project != "" && folder != "" && !ondisk.Within(place.Project, folder) {
 		// Teammates spell one remote in several ways, and none should rewrite the record.
 		remote = c.Opener.RemoteOf(ctx, folder)
 		if old.From.Folder() == folder && (remote.URL == "" || remote.Same(old.From.Remote)) {

@@ -148,7 +148,7 @@ func localFolders(jobs []job) []string {
 // checkApart refuses to copy a .claude folder into itself.
 func checkApart(place install.Place, jobs []job) error {
 	for _, j := range jobs {
-		if from := j.plugin.Origin; from.Scope != "" && filename.Real(from.Path) == filename.Real(place.Root) {
+		if from := j.plugin.Origin; from.Scope != "" && filename.Same(from.Path, place.Root) {
 			return model.Diagnostic{
 				Rule: "source-is-destination", Severity: model.Error, Pos: model.Pos{File: place.Root},
 				What: "the source is also the destination",

@@ -26,7 +26,7 @@ type recipe struct {
 	Missing []string `json:"missing,omitempty"`
 }
 
-// originOf returns what to record of a job. In a project, a path starts from the
+// originOf returns what to record of a job in a resolved place. In a project, a path starts from the
 // project, so that the record holds in a clone.
 func originOf(place install.Place, j job, remote source.Remote) install.Origin {
 	from := j.plugin.Origin

@@ -87,7 +87,7 @@ func (p *Plan) reinstall(ctx context.Context, place install.Place, jobs []job) e
 	var again []job
 	for _, j := range jobs {
 		record := dest.Record(j.plugin.Name)
-		if record == nil || record.Source != originOf(place, j, j.plugin.Origin.Remote).Source {
+		if record == nil || record.Source != originOf(place.Resolved(), j, j.plugin.Origin.Remote).Source {
 			continue
 		}
 		if old, err := recipeOf(place, record); err == nil {

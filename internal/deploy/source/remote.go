@@ -46,20 +46,21 @@ func (o Origin) Folder() string {
 // RemoteOf returns the remote of the repository that holds a folder, or the zero
 // value if there is none.
 func (o *Opener) RemoteOf(ctx context.Context, dir string) Remote {
-	root := repositoryOf(dir)
-	if root == "" {
-		return Remote{}
+	r, known := o.remotes[dir] // a marketplace's plugins all ask about one folder
+	if known {
+		return r
 	}
-	r, known := o.remotes[root]
-	if !known {
-		if r = o.readRemote(ctx, root); o.remotes == nil {
-			o.remotes = map[string]Remote{}
+	if root := repositoryOf(dir); root == dir {
+		r = o.readRemote(ctx, root)
+	} else if root != "" {
+		if r = o.RemoteOf(ctx, root); r.URL != "" {
+			r.Dir = subfolder(root, dir)
 		}
-		o.remotes[root] = r
 	}
-	if r.URL != "" {
-		r.Dir = subfolder(root, dir)
+	if o.remotes == nil {
+		o.remotes = map[string]Remote{}
 	}
+	o.remotes[dir] = r
 	return r
 }
 

@@ -139,7 +139,7 @@ type Opener struct {
 	Progress func(line string)
 
 	checkouts map[Origin]*checkout
-	remotes   map[string]Remote // by repository
+	remotes   map[string]Remote // by folder
 	lock      *flock.Flock      // in the folder that holds the checkouts
 }
 

@@ -33,5 +33,5 @@ func (p Project) IsMergedInto(other Project) bool {
 
 // Is reports whether both are the same folder, by whatever path.
 func (p Project) Is(other Project) bool {
-	return p.Root == other.Root || filename.Real(p.Root) == filename.Real(other.Root)
+	return filename.Same(p.Root, other.Root)
 }
