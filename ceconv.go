@@ -13,11 +13,11 @@
 package ceconv
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/ceconv/ceconv/emit"
 	"github.com/ceconv/ceconv/internal/base/env"
+	"github.com/ceconv/ceconv/internal/base/usage"
 	"github.com/ceconv/ceconv/internal/deploy/install"
 	"github.com/ceconv/ceconv/internal/deploy/planner"
 	"github.com/ceconv/ceconv/internal/deploy/secrets"
@@ -99,10 +99,6 @@ func Diagnostics(err error) []model.Diagnostic { return secrets.DiagnosticsOf(er
 
 // A UsageError says that a call was asked for something that makes no sense,
 // such as a host that does not exist. The command exits with status 2 for it.
-type UsageError string
-
-func (e UsageError) Error() string { return string(e) }
-
-func usagef(format string, args ...any) error { return UsageError(fmt.Sprintf(format, args...)) }
+type UsageError = usage.Error
 
 func isError(d model.Diagnostic) bool { return d.Severity == model.Error }

@@ -1,12 +1,7 @@
 package ceconv
 
 import (
-	"maps"
-	"slices"
-	"strings"
-
 	"github.com/ceconv/ceconv/emit"
-	"github.com/ceconv/ceconv/internal/deploy/planner"
 	"github.com/ceconv/ceconv/model"
 )
 
@@ -31,21 +26,4 @@ type Choices struct {
 }
 
 // CheckOptions fails if [Choices.Options] has a name or a value that no host takes.
-func (c *Converter) CheckOptions(options emit.Settings) error {
-	known := map[string][]string{}
-	for _, h := range c.hosts {
-		for _, o := range h.Options {
-			known[o.Name] = append(known[o.Name], planner.ValuesOf(o)...)
-		}
-	}
-	for _, name := range slices.Sorted(maps.Keys(options)) {
-		switch values := known[name]; {
-		case values == nil:
-			return usagef("no host has the option %q", name)
-		case !slices.Contains(values, options[name]):
-			last := len(values) - 1
-			return usagef("--%s takes %s or %s, not %q", name, strings.Join(values[:last], ", "), values[last], options[name])
-		}
-	}
-	return nil
-}
+func (c *Converter) CheckOptions(options emit.Settings) error { return c.planner.CheckOptions(options) }

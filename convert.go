@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/ceconv/ceconv/emit"
+	"github.com/ceconv/ceconv/internal/base/usage"
 	"github.com/ceconv/ceconv/internal/deploy/planner"
 	"github.com/ceconv/ceconv/model"
 )
@@ -27,10 +28,7 @@ func (c *Converter) Convert(ctx context.Context, src *Source, host string, choic
 	if err != nil {
 		return nil, nil, err
 	} else if len(chosen) > 1 {
-		return nil, nil, usagef("%q stands for several hosts; convert for one at a time", host)
-	}
-	if err := c.CheckOptions(choices.Options); err != nil {
-		return nil, nil, err
+		return nil, nil, usage.Errorf("%q stands for several hosts; convert for one at a time", host)
 	}
 	made, diagnostics, err := c.planner.Convert(ctx, src.current(), chosen[0], planner.Choices(choices))
 	var converted []Converted

@@ -136,6 +136,28 @@ func TestAnUpdateKeepsTheHostsOptionsAndWaitsForConsent(t *testing.T) {
 	}
 }
 
+func TestAYesToAnUpdateIsNoYesToWhatASetupLeftOut(t *testing.T) {
+	c := newCaller(t)
+	c.install(ceconv.Choices{})
+	testenv.WriteFiles(t, c.Home, map[string]string{".claude/settings.json": `{"env": {"EDITOR": "ed"}, "permissions": {"deny": ["WebFetch"]}}`})
+	lib := ceconv.New(c.Config)
+	setup := sure(lib.PlanInstall(t.Context(), sure(lib.OpenSetup(t.Context(), "")), sure(lib.Places(ceconv.Where{Hosts: []string{"opencode"}})), ceconv.Choices{}, ceconv.PlanOptions{}))
+	if err := setup.Apply(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	setup.Close()
+	testenv.WriteFiles(t, c.Dir, map[string]string{"plugin/.mcp.json": `{"mcpServers": {"db": {"command": "db"}}}`})
+	plan := c.update()
+	for _, want := range []string{"db", "EDITOR"} {
+		if len(plan.Waiting) != 1 || plan.Waiting[0].Name != want || plan.MustAccept != (want == "db") {
+			t.Fatalf("%v is waiting instead of %s, and must be accepted: %t", plan.Waiting, want, plan.MustAccept)
+		}
+		if err := plan.Accept(t.Context()); err != nil {
+			t.Fatal(err)
+		}
+	}
+}
+
 func TestAnOptionThatNoHostTakesIsBadUsage(t *testing.T) {
 	for _, options := range []emit.Settings{{"agent-mode": "boss"}, {"colour": "red"}} {
 		if _, err := newCaller(t).plan(t.Context(), ceconv.Choices{Options: options}); !errors.As(err, new(ceconv.UsageError)) {

@@ -2,10 +2,10 @@ package ceconv
 
 import (
 	"context"
-	"errors"
 	"slices"
 
 	"github.com/ceconv/ceconv/emit"
+	"github.com/ceconv/ceconv/internal/base/usage"
 	"github.com/ceconv/ceconv/internal/deploy/install"
 	"github.com/ceconv/ceconv/internal/deploy/pack"
 	"github.com/ceconv/ceconv/internal/deploy/planner"
@@ -81,11 +81,11 @@ func (c *Converter) PlanPack(ctx context.Context, src *Source, options PackOptio
 	}
 	for _, h := range hosts {
 		if h.Package == nil {
-			return nil, usagef("pack makes no package for %s; leave %q out of --to", h.Title, h.Name)
+			return nil, usage.Errorf("pack makes no package for %s; leave %q out of --to", h.Title, h.Name)
 		}
 	}
 	if len(src.parts) != 1 {
-		return nil, usagef("pack takes one SOURCE; to pack several plugins, list them in a marketplace")
+		return nil, usage.Errorf("pack takes one SOURCE; to pack several plugins, list them in a marketplace")
 	}
 	plugins, twice := planner.Distinct(src.current())
 	from := pack.Source{Plugins: plugins, Diagnostics: append(secrets.Masked(slices.Clone(src.Diagnostics)), twice...)}
@@ -96,9 +96,7 @@ func (c *Converter) PlanPack(ctx context.Context, src *Source, options PackOptio
 		Env: c.env, Opener: c.opener, Known: c.hosts, Program: c.config.Runtime,
 		Output: options.Output, Runtime: options.Runtime, Check: options.Check, Force: options.Force, ReadOnly: options.ReadOnly,
 	})
-	if usage, ok := errors.AsType[pack.UsageError](err); ok {
-		return nil, UsageError(usage)
-	} else if err != nil {
+	if err != nil {
 		return nil, err
 	}
 	plan := &PackPlan{

@@ -8,6 +8,7 @@ import (
 
 	"github.com/ceconv/ceconv/emit"
 	"github.com/ceconv/ceconv/internal/base/nearest"
+	"github.com/ceconv/ceconv/internal/base/usage"
 	"github.com/ceconv/ceconv/internal/deploy/install"
 )
 
@@ -75,7 +76,7 @@ func (c *Converter) hostsNamed(names []string) ([]*emit.Host, error) {
 	for _, name := range names {
 		name = strings.ToLower(strings.TrimSpace(name))
 		if name != "" && !slices.Contains(known, name) {
-			return nil, usagef("unknown target %q%s", name, cmp.Or(nearest.Hint(name, known), "; choose among "+strings.Join(known, ", ")))
+			return nil, usage.Errorf("unknown target %q%s", name, cmp.Or(nearest.Hint(name, known), "; choose among "+strings.Join(known, ", ")))
 		}
 		wanted[name] = true
 	}
@@ -86,7 +87,7 @@ func (c *Converter) hostsNamed(names []string) ([]*emit.Host, error) {
 		}
 	}
 	if len(chosen) == 0 {
-		return nil, usagef("name a target: %s", strings.Join(known, ", "))
+		return nil, usage.Errorf("name a target: %s", strings.Join(known, ", "))
 	}
 	return chosen, nil
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/ceconv/ceconv/emit"
+	"github.com/ceconv/ceconv/internal/base/usage"
 	"github.com/ceconv/ceconv/internal/deploy/planner"
 	"github.com/ceconv/ceconv/model"
 )
@@ -46,16 +47,14 @@ type Plan struct {
 
 	c       *Converter
 	made    *planner.Plan
+	failure error // of making it again
 	options planner.Options
-	planner func(context.Context, planner.Options) (*planner.Plan, error)
+	remake  func(context.Context, planner.Options) (*planner.Plan, error)
 }
 
 // PlanInstall plans to put a source's plugins in every place. The places must be
 // in the order that [Converter.Places] gives.
 func (c *Converter) PlanInstall(ctx context.Context, src *Source, places []Place, choices Choices, options PlanOptions) (*Plan, error) {
-	if err := c.CheckOptions(choices.Options); err != nil {
-		return nil, err
-	}
 	found := slices.Clone(src.Diagnostics)
 	if len(src.Plugins) == 0 && !slices.ContainsFunc(found, isError) {
 		found = append(found, model.Diagnostic{
@@ -87,7 +86,7 @@ func (c *Converter) PlanUpdate(ctx context.Context, places []Place, names []stri
 // A file that the user has edited is kept.
 func (c *Converter) PlanUninstall(ctx context.Context, places []Place, names []string, options PlanOptions) (*Plan, error) {
 	if len(names) == 0 {
-		return nil, usagef("name a plugin to uninstall")
+		return nil, usage.Errorf("name a plugin to uninstall")
 	}
 	return c.plan(ctx, options, func(ctx context.Context, o planner.Options) (*planner.Plan, error) {
 		return c.planner.Uninstall(ctx, internal(places), names, o)
@@ -95,7 +94,7 @@ func (c *Converter) PlanUninstall(ctx context.Context, places []Place, names []s
 }
 
 func (c *Converter) plan(ctx context.Context, o PlanOptions, with func(context.Context, planner.Options) (*planner.Plan, error)) (*Plan, error) {
-	p := &Plan{c: c, options: planner.Options{Force: o.Force, ReadOnly: o.ReadOnly, AcceptAll: o.AcceptAll}, planner: with}
+	p := &Plan{c: c, options: planner.Options{Force: o.Force, ReadOnly: o.ReadOnly, AcceptAll: o.AcceptAll}, remake: with}
 	if err := p.fill(ctx); err != nil {
 		return nil, err
 	}
@@ -103,8 +102,8 @@ func (c *Converter) plan(ctx context.Context, o PlanOptions, with func(context.C
 }
 
 func (p *Plan) fill(ctx context.Context) error {
-	made, err := p.planner(ctx, p.options)
-	if p.Changes = nil; err != nil {
+	made, err := p.remake(ctx, p.options)
+	if p.Changes, p.failure = nil, err; err != nil {
 		return err
 	}
 	p.made, p.Diagnostics, p.Waiting, p.MustAccept, p.Behind = made, made.Diagnostics, made.Waiting, made.MustAccept, made.Behind
@@ -138,7 +137,7 @@ func (p *Plan) Drift() bool {
 }
 
 // Accept gives the user's consent to what is [Plan.Waiting], and makes the plan again
-// with that in it. A plugin that may now be fetched can bring more that waits.
+// with that in it. More may then be waiting, such as the hooks of a plugin that may now be fetched.
 func (p *Plan) Accept(ctx context.Context) error {
 	p.Close()
 	p.options.Accepted = append(p.options.Accepted, p.Waiting...)
@@ -149,6 +148,9 @@ func (p *Plan) Accept(ctx context.Context) error {
 // is whole, and the same plan, made again, finishes the job. Once it has begun
 // to write in a place, it finishes that place whatever ctx says.
 func (p *Plan) Apply(ctx context.Context) error {
+	if p.failure != nil {
+		return p.failure
+	}
 	for _, c := range p.Changes {
 		if c.plan.Blocked() {
 			return c.plan.Apply(ctx) // for its reasons

@@ -10,6 +10,7 @@ import (
 
 	"github.com/ceconv/ceconv/emit"
 	"github.com/ceconv/ceconv/internal/base/filename"
+	"github.com/ceconv/ceconv/internal/base/usage"
 	"github.com/ceconv/ceconv/internal/config"
 	"github.com/ceconv/ceconv/internal/deploy/secrets"
 	"github.com/ceconv/ceconv/internal/deploy/source"
@@ -119,7 +120,7 @@ type validator struct {
 
 func (v *validator) prepare() error {
 	if v.Profile != "" && !slices.Contains(validate.Profiles(), v.Profile) {
-		return usagef("--profile takes default or strict, not %q", v.Profile)
+		return usage.Errorf("the profile is default or strict, not %q", v.Profile)
 	}
 	for _, r := range v.Rules {
 		v.rules = append(v.rules, validate.OwnRule(validate.Rule{Name: r.Name, Severity: cmp.Or(r.Severity, model.Warning), Why: r.Why, Fix: r.Fix}, r.Check))

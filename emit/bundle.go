@@ -80,4 +80,7 @@ type Effect struct {
 	Kind   string `json:"kind"`   // for people, such as "hook", "server", "command" (an inline one) or "permission"
 	Name   string `json:"name"`   // the event, server, command or tool
 	Detail string `json:"detail"` // what runs, is contacted or is granted
+
+	// Plugin is whose it is, in a list that may hold several plugins' effects. A bundle leaves it empty.
+	Plugin string `json:"plugin,omitempty"`
 }

@@ -50,7 +50,7 @@ func (n *Names) Add(items ...Item) {
 		n.byName, n.byPlugin, n.index = map[model.Ref][]Item{}, map[string][]Item{}, map[origin]int{}
 	}
 	for _, item := range items {
-		key := nameKey(item.Kind, item.Name)
+		key := NameKey(item.Kind, item.Name)
 		n.byName[key] = append(n.byName[key], item)
 		from := origin{item.Plugin, item.Source, item.Kind}
 		if i, ok := n.index[from]; ok {
@@ -68,7 +68,7 @@ func (n *Names) Holders(kind model.Kind, name string) []Item {
 	if n == nil {
 		return nil
 	}
-	return slices.Clip(n.byName[nameKey(kind, name)])
+	return slices.Clip(n.byName[NameKey(kind, name)])
 }
 
 // Of returns the items made from the named plugin.
@@ -79,6 +79,7 @@ func (n *Names) Of(plugin string) []Item {
 	return slices.Clip(n.byPlugin[plugin])
 }
 
-func nameKey(kind model.Kind, name string) model.Ref {
+// NameKey returns a value that is equal for two names which clash in a host's folder.
+func NameKey(kind model.Kind, name string) model.Ref {
 	return model.Ref{Kind: kind, Name: filename.Fold(filename.Stem(name))}
 }

@@ -59,7 +59,7 @@ type Options struct {
 
 	// Skip names the folders, at any depth, in which hosts keep converted
 	// output. They are no part of a plugin unless its manifest names a path in
-	// one. Nil means ".opencode" and ".codex".
+	// one. Nil means ".opencode", ".codex" and ".pi".
 	Skip []string
 }
 
@@ -92,7 +92,7 @@ func newLoader(fsys fs.FS, opts Options) *loader {
 		opts.Dir = path.Clean(opts.Dir)
 	}
 	if opts.Skip == nil {
-		opts.Skip = []string{".opencode", ".codex"}
+		opts.Skip = []string{".opencode", ".codex", ".pi"}
 	}
 	return &loader{source: &source{fsys: fsys, root: opts.Root}, opts: opts}
 }

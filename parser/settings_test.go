@@ -92,7 +92,7 @@ func TestWhatIsLimitedStaysSo(t *testing.T) {
 func TestPartsInHiddenFolders(t *testing.T) {
 	base := files{
 		".claude/skills/s/SKILL.md": "", ".claude/hooks/h.sh": "", ".claude/settings.json": `{"hooks": ` + stopHook + `}`,
-		".claude/settings.local.json": "{}", ".claude/worktrees/a/b": "", ".codex/skills/c/SKILL.md": "", ".codex/auth.json": "", ".pi/a": "",
+		".claude/settings.local.json": "{}", ".claude/worktrees/a/b": "", ".codex/skills/c/SKILL.md": "", ".codex/auth.json": "", ".other/a": "",
 	}
 	const parts = ".claude/hooks/h.sh .claude/skills/s/SKILL.md "
 	for _, c := range []struct {
@@ -100,12 +100,12 @@ func TestPartsInHiddenFolders(t *testing.T) {
 		skip []string
 		want string
 	}{
-		{`"description": ".claude"`, nil, ".pi/a"},
-		{`"description": ""`, []string{".codex", ".pi", ".claude"}, ""},
-		{`"skills": "./.claude/skills/"`, nil, parts + ".pi/a"},
-		{`"mcpServers": {"s": {"command": "${CLAUDE_PLUGIN_ROOT}/.claude/hooks/h.sh"}}`, nil, parts + ".pi/a"},
-		{`"hooks": "./.claude/settings.json"`, nil, ".claude/hooks/h.sh .claude/settings.json .claude/skills/s/SKILL.md .pi/a"},
-		{`"skills": ["./.codex/skills"]`, nil, ".codex/skills/c/SKILL.md .pi/a"},
+		{`"description": ".claude"`, nil, ".other/a"},
+		{`"description": ""`, []string{".codex", ".other", ".claude"}, ""},
+		{`"skills": "./.claude/skills/"`, nil, parts + ".other/a"},
+		{`"mcpServers": {"s": {"command": "${CLAUDE_PLUGIN_ROOT}/.claude/hooks/h.sh"}}`, nil, parts + ".other/a"},
+		{`"hooks": "./.claude/settings.json"`, nil, ".claude/hooks/h.sh .claude/settings.json .claude/skills/s/SKILL.md .other/a"},
+		{`"skills": ["./.codex/skills"]`, nil, ".codex/skills/c/SKILL.md .other/a"},
 	} {
 		base[manifest] = `{"name": "p", ` + c.keys + `}`
 		src := load(t, base.fs(), parser.Options{Skip: c.skip})

@@ -163,7 +163,7 @@ func (s *summary) bullets(g *digest, to audience) []bullet {
 // sentence gives text a capital, unless it starts with a name.
 func sentence(text string) string {
 	first, _, _ := strings.Cut(text, " ")
-	if slices.Contains(strings.Fields("the a an in agent command skill server setting plugin language workflow nothing your this"), first) {
+	if slice.Among(first, "the a an in agent command skill server setting plugin language workflow nothing your this") {
 		return strings.ToUpper(text[:1]) + text[1:]
 	}
 	return text

@@ -11,15 +11,9 @@ import (
 	"github.com/ceconv/ceconv/model"
 )
 
-// An ownedEffect has its plugin's name, if the run has other plugins.
-type ownedEffect struct {
-	emit.Effect
-	plugin string
-}
-
 // effectsOf lists what the changed plugins run or are allowed, or only what is new of that.
-func effectsOf(run *ceconv.Plan, onlyNew bool) []ownedEffect {
-	var all []ownedEffect
+func effectsOf(run *ceconv.Plan, onlyNew bool) []emit.Effect {
+	var all []emit.Effect
 	for _, c := range run.Changes {
 		for _, p := range c.Plugins {
 			effects, owner := p.Effects, ""
@@ -34,7 +28,8 @@ func effectsOf(run *ceconv.Plan, onlyNew bool) []ownedEffect {
 					e.Name += " (switched off for you)"
 				}
 				if !repeatsVariable(all, e) {
-					all = append(all, ownedEffect{e, owner})
+					e.Plugin = owner
+					all = append(all, e)
 				}
 			}
 		}
@@ -43,24 +38,14 @@ func effectsOf(run *ceconv.Plan, onlyNew bool) []ownedEffect {
 }
 
 // repeatsVariable reports whether e is a personal part's copy of a variable that is listed already.
-func repeatsVariable(listed []ownedEffect, e emit.Effect) bool {
+func repeatsVariable(listed []emit.Effect, e emit.Effect) bool {
 	return e == emit.VariableEffect(model.Variable{Name: e.Name}, true) &&
-		slices.ContainsFunc(listed, func(o ownedEffect) bool { return o.Kind == e.Kind && o.Name == e.Name })
-}
-
-func labelled(owned []ownedEffect) (effects []emit.Effect) {
-	for _, e := range owned {
-		if e.plugin != "" && e.plugin != e.Name {
-			e.Name += " (" + e.plugin + ")"
-		}
-		effects = append(effects, e.Effect)
-	}
-	return effects
+		slices.ContainsFunc(listed, func(o emit.Effect) bool { return o.Kind == e.Kind && o.Name == e.Name })
 }
 
 // abridged returns effects for about room lines. It sums up one kind at a time,
 // from the one that matters least.
-func (s *summary) abridged(effects []ownedEffect, room int) []emit.Effect {
+func (s *summary) abridged(effects []emit.Effect, room int) []emit.Effect {
 	kinds := []string{"command", "hook"}
 	for _, e := range effects {
 		kinds = append(kinds, e.Kind)
@@ -71,8 +56,8 @@ func (s *summary) abridged(effects []ownedEffect, room int) []emit.Effect {
 		from := ""
 		for _, e := range effects {
 			if e.Kind == kind {
-				names = append(names, cmp.Or(e.plugin, e.Name))
-				if e.plugin != "" {
+				names = append(names, cmp.Or(e.Plugin, e.Name))
+				if e.Plugin != "" {
 					from = "from "
 				}
 			}
@@ -80,11 +65,11 @@ func (s *summary) abridged(effects []ownedEffect, room int) []emit.Effect {
 		if !s.verbose && len(effects)+len(sums) > max(room, 3) && len(names) > 1 {
 			noun := strings.Replace(kind, "command", "inline shell command", 1)
 			sums = append(sums, emit.Effect{Name: count(len(names), noun), Detail: from + s.few(slice.Distinct(names), 4)})
-			effects, s.cut = slices.DeleteFunc(effects, func(e ownedEffect) bool { return e.Kind == kind }), true
+			effects, s.cut = slices.DeleteFunc(effects, func(e emit.Effect) bool { return e.Kind == kind }), true
 		}
 	}
 	slices.Reverse(sums)
-	return append(labelled(effects), sums...)
+	return append(effects, sums...)
 }
 
 func (s *summary) effects(title string, effects []emit.Effect) {
@@ -99,6 +84,9 @@ func (s *summary) effects(title string, effects []emit.Effect) {
 			if detail = shortCommand(detail); len(detail) > effectText {
 				detail, s.cut = clip(detail, effectText), true
 			}
+		}
+		if e.Plugin != "" && e.Plugin != e.Name {
+			e.Name += " (" + e.Plugin + ")"
 		}
 		s.printf("  %s: %s\n", strings.TrimSpace(e.Kind+" "+e.Name), detail)
 	}

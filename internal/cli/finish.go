@@ -57,14 +57,15 @@ func (f *runFlags) refusal(run *ceconv.Plan) []model.Diagnostic {
 
 // ask gives a plan's notices, and then asks about what waits for as long as the user accepts it.
 func (a *app) ask(run *ceconv.Plan, how *runFlags) error {
-	for said := map[string]bool{}; !a.json && how.refusal(run) == nil && !run.Blocked(); {
+	for said := map[string]bool{}; !a.json && !run.Blocked(); {
+		refused := how.refusal(run) != nil // accepting what was left out may end that
 		for _, c := range run.Changes {
-			if c.Notice != "" && !said[c.Notice] {
+			if c.Notice != "" && !said[c.Notice] && !refused {
 				said[c.Notice] = true
 				a.stdout.printf("%s\n\n", bold(c.Notice))
 			}
 		}
-		if len(run.Waiting) == 0 || how.options().ReadOnly || !a.consent(run) {
+		if len(run.Waiting) == 0 || how.options().ReadOnly || refused && run.MustAccept || !a.consent(run) {
 			break
 		}
 		if err := run.Accept(a.ctx); err != nil {

@@ -7,9 +7,9 @@ import (
 	"github.com/ceconv/ceconv/model"
 )
 
-// waiting lists what is held back until the user accepts it, unless they have just been shown that.
+// waiting lists what the run leaves out until the user accepts it.
 func (s *summary) waiting(run *ceconv.Plan) {
-	if len(run.Waiting) > 0 && !s.checking && (!run.MustAccept || s.planned) {
+	if len(run.Waiting) > 0 && !s.checking && !run.MustAccept {
 		full := &summary{printer: s.printer, verbose: true, started: s.started}
 		full.effects("These wait for your yes. Run the same command on a terminal, or with --yes:", run.Waiting)
 		s.started = true

@@ -72,7 +72,7 @@ func (s *summary) run(run *ceconv.Plan, diagnostics []model.Diagnostic, notFetch
 		s.next(run)
 	}
 	s.waiting(run)
-	var effects []ownedEffect
+	var effects []emit.Effect
 	if s.applied || s.planned && !s.checking {
 		effects = effectsOf(run, s.updating && !s.verbose)
 	}

@@ -34,8 +34,6 @@ type validation struct {
 
 func validateFormats() []string { return []string{"text", "json", "github", "sarif"} }
 
-func validateProfiles() []string { return []string{"default", "strict"} }
-
 func (a *app) validateCommand() *cobra.Command {
 	v := &validation{app: a}
 	cmd := &cobra.Command{
@@ -66,7 +64,7 @@ func (a *app) validateCommand() *cobra.Command {
 	flags.BoolVar(&v.dryRun, "dry-run", false, "with --fix, show the diff and write nothing")
 	flags.StringVar(&v.explain, "explain", "", "describe a `rule`, and check nothing")
 	complete(cmd, "format", validateFormats()...)
-	complete(cmd, "profile", validateProfiles()...)
+	complete(cmd, "profile", "default", "strict")
 	complete(cmd, "to", append(a.hostNames(), "all")...)
 	complete(cmd, "explain", ceconv.RuleNames()...)
 	return cmd
@@ -117,8 +115,6 @@ func (v *validation) readFlags() error {
 	switch {
 	case !slices.Contains(validateFormats(), v.format):
 		return usagef("--format takes text, json, github or sarif, not %q", v.format)
-	case v.profile != "" && !slices.Contains(validateProfiles(), v.profile):
-		return usagef("--profile takes default or strict, not %q", v.profile)
 	case v.dryRun && !v.fix:
 		return usagef("--dry-run needs --fix")
 	case v.updateBaseline && v.baseline == "":
@@ -129,11 +125,12 @@ func (v *validation) readFlags() error {
 		v.format = "json"
 	}
 	v.json = v.format == "json"
-	if len(v.to) == 0 {
-		return nil
-	}
-	_, err := v.lib.Places(ceconv.Where{Hosts: v.to, Output: "."}) // before a fetch
+	_, err := v.lib.Validate(v.ctx, &ceconv.Source{}, v.options()) // so that a wrong one is refused before a fetch
 	return err
+}
+
+func (v *validation) options() ceconv.ValidateOptions {
+	return ceconv.ValidateOptions{Profile: v.profile, Hosts: v.to, Repair: v.fix, DryRun: v.dryRun}
 }
 
 // source checks one source. After repairs, it reports what is left.
@@ -146,7 +143,7 @@ func (v *validation) source(name string) error {
 	if err != nil {
 		return err
 	}
-	result, err := v.lib.Validate(v.ctx, src, ceconv.ValidateOptions{Profile: v.profile, Hosts: v.to, Repair: v.fix, DryRun: v.dryRun})
+	result, err := v.lib.Validate(v.ctx, src, v.options())
 	if err != nil {
 		return err
 	}

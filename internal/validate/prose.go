@@ -79,6 +79,10 @@ func (p *pass) blockAt(t *model.Text, offset int) (fence, bool) {
 		all = fences(t.Content)
 		p.fences[t] = all
 	}
+	return blockAt(all, offset)
+}
+
+func blockAt(all []fence, offset int) (fence, bool) {
 	i, _ := slices.BinarySearchFunc(all, offset+1, func(f fence, offset int) int { return f.end - offset })
 	if i < len(all) && all[i].start <= offset {
 		return all[i], true
@@ -93,15 +97,18 @@ func isShell(language string) bool {
 // showsSample reports whether the value at offset is only shown: it is in a table,
 // in a block that is no shell's, or among words that call it an example.
 func (p *pass) showsSample(t *model.Text, offset int) bool {
+	line := strings.TrimSpace(lineAt(t, offset))
+	block, fenced := p.blockAt(t, offset)
+	return strings.HasPrefix(line, "|") || fenced && (!isShell(block.language) || p.isBeside(t) || strings.HasPrefix(line, "#")) || callsSample(t, offset, block)
+}
+
+// callsSample reports whether the words around offset call its value an example. block holds it, or is zero.
+func callsSample(t *model.Text, offset int, block fence) bool {
 	around := lineAt(t, offset)
-	if block, fenced := p.blockAt(t, offset); fenced {
-		if !isShell(block.language) || p.isBeside(t) || strings.HasPrefix(strings.TrimSpace(around), "#") {
-			return true
-		}
-		// The comment above the line, and the words above the block.
+	if block != (fence{}) { // the comment above the line, and the words above the block
 		around += strings.ToLower(t.Content[max(block.start, offset-120):offset] + t.Content[max(0, block.start-120):block.start])
 	}
-	return strings.HasPrefix(strings.TrimSpace(around), "|") || isNegated(around) || containsAny(around,
+	return isNegated(around) || containsAny(around,
 		"e.g.", "example", "sample", "such as", "like ", "output", "prints", "returns", "fake", "dummy", "placeholder",
 		"bad", "wrong", "avoid", "hardcod", "hard-cod", "❌", "✗", "→", "例")
 }

@@ -26,8 +26,8 @@ type Group struct {
 	Rules []*Rule
 }
 
-// Groups returns every rule, in the order of the reference.
-func Groups() []Group {
+// groups returns every rule, in the order of the reference.
+func groups() []Group {
 	return []Group{
 		{"Frontmatter", []*Rule{
 			&headerLost, &headerCut, &headerMisplaced, &lineEnds, &keyMisspelt, &keyIgnored, &keyUnknown, &keyDuplicate,
@@ -54,7 +54,7 @@ func Groups() []Group {
 // Rules returns every rule.
 func Rules() []*Rule {
 	var all []*Rule
-	for _, g := range Groups() {
+	for _, g := range groups() {
 		all = append(all, g.Rules...)
 	}
 	return all

@@ -37,3 +37,13 @@ var secretLiteral = Rule{
 		}
 	},
 }
+
+// HoldsToken reports whether a document has a token of a well-known kind that it does not
+// call a sample. In doubt it says yes, where the rule would keep quiet.
+func HoldsToken(document string) bool {
+	t, blocks := &model.Text{Content: document}, fences(document)
+	return slices.ContainsFunc(secret.Tokens(document), func(m secret.Match) bool {
+		block, _ := blockAt(blocks, m.Start)
+		return m.Sure && !callsSample(t, m.Start, block)
+	})
+}

@@ -285,7 +285,7 @@ func TestReferenceIsCurrent(t *testing.T) {
 	b.WriteString("# Validation rules\n\n<!-- Generated from the rules: go test ./internal/validate -update -->\n\n" +
 		"These are the rules that [`ceconv validate`](validate.md) checks, and `ceconv validate --explain RULE` prints one of them.\n" +
 		"A file's *frontmatter* is the YAML at its top, and its *body* is the text below that. A *component* is an agent, a command or a skill.\n")
-	for _, g := range Groups() {
+	for _, g := range groups() {
 		fmt.Fprintf(&b, "\n## %s\n\n| Rule | Finds | Why it matters | Fix |\n|---|---|---|---|\n", g.Title)
 		for _, r := range g.Rules {
 			if r.Doc == "" || r.Why == "" || r.Fix == "" || Lookup(r.Name) != r {

@@ -4,10 +4,10 @@ import (
 	"io/fs"
 	"path"
 	"regexp"
-	"slices"
 	"strings"
 	"sync"
 
+	"github.com/ceconv/ceconv/internal/base/slice"
 	"github.com/ceconv/ceconv/internal/claude/hook"
 	"github.com/ceconv/ceconv/internal/shell"
 )
@@ -42,13 +42,13 @@ func (j *Job) MayGive(h Hook, answer Answer) bool {
 	for c := range line.All() {
 		script, _ := c.Script()
 		own := strings.Contains(script.Text, hook.EnvPluginRoot)
-		if runsOwn = runsOwn || own; !own && len(c.Words) > 0 && !slices.Contains(strings.Fields("echo printf exit true false touch mkdir grep [ test"), c.Name()) {
+		if runsOwn = runsOwn || own; !own && len(c.Words) > 0 && !slice.Among(c.Name(), "echo printf exit true false touch mkdir grep [ test") {
 			return true
 		}
 	}
 	size := int64(0)
 	for _, f := range j.Plugin.Files { // a script may import any other
-		if !runsOwn || slices.Contains(strings.Fields(".md .txt .png .jpg .svg .gif .html .css"), path.Ext(f.Path)) {
+		if !runsOwn || slice.Among(path.Ext(f.Path), ".md .txt .png .jpg .svg .gif .html .css") {
 			continue
 		}
 		if size += f.Size; size > maxCode {

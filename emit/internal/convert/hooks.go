@@ -12,6 +12,7 @@ import (
 	"github.com/ceconv/ceconv/internal/claude/hook"
 	"github.com/ceconv/ceconv/internal/claude/toolset"
 	"github.com/ceconv/ceconv/internal/hookdata"
+	"github.com/ceconv/ceconv/internal/private"
 	"github.com/ceconv/ceconv/model"
 )
 
@@ -112,7 +113,7 @@ func (j *Job) handler(h *model.Hook) hookdata.Handler {
 			if ok {
 				j.Setting(key, h.At)
 			}
-			return "${" + SettingVariable(key) + "}", ok
+			return "${" + private.Variable(key) + "}", ok
 		})
 	}
 	out := hookdata.Handler{Event: h.Event, Matcher: h.Matcher, If: h.If, Timeout: h.Timeout, Async: h.Async}
@@ -231,9 +232,9 @@ func (j *Job) HookData(hooks []Hook) hookdata.Data {
 func (j *Job) hookSettings() map[string]string {
 	env := map[string]string{}
 	for _, s := range j.Plugin.Settings {
-		if _, given := j.Options.Settings[s.Key]; given || j.IsPrivate(SettingVariable(s.Key)) || s.Required || s.Default != nil {
+		if _, given := j.Options.Settings[s.Key]; given || j.IsPrivate(private.Variable(s.Key)) || s.Required || s.Default != nil {
 			if value, ok := j.Setting(s.Key, cmp.Or(s.At, j.Plugin.At)); ok {
-				env[SettingVariable(s.Key)] = value
+				env[private.Variable(s.Key)] = value
 			}
 		}
 	}

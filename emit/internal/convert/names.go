@@ -55,7 +55,7 @@ func name(d *emit.Dialect, p *model.Plugin, o emit.Options) *namer {
 	}
 	for _, c := range n.claims {
 		pin := installed[slot{c.Source, c.Kind}]
-		if pin != "" && pin == d.Legal(c.Kind, pin) && !n.used[key(c.Kind, pin)] && (!o.Prefix || pin != n.legal(c, c.short)) {
+		if pin != "" && pin == d.Legal(c.Kind, pin) && !n.used[emit.NameKey(c.Kind, pin)] && (!o.Prefix || pin != n.legal(c, c.short)) {
 			n.give(c, pin)
 		}
 	}
@@ -95,7 +95,7 @@ func (n *namer) listClaims() {
 	}
 	slices.SortStableFunc(n.claims, func(a, b *claim) int { return changesKind(a) - changesKind(b) })
 	for _, s := range n.plugin.MCPServers {
-		if Carries(s) {
+		if carries(s) {
 			add(model.Ref{Kind: model.KindServer, Name: s.Name}, model.KindServer, s.At, s.Name)
 		}
 	}
@@ -122,7 +122,7 @@ func (n *namer) settle(c *claim) {
 	if c.Name != "" {
 		return
 	}
-	if first := n.legal(c, n.firstChoice(c)); n.used[key(c.Kind, first)] {
+	if first := n.legal(c, n.firstChoice(c)); n.used[emit.NameKey(c.Kind, first)] {
 		// The clash is within the plugin, so its name would tell nothing apart.
 		if c.Source.Kind == model.KindAgent && !n.options.Prefix {
 			n.try(c, c.Source.Name)
@@ -136,7 +136,7 @@ func (n *namer) settle(c *claim) {
 		n.try(c, n.qualify(c, c.short+"-"+string(c.Source.Kind)))
 	}
 	for c.Name == "" {
-		stem := key(c.Kind, n.legal(c, c.short))
+		stem := emit.NameKey(c.Kind, n.legal(c, c.short))
 		n.numbered[stem]++
 		n.try(c, n.qualify(c, c.short+"-"+strconv.Itoa(1+n.numbered[stem])))
 	}
@@ -158,13 +158,13 @@ func (n *namer) try(c *claim, name string) {
 		return
 	}
 	c.asked, name = name, n.legal(c, name)
-	if _, held := n.holder(c.Kind, name); !held && !n.used[key(c.Kind, name)] && !n.dialect.Reserves(c.Kind, name) {
+	if _, held := n.holder(c.Kind, name); !held && !n.used[emit.NameKey(c.Kind, name)] && !n.dialect.Reserves(c.Kind, name) {
 		n.give(c, name)
 	}
 }
 
 func (n *namer) give(c *claim, name string) {
-	n.used[key(c.Kind, name)] = true
+	n.used[emit.NameKey(c.Kind, name)] = true
 	c.Name = name
 	if c.Kind != model.KindServer {
 		c.Path = n.dialect.Path(c.Kind, filename.Stem(name))
@@ -209,10 +209,6 @@ func (n *namer) chosen() []emit.Item {
 		items = append(items, c.Item)
 	}
 	return items
-}
-
-func key(kind model.Kind, name string) model.Ref {
-	return model.Ref{Kind: kind, Name: filename.Fold(filename.Stem(name))}
 }
 
 func isPrompt(kind model.Kind) bool { return kind == model.KindCommand || kind == model.KindSkill }

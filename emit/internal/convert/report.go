@@ -39,7 +39,7 @@ func (j *Job) reportExtras() {
 		j.Setting(s.Key, s.At)
 	}
 	for _, s := range j.Plugin.MCPServers {
-		if !Carries(s) {
+		if !carries(s) {
 			j.Report(transportLost, s.At, s.Name, "server %q is left out, because its type is %q", s.Name, s.Type)
 		}
 	}

@@ -8,11 +8,12 @@ import (
 
 	"github.com/ceconv/ceconv/emit"
 	"github.com/ceconv/ceconv/internal/claude/toolset"
+	"github.com/ceconv/ceconv/internal/private"
 	"github.com/ceconv/ceconv/model"
 )
 
-// Carries reports whether the hosts can speak a server's transport.
-func Carries(s *model.MCPServer) bool { return s.Type != "ws" }
+// carries reports whether the hosts can speak a server's transport.
+func carries(s *model.MCPServer) bool { return s.Type != "ws" }
 
 // A Server is an MCP server to emit, under its name in the host.
 type Server struct {
@@ -160,7 +161,7 @@ func (j *Job) Parts(value string, at model.Pos) []Part {
 		} else if value, ok := j.Setting(key, at); ok {
 			parts = append(parts, slices.DeleteFunc(split(Valid(value)), func(p Part) bool { return strings.Contains(p.Name, ".") })...)
 		} else {
-			parts = append(parts, Part{Name: SettingVariable(key)})
+			parts = append(parts, Part{Name: private.Variable(key)})
 		}
 	}
 	if slices.ContainsFunc(parts, func(p Part) bool { return p.Name == PluginRoot }) {

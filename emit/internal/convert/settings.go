@@ -14,14 +14,14 @@ func (j *Job) Setting(key string, at model.Pos) (string, bool) {
 	s := j.declared(key, at)
 	value, ok := j.Options.Settings[key]
 	switch {
-	case j.IsPrivate(SettingVariable(key)):
-		return "${" + SettingVariable(key) + "}", true
+	case j.IsPrivate(private.Variable(key)):
+		return "${" + private.Variable(key) + "}", true
 	case ok && s.Sensitive && !strings.Contains(value, "${"):
 		j.Report(settingExposed, s.At, key, "the secret %q is written into a converted file", key)
 	case !ok && s.Default != nil:
 		return *s.Default, true
 	case !ok:
-		j.Report(settingUnset, s.At, key, "the plugin's setting %q has no value, unless you set the variable %s", key, SettingVariable(key))
+		j.Report(settingUnset, s.At, key, "the plugin's setting %q has no value, unless you set the variable %s", key, private.Variable(key))
 	}
 	return value, ok
 }
@@ -32,12 +32,8 @@ func (j *Job) IsPrivate(variable string) bool { return slices.Contains(j.Options
 func (j *Job) declared(key string, at model.Pos) model.Setting {
 	if i := slices.IndexFunc(j.Plugin.Settings, func(s model.Setting) bool { return s.Key == key }); i >= 0 {
 		s := j.Plugin.Settings[i]
-		s.Sensitive = s.Sensitive || j.IsPrivate(SettingVariable(key))
+		s.Sensitive = s.Sensitive || j.IsPrivate(private.Variable(key))
 		return s
 	}
 	return model.Setting{Key: key, At: at}
 }
-
-// SettingVariable returns the environment variable in which Claude Code hands
-// a setting to a plugin's processes.
-func SettingVariable(key string) string { return private.Variable(key) }

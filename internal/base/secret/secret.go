@@ -116,16 +116,14 @@ func InFile(text string) bool {
 	return false
 }
 
-// SureTokens returns the tokens of well-known kinds in a script or a document, but for those that look made up.
-func SureTokens(text string) (tokens []string) {
+// TokenInFile is [InFile] for tokens of well-known kinds alone.
+func TokenInFile(text string) bool {
 	for line := range suspectLines(text) {
-		for _, m := range Tokens(line) {
-			if m.Sure {
-				tokens = append(tokens, line[m.Start:m.End])
-			}
+		if slices.ContainsFunc(Tokens(line), func(m Match) bool { return m.Sure }) {
+			return true
 		}
 	}
-	return tokens
+	return false
 }
 
 func (m Match) provenIn(text string) bool {

@@ -35,6 +35,7 @@ func Distinct[T comparable](list []T) []T {
 }
 
 // Among reports whether a word is in a list that has spaces between its words.
+// Splitting the list would cost a marketplace's report a millisecond.
 func Among(word, list string) bool {
 	for at := 0; word != "" && at < len(list); at++ {
 		n := strings.Index(list[at:], word)

@@ -2,6 +2,7 @@
 package worktree
 
 import (
+	"cmp"
 	"iter"
 	"os"
 	"path/filepath"
@@ -62,10 +63,8 @@ func InMain(dir string) string {
 
 // Linked returns the linked worktrees that the repository of the checkout at top lists.
 func Linked(top string) []string {
-	shared := sharedOfLinked(top)
-	if shared == "" {
-		shared = filepath.Join(top, ".git")
-	}
+	own := filepath.Join(top, ".git") // in a submodule, it points to the folder
+	shared := cmp.Or(sharedOfLinked(top), pointer(own), own)
 	var tops []string
 	entries, _ := os.ReadDir(filepath.Join(shared, "worktrees")) // most have none
 	for _, entry := range entries {

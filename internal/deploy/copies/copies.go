@@ -2,6 +2,7 @@
 package copies
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"path"
@@ -56,7 +57,7 @@ func Guard(ctx context.Context, e env.Env, place install.Place, p *source.Plugin
 			continue
 		case privacy.Personal:
 			if f.Umask, personal[f.Path] = 0o077, true; place.Project != "" {
-				b.Diagnostics = append(b.Diagnostics, keptPersonal(at, from.Path))
+				b.Diagnostics = append(b.Diagnostics, keptPersonal(at, cmp.Or(from.Path, "the converted file "+f.Path)))
 			}
 		}
 		if p.IsOwn() && place.Project == "" && path.Dir(f.Path) == layout.Plugin(p.Name) {

@@ -1,15 +1,13 @@
 package copies
 
 import (
-	"io/fs"
+	"cmp"
 	"path"
-	"slices"
-	"strings"
-	"sync"
 
 	"github.com/ceconv/ceconv/emit"
 	"github.com/ceconv/ceconv/internal/base/parallel"
 	"github.com/ceconv/ceconv/internal/base/secret"
+	"github.com/ceconv/ceconv/internal/base/slice"
 	"github.com/ceconv/ceconv/internal/deploy/privacy"
 	"github.com/ceconv/ceconv/internal/deploy/source"
 	"github.com/ceconv/ceconv/internal/validate"
@@ -34,33 +32,17 @@ func searchedText(f emit.File, from model.File) string {
 // holdSecrets reports, for each file of a bundle, whether its source holds a secret. A plugin is
 // written to be shared, so in one only a well-known kind of token counts.
 func holdSecrets(p *source.Plugin, b *emit.Bundle, sources []model.File) []bool {
-	inEarnest := sync.OnceValue(func() string { return flaggedTexts(p.Plugin) })
 	holds := make([]bool, len(b.Files))
 	parallel.Each(len(b.Files), func(i int) {
 		switch f, from := b.Files[i], sources[i]; {
 		case p.IsOwn():
 			holds[i] = secret.InFile(searchedText(f, from))
-		case from.Path != "" || path.Ext(f.Path) == ".json": // the rest is fixed glue
-			isScript := from.Path != "" && path.Ext(from.Path) != ".md"
-			holds[i] = slices.ContainsFunc(secret.SureTokens(searchedText(f, from)), func(token string) bool {
-				return isScript || strings.Contains(inEarnest(), token)
-			})
+		case from.Path != "" || !slice.Among(path.Ext(f.Path), ".js .mjs .sh .ps1"): // generated code holds no text of a plugin's
+			text, isDocument := searchedText(f, from), from.Path == "" || path.Ext(from.Path) == ".md"
+			holds[i] = secret.TokenInFile(text) && (!isDocument || validate.HoldsToken(text))
 		}
 	})
 	return holds
-}
-
-// flaggedTexts returns the files in which the validator finds a secret. Documents are full of
-// samples, and it can tell those from the real thing.
-func flaggedTexts(p *model.Plugin) string {
-	var texts []byte
-	for _, f := range validate.Run(p.FS, &model.Source{Plugins: []*model.Plugin{p}}, validate.Options{}) {
-		if f.Rule == "secret-literal" {
-			text, _ := fs.ReadFile(p.FS, f.File) // it has just been read
-			texts = append(texts, text...)
-		}
-	}
-	return string(texts)
 }
 
 // Leaks returns an error for each file of a plugin on disk through which a package would publish a secret.
@@ -70,10 +52,10 @@ func Leaks(p *source.Plugin, b *emit.Bundle) (errs []error) {
 	}
 	sources, seen := sourcesOf(p.Plugin, b), map[string]bool{}
 	for i, holds := range holdSecrets(p, b, sources) {
-		if name := sources[i].Path; holds && name != "" && !seen[name] {
+		if name := cmp.Or(sources[i].Path, "the converted file "+b.Files[i].Path); holds && !seen[name] {
 			seen[name] = true
 			errs = append(errs, model.Diagnostic{
-				Rule: "literal-secret", Severity: model.Error, Pos: model.Pos{File: p.Tree.Locate(path.Join(p.Dir, name))}, Subject: name,
+				Rule: "literal-secret", Severity: model.Error, Pos: model.Pos{File: p.Tree.Locate(path.Join(p.Dir, sources[i].Path))}, Subject: name,
 				What: name + " has what looks like a secret",
 				Why:  "A package is published, so nothing was written.",
 				Fix:  "Read the secret from a variable instead. If it is only a sample, put the word \"example\" in it.",

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/ceconv/ceconv/internal/base/env"
+	"github.com/ceconv/ceconv/internal/base/slice"
 	"github.com/ceconv/ceconv/internal/claude/hook"
 	"github.com/ceconv/ceconv/internal/shell"
 	"github.com/ceconv/ceconv/model"
@@ -95,7 +96,7 @@ func (m Machine) file(n Need, user string) (d model.Diagnostic) {
 
 func (m Machine) program(name, what string) (d model.Diagnostic) {
 	// On Windows the shell of hooks brings programs that are not on PATH.
-	if runtime.GOOS == "windows" && slices.Contains(strings.Fields("sh bash env cat grep sed awk"), name) ||
+	if runtime.GOOS == "windows" && slice.Among(name, "sh bash env cat grep sed awk") ||
 		filepath.IsAbs(name) && env.Runnable(name) || !filepath.IsAbs(name) && m.Env.Program(name) != "" {
 		return d
 	}

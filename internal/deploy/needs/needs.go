@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/ceconv/ceconv/emit"
+	"github.com/ceconv/ceconv/internal/base/slice"
 	"github.com/ceconv/ceconv/internal/claude/hook"
 	"github.com/ceconv/ceconv/internal/hookdata"
 	"github.com/ceconv/ceconv/internal/private"
@@ -132,7 +133,7 @@ func (l *list) variables(of Need, text string) {
 
 func isSupplied(name string) bool {
 	return strings.HasPrefix(name, "CLAUDE") || name[0] <= '9' ||
-		slices.Contains(strings.Fields("HOME PATH PWD OLDPWD PPID UID EUID USER SHELL RANDOM SECONDS HOSTNAME OSTYPE TMPDIR"), name)
+		slice.Among(name, "HOME PATH PWD OLDPWD PPID UID EUID USER SHELL RANDOM SECONDS HOSTNAME OSTYPE TMPDIR")
 }
 
 // marks pairs the variables that a path may start with, and the folders that stand
@@ -217,8 +218,8 @@ func (l *list) word(of Need, kind Kind, w shell.Word, dir string) {
 }
 
 func isBuiltIn(name string) bool {
-	return slices.Contains(strings.Fields(": . [ [[ alias break builtin cd command continue declare echo eval exec exit export false kill let local "+
-		"popd printf pushd pwd read readonly return set shift source test time trap true typeset ulimit umask unset wait"), name)
+	return slice.Among(name, ": . [ [[ alias break builtin cd command continue declare echo eval exec exit export false kill let local "+
+		"popd printf pushd pwd read readonly return set shift source test time trap true typeset ulimit umask unset wait")
 }
 
 // variable returns the name under which a hook or a server gets a value.

@@ -91,7 +91,8 @@ func (k *packing) manifestEntries(dir string, own []emit.Entry) []emit.Entry {
 
 // semanticVersion returns a version if npm accepts it, and else "0.0.0".
 func semanticVersion(version string) string {
-	if v := "v" + version; semver.Canonical(v)+semver.Build(v) != v {
+	// Unlike the standard, it takes leading zeros, as in 2025.01.15.
+	if v := "v" + strings.ReplaceAll(version, "0", "1"); semver.Canonical(v)+semver.Build(v) != v {
 		return "0.0.0"
 	}
 	return version

@@ -71,11 +71,6 @@ type Package struct {
 	reviewed []string
 }
 
-// A UsageError says that the options make no sense for the source.
-type UsageError string
-
-func (e UsageError) Error() string { return string(e) }
-
 // Make plans a package for each host, and writes nothing in the output.
 func Make(ctx context.Context, src Source, hosts []*emit.Host, options Options) (*Plan, error) {
 	k := &packing{Plan: &Plan{Diagnostics: src.Diagnostics}, options: options, plugins: src.Plugins}

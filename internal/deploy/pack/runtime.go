@@ -12,6 +12,7 @@ import (
 
 	"github.com/ceconv/ceconv/emit"
 	"github.com/ceconv/ceconv/internal/base/filename"
+	"github.com/ceconv/ceconv/internal/base/usage"
 	"github.com/ceconv/ceconv/internal/hookdata"
 	"github.com/ceconv/ceconv/model"
 )
@@ -70,7 +71,7 @@ func (k *packing) packedRuntime(h *emit.Host, r emit.Runtime) (programs []emit.F
 func (k *packing) ownRuntime() ([]emit.File, error) {
 	program, platform := k.options.Program, runtime.GOOS+"-"+runtime.GOARCH
 	if program == "" {
-		return nil, UsageError("there is no running program to carry; give --runtime a folder")
+		return nil, usage.Error("there is no running program to carry; give --runtime a folder")
 	}
 	k.Diagnostics = append(k.Diagnostics, model.Diagnostic{
 		Rule: "runtime-one-platform", Severity: model.Warning, Subject: platform,

@@ -17,6 +17,7 @@ import (
 	"github.com/ceconv/ceconv/internal/base/gitignore"
 	"github.com/ceconv/ceconv/internal/base/layout"
 	"github.com/ceconv/ceconv/internal/base/parallel"
+	"github.com/ceconv/ceconv/internal/base/usage"
 	"github.com/ceconv/ceconv/internal/claude/toolset"
 	"github.com/ceconv/ceconv/internal/deploy/copies"
 	"github.com/ceconv/ceconv/internal/deploy/secrets"
@@ -77,7 +78,7 @@ func (k *packing) chooseOutput() error {
 	case k.options.Output != "":
 		k.Output = k.options.Env.Abs(k.options.Output)
 	case !first.IsLocal():
-		return UsageError("the source was fetched, so pack has no folder of its own to write in; name one with -o")
+		return usage.Error("the source was fetched, so pack has no folder of its own to write in; name one with -o")
 	default:
 		// The hosts look only at the top of a repository. One that ignores the source, or
 		// that is the home folder, is not the source's own.

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/ceconv/ceconv/emit"
+	"github.com/ceconv/ceconv/internal/base/usage"
 	"github.com/ceconv/ceconv/model"
 )
 
@@ -23,15 +24,15 @@ type Choices struct {
 func (c Choices) settingsFor(h *emit.Host) emit.Settings {
 	settings := emit.Settings{}
 	for _, o := range h.Options {
-		if value := c.Options[o.Name]; slices.Index(ValuesOf(o), value) > 0 {
+		if value := c.Options[o.Name]; slices.Index(valuesOf(o), value) > 0 {
 			settings[o.Name] = value
 		}
 	}
 	return settings
 }
 
-// ValuesOf returns the values that an option takes, the default first.
-func ValuesOf(o emit.Option) []string {
+// valuesOf returns the values that an option takes, the default first.
+func valuesOf(o emit.Option) []string {
 	if len(o.Values) == 0 {
 		return []string{"false", "true"}
 	}
@@ -74,4 +75,24 @@ func (c Choices) withSettings(declared []model.Setting, values map[string]string
 	}
 	c.Settings = settings
 	return c
+}
+
+// CheckOptions fails if the options have a name or a value that no host takes.
+func (c *Planner) CheckOptions(options emit.Settings) error {
+	known := map[string][]string{}
+	for _, h := range c.Hosts {
+		for _, o := range h.Options {
+			known[o.Name] = append(known[o.Name], valuesOf(o)...)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(options)) {
+		switch values := known[name]; {
+		case values == nil:
+			return usage.Errorf("no host has the option %q", name)
+		case !slices.Contains(values, options[name]):
+			last := len(values) - 1
+			return usage.Errorf("--%s takes %s or %s, not %q", name, strings.Join(values[:last], ", "), values[last], options[name])
+		}
+	}
+	return nil
 }

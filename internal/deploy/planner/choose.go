@@ -37,6 +37,9 @@ func partsOf(p *model.Plugin) []part {
 // choose gives each plugin its share of the choices. A choice that fits no
 // plugin is a mistake, and an error.
 func (p *Plan) choose(plugins []*source.Plugin, all Choices) ([]job, error) {
+	if err := p.c.CheckOptions(all.Options); err != nil {
+		return nil, err
+	}
 	var jobs []job
 	var parts []part
 	var keys []string

@@ -20,7 +20,7 @@ func (p *Plan) accepts(installed *install.Record, e emit.Effect) bool {
 	if installed != nil && slices.Contains(installed.Effects, e) {
 		return true
 	}
-	if p.options.AcceptAll || slices.Contains(p.options.Accepted, e) {
+	if p.options.accepts(e) {
 		p.accepted = append(p.accepted, e)
 		return true
 	}
@@ -78,14 +78,12 @@ func (p *Plan) holdEnabled(place install.Place, dest *install.Destination, jobs 
 	kept := 0
 	for i, j := range jobs {
 		b, accepted := converted[i].Bundle, true
-		if j.anchors {
-			b.Diagnostics = slices.DeleteFunc(b.Diagnostics, func(d model.Diagnostic) bool { return d.Rule == "nothing-carried" })
-		}
 		if record := dest.Record(j.plugin.Name); j.plugin.Origin.EnabledBy != "" {
 			p.vetted = append(p.vetted, j.plugin.Name)
 			for _, e := range slices.Concat(b.Effects, gainsOf(place, dest, record, j, converted[i])) {
 				if e.Detail != hookdata.LimitsPurpose && (record == nil || !slices.Contains(record.Effects, e)) {
-					accepted = p.accepts(nil, labelled(e, j.plugin.Name)) && accepted
+					e.Plugin = j.plugin.Name
+					accepted = p.accepts(nil, e) && accepted
 				}
 			}
 		}
@@ -97,25 +95,23 @@ func (p *Plan) holdEnabled(place install.Place, dest *install.Destination, jobs 
 	return jobs[:kept], converted[:kept]
 }
 
-// require makes the plan wait for the user to accept one plugin's new effects.
+// require makes the plan wait for the user to accept one plugin's new effects. They are asked
+// about alone, so that a yes to them is no yes to what could be left out.
 func (p *Plan) require(plan *install.Plan, plugin install.PluginPlan) {
 	for _, e := range plugin.NewEffects {
 		if slices.Contains(p.accepted, e) || slices.Contains(p.vetted, plugin.Name) {
 			continue
 		}
 		if len(plan.Plugins) > 1 {
-			e = labelled(e, plugin.Name)
+			e.Plugin = plugin.Name
 		}
-		p.MustAccept = !p.accepts(nil, e) || p.MustAccept
+		if !p.options.accepts(e) {
+			p.required = slice.AppendNew(p.required, e)
+		}
 	}
 }
 
-func labelled(e emit.Effect, plugin string) emit.Effect {
-	if e.Name != plugin {
-		e.Name += " (" + plugin + ")"
-	}
-	return e
-}
+func (o Options) accepts(e emit.Effect) bool { return o.AcceptAll || slices.Contains(o.Accepted, e) }
 
 // askAboutGuessed makes the hooks and servers of a repository wait for consent if
 // it was named as owner/repo, which is also how a path is typed in the wrong folder.

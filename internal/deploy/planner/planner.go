@@ -43,11 +43,12 @@ type Plan struct {
 	Behind      []model.Extra      // the parts of a set-up that no host gets
 
 	// Waiting lists what would newly run, be allowed or be fetched. MustAccept is set if
-	// some of that could not be left out.
+	// that could not be left out.
 	Waiting    []emit.Effect
 	MustAccept bool
 
 	setups
+	required []emit.Effect // what waits and cannot be left out
 
 	c       *Planner
 	options Options
@@ -70,6 +71,9 @@ func (c *Planner) plan(options Options, fill func(*Plan) error) (*Plan, error) {
 	if err := fill(p); err != nil {
 		p.Close()
 		return nil, err
+	}
+	if len(p.required) > 0 {
+		p.Waiting, p.MustAccept = p.required, true
 	}
 	return p, nil
 }

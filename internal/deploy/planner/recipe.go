@@ -56,7 +56,7 @@ func encode(place install.Place, r recipe) json.RawMessage {
 // stored returns an option's value as a record has it.
 func stored(o emit.Option, value string) any {
 	if o.Boolean || len(o.Values) == 0 {
-		return value != ValuesOf(o)[0]
+		return value != valuesOf(o)[0]
 	}
 	return value
 }
@@ -75,7 +75,7 @@ func recipeOf(place install.Place, r *install.Record) (recipe, error) {
 	}
 	rec.Options = emit.Settings{}
 	for _, o := range place.Host.Options {
-		for _, value := range ValuesOf(o)[1:] {
+		for _, value := range valuesOf(o)[1:] {
 			if keys[o.Key] == stored(o, value) {
 				rec.Options[o.Name] = value
 			}

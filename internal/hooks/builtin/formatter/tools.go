@@ -8,6 +8,7 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
+	"github.com/ceconv/ceconv/internal/base/slice"
 	"github.com/ceconv/ceconv/internal/hooks/builtin/workflow/project"
 )
 
@@ -63,7 +64,7 @@ func choose(p project.Project, name string) (job, bool) {
 	}
 	for dir := range project.Folders(path.Dir(name)) {
 		for _, t := range tools() {
-			if !slices.Contains(strings.Fields(t.extensions), path.Ext(name)) || !t.isUsedIn(p, dir) {
+			if !slice.Among(path.Ext(name), t.extensions) || !t.isUsedIn(p, dir) {
 				continue
 			}
 			words := strings.Fields(t.command)

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/ceconv/ceconv/internal/base/ondisk"
+	"github.com/ceconv/ceconv/internal/base/slice"
 	"github.com/ceconv/ceconv/internal/claude/hook"
 	"github.com/ceconv/ceconv/internal/config"
 	"github.com/ceconv/ceconv/internal/shell"
@@ -179,7 +180,7 @@ func isSourceOrDoc(base string) bool {
 	extension := path.Ext(base)
 	// ".env.sh" and ".env.local.php" are a program's way to keep the same secrets.
 	runnableEnv := strings.HasPrefix(base, ".env.") && (extension == ".sh" || extension == ".php")
-	return !runnableEnv && slices.Contains(strings.Fields(source), extension) || isDoc(base)
+	return !runnableEnv && slice.Among(extension, source) || isDoc(base)
 }
 
 func isDoc(name string) bool {
