@@ -31,7 +31,10 @@ type Setup struct {
 	// is in local files, in files that git ignores, and outside the project.
 	Personal *Plugin `json:"-"`
 
-	// Switches applies the settings about hooks and servers to the enabled plugins. It may be nil.
+	// Unshared names those files of a project's hooks and servers that git ignores.
+	Unshared []string `json:"-"`
+
+	// Switches applies the settings about hooks, inline commands and servers to the enabled plugins. It may be nil.
 	Switches Switches `json:"-"`
 
 	// Off, in a personal part, is what its user has switched off in the project, by plugin.
@@ -46,14 +49,11 @@ type Setup struct {
 
 // Switches are Claude Code's settings about what of a plugin may run.
 type Switches interface {
-	// StopsHooks reports whether they switch off all hooks.
-	StopsHooks() bool
-
-	// StopsServer reports whether they switch off a plugin's server.
-	StopsServer(plugin string, s *MCPServer) bool
+	// Of returns what they switch off of a plugin.
+	Of(p *Plugin) Off
 }
 
-// Off is what one user has switched off of a plugin that their team shares.
+// Off is what Claude Code's settings switch off of a plugin.
 type Off struct {
 	Hooks, Inline, Style bool
 

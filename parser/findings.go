@@ -27,7 +27,7 @@ func (f fault) at(pos model.Pos, format string, args ...any) model.Diagnostic {
 var (
 	noPlugin = fault{"plugin-missing", model.Error,
 		"A plugin has .claude-plugin/plugin.json, or components in agents/, commands/, skills/, hooks/hooks.json or .mcp.json.",
-		"Give the folder of a plugin, of a marketplace, or a .claude folder."}
+		"Give the folder of a plugin, a marketplace, or a project that has CLAUDE.md or .claude."}
 	noFolder = fault{"plugin-missing", model.Error,
 		"A local source is a folder within the marketplace, written as ./path from the folder that holds .claude-plugin.",
 		"Correct the entry's source, or remove the entry."}

@@ -104,10 +104,18 @@ func (m instructionReader) addBelow(project, dir string, visited *int) {
 	if dir != project && slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == dotClaude || strings.HasPrefix(e.Name(), "CLAUDE.") }) {
 		folder, _ := within(project, dir)
 		m.addFolder(memo{name: dir, folder: folder})
+		for _, parts := range []string{"agents", "commands", "skills"} { // a host has one list for the whole project
+			if name := path.Join(dir, dotClaude, parts); m.exists(name) {
+				m.leaveBehind("file", path.Join(folder, dotClaude, parts), model.Pos{File: name})
+			}
+		}
+	}
+	if dir != project && m.ignored(dir) { // it may be a repository of its own, but also a build of any size
+		return
 	}
 	for _, e := range entries {
 		name := join(dir, e.Name())
-		if !e.IsDir() || slices.Contains([]string{".git", dotClaude, "node_modules"}, e.Name()) || slices.Contains(m.skip, e.Name()) || m.ignored(name) {
+		if !e.IsDir() || slices.Contains([]string{".git", dotClaude, "node_modules"}, e.Name()) || slices.Contains(m.skip, e.Name()) {
 			continue
 		}
 		if *visited++; *visited == maxFiles {

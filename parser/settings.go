@@ -1,6 +1,7 @@
 package parser
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"io/fs"
@@ -24,6 +25,10 @@ type Machine struct {
 	// Home is the user's home folder in FS, from which "@~/file" is imported.
 	Home string
 }
+
+var badSettings = fault{"json-invalid", model.Error,
+	"Nothing in it can be read, so a rule that is written there stops nothing.",
+	`Write {"permissions": {"deny": ["..."]}}.`}
 
 // A layerKind says whose settings a file holds. A later kind overrides an earlier one.
 type layerKind int
@@ -61,6 +66,13 @@ func (l *loader) loadSettings(dir string) *settings {
 		own:      l.optionalJSON(join(dir, "settings.json"), &l.findings),
 		personal: l.optionalJSON(join(dir, "settings.local.json"), &l.findings),
 	}
+	for _, file := range []node{s.own, s.personal} {
+		for _, n := range []node{file, file.get("permissions")} {
+			if _, isObject := n.value.(map[string]any); n.value != nil && !isObject {
+				l.add(badSettings.at(n.at, "%s is not an object", cmp.Or(n.key, "the file's value")))
+			}
+		}
+	}
 	if l.shared {
 		if l.keptFromGit(join(dir, "settings.json")) {
 			return &settings{}
@@ -74,7 +86,7 @@ func (l *loader) loadSettings(dir string) *settings {
 		s.userServers, _ = l.readState(dir, "", &l.findings)
 	case user != "":
 		s.layers = []layer{{userLayer, machine.optionalJSON(join(user, "settings.json"), &outside)}}
-		_, s.project = machine.readState(user, filepath.Join(l.root, path.Dir(dir)), &outside)
+		s.userServers, s.project = machine.readState(user, filepath.Join(l.root, path.Dir(dir)), &outside)
 		fallthrough
 	default:
 		s.layers = append(s.layers, layer{projectLayer, s.own}, layer{localLayer, s.personal})

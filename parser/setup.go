@@ -22,6 +22,8 @@ func (r *reader) readSetup() {
 	if r.scope == ProjectScope {
 		p.Setup.Personal = &model.Plugin{Name: p.Name, Dir: p.Dir, At: p.At, FS: p.FS, Loose: true, Setup: &model.Setup{}}
 		r.readPersonal(p.Setup.Personal)
+		r.readOwnSwitches(p.Setup.Personal.Setup)
+		p.Setup.Unshared = slices.DeleteFunc([]string{join(r.home, "settings.json"), join(path.Dir(r.home), serversFile)}, func(name string) bool { return !r.ignored(name) })
 	}
 	r.readInstructions()
 	for _, l := range s.layers {
@@ -66,6 +68,21 @@ func (r *reader) readPersonal(personal *model.Plugin) {
 		if s := r.server(n); s != nil && !r.leavesOut(r.serverOff(s, false), s.At, "server", s.Name) {
 			personal.MCPServers = append(personal.MCPServers, s)
 		}
+	}
+}
+
+// readOwnSwitches reads what the user has switched off, in this project, of what they have in all.
+// Their hooks stay on, since a clone could bring that setting to switch off their guards.
+func (r *reader) readOwnSwitches(personal *model.Setup) {
+	s := r.settings
+	for _, n := range s.project.get("disabledMcpServers").items() {
+		if s.userServers.get(n.text()).value != nil {
+			personal.Deny = append(personal.Deny, model.Permission{Rule: "mcp__" + toolWord(n.text()), At: model.Pos{File: "/" + n.at.File}})
+		}
+	}
+	if off := s.hooksOff(); off.isOff() && len(s.layers) > 0 && s.layers[0].kind == userLayer && s.layers[0].get("hooks").value != nil &&
+		(off.file == s.own.at.File || off.file == s.personal.at.File) {
+		r.leaveBehind("switch", off.key+" for the hooks of your own set-up", model.Pos{File: off.file})
 	}
 }
 

@@ -75,7 +75,7 @@ func difference(shared, mine *model.Plugin, own, team *settings) (off model.Off)
 		case h.Type == "http":
 			off.URLs = append(off.URLs, h.URL)
 		default:
-			off.Hooks = off.Hooks || mine.Off || own.StopsHooks()
+			off.Hooks = off.Hooks || mine.Off || own.hooksOff().isOff()
 		}
 	}
 	offered := partsOf(mine)
@@ -127,7 +127,7 @@ func keepPersonal(shared, mine *model.Plugin, off map[string]model.Off) {
 	}
 	for _, e := range setup.Plugins {
 		all := !slices.ContainsFunc(mine.Setup.Plugins, e.Is)
-		off[e.Name] = model.Off{AllParts: all, Style: all, Hooks: all || mine.Setup.Switches.StopsHooks() && !setup.Switches.StopsHooks()}
+		off[e.Name] = model.Off{AllParts: all, Style: all, Hooks: all}
 	}
 }
 

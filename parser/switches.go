@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ceconv/ceconv/internal/claude/inline"
+
 	"github.com/ceconv/ceconv/internal/claude/header"
 	"github.com/ceconv/ceconv/internal/claude/perm"
 	"github.com/ceconv/ceconv/model"
@@ -186,13 +188,22 @@ func (s *settings) pluginServerOff(plugin string, server *model.MCPServer) cause
 	return s.serverOff("plugin:"+plugin+":"+server.Name, server, false)
 }
 
-// StopsHooks and StopsServer make the settings a [model.Switches].
-func (s *settings) StopsHooks() bool { return s.hooksOff().isOff() }
-
 func (s *settings) inlineOff() cause { return s.flag("disableSkillShellExecution") }
 
-func (s *settings) StopsServer(plugin string, server *model.MCPServer) bool {
-	return s.pluginServerOff(plugin, server).isOff()
+// Of makes the settings a [model.Switches].
+func (s *settings) Of(p *model.Plugin) model.Off {
+	off := model.Off{Hooks: s.hooksOff().isOff(), Inline: s.inlineOff().isOff()}
+	for _, h := range hooksOf(p) {
+		if s.urlOff(h).isOff() {
+			off.URLs = append(off.URLs, h.URL)
+		}
+	}
+	for _, server := range p.MCPServers {
+		if s.pluginServerOff(p.Name, server).isOff() {
+			off.Parts = append(off.Parts, model.Ref{Kind: model.KindServer, Name: server.Name})
+		}
+	}
+	return off
 }
 
 func (s *settings) serverOff(name string, server *model.MCPServer, shared bool) cause {
@@ -250,16 +261,15 @@ func matchesStars(pattern, s string) bool {
 	return ok
 }
 
-// switchOffInline replaces each inline command with a notice, as Claude Code does
-// where they may not run.
+// switchOffInline takes out the inline commands where they may not run.
 func (r *reader) switchOffInline() {
 	off := r.settings.inlineOff()
+	if !off.isOff() {
+		return
+	}
 	for _, c := range slices.Concat(r.plugin.Commands, r.plugin.Skills) {
-		for i, s := range c.Body.Spans {
-			if s.Kind == model.SpanInline && r.noteOff(off, model.Pos{File: c.At.File, Line: s.Line}, c.Name, "an inline command is left out") {
-				c.Limited = true
-				c.Body.Spans[i] = model.Span{Kind: model.SpanEscape, Start: s.Start, End: s.End, Line: s.Line, Name: "[inline commands are switched off]"}
-			}
+		for _, line := range inline.Drop(c) {
+			r.noteOff(off, model.Pos{File: c.At.File, Line: line}, c.Name, "an inline command is left out")
 		}
 	}
 }

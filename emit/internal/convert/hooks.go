@@ -206,7 +206,11 @@ func (j *Job) HookData(hooks []Hook) hookdata.Data {
 		if h.Builtin != "" { // it only instructs or restricts
 			continue
 		}
-		j.Bundle.Effects = append(j.Bundle.Effects, emit.Effect{Kind: "hook", Name: h.Event, Detail: h.String()})
+		effect := emit.Effect{Kind: "hook", Name: h.Event, Detail: h.String()}
+		if len(h.AllowedEnvVars) > 0 {
+			effect.Detail += ", and may send it the variables " + strings.Join(h.AllowedEnvVars, ", ")
+		}
+		j.Bundle.Effects = append(j.Bundle.Effects, effect)
 		// Any script may use the root. A .claude folder has none, and can be huge.
 		if h.Command != "" && (!j.Plugin.Loose || strings.Contains(h.String(), hook.EnvPluginRoot)) {
 			j.UseRoot()

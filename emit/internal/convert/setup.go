@@ -124,6 +124,9 @@ func (j *Job) setupHooks(d *hookdata.Dialect) []Hook {
 	if len(hooks)+len(s.Env)+len(s.Servers) > 0 || s.Within != "" {
 		j.writeSetup(hookdata.SetupFile, string(jsontext.File(data)))
 	}
+	if s.Within != "" { // people keep their own config under git too
+		j.writeSetup(".gitignore", "# Written by ceconv: these are for one user and one machine.\n/"+hookdata.SetupFile+"\n/instructions/\n")
+	}
 	return hooks
 }
 

@@ -1,6 +1,11 @@
 package secret
 
-import "strings"
+import (
+	"slices"
+	"strings"
+
+	"github.com/ceconv/ceconv/internal/base/slice"
+)
 
 const (
 	// valueEnds are the bytes that end a value which is not in quotes.
@@ -31,6 +36,8 @@ func scan(text string) []Match {
 		case pathStart < i && i < pathEnd:
 			m = Match{Start: i, End: end + len(text[end:]) - len(strings.TrimLeft(text[end:], "="))}
 			ok = isRandom(text[i:end])
+		case strings.HasPrefix(text[i:], "-p") && takesPassword(text[max(0, i-maxValue):i]):
+			m, ok = shortPassword(text, i)
 		default:
 			m, ok = after(text, i, end)
 		}
@@ -39,6 +46,24 @@ func scan(text string) []Match {
 		}
 	}
 	return found
+}
+
+// takesPassword reports whether the command that has begun in a text takes its password as -p.
+func takesPassword(before string) bool {
+	words := strings.Fields(before[strings.LastIndexAny(before, "\n;|&('\"`")+1:])
+	return slices.ContainsFunc(words, func(word string) bool { return slice.Among(word, "mysql mysqldump mysqladmin mariadb") }) ||
+		len(words) > 0 && words[len(words)-1] == "sshpass"
+}
+
+// shortPassword finds the value of the -p at i. Only sshpass lets a space come before it.
+func shortPassword(text string, i int) (Match, bool) {
+	start := i + len("-p")
+	if strings.HasSuffix(text[:i], "sshpass ") {
+		start = len(text) - len(strings.TrimLeft(text[start:], " "))
+	}
+	start = len(text) - len(strings.TrimLeft(text[start:], `"'`))
+	m := named("-p", text, start, until(text, start, valueEnds))
+	return m, isLiteral(text[m.Start:m.End]) && !strings.Contains(text[m.Start:m.End], "$")
 }
 
 // until returns the index of the first of the bytes from i on, or else the end.
@@ -101,7 +126,8 @@ func after(text string, start, end int) (Match, bool) {
 	isCode := stop < len(text) && strings.IndexByte("([{", text[stop]) >= 0 || ends[0] != '\'' && strings.Contains(value, "$")
 	m := named(name, text, i, stop)
 	// After a colon, or a name with other meanings, an ordinary word is prose.
-	plain := hasScheme || !isVague(name) && (assigned || isFlag || strings.Contains(name, "-") || ends != valueEnds)
+	inList := assigned && start > 0 && text[start-1] == ';' && strings.EqualFold(name, "pwd") // of a connection string
+	plain := hasScheme || inList || !isVague(name) && (assigned || isFlag || strings.Contains(name, "-") || ends != valueEnds)
 	return m, isLiteral(value) && !isCode && !strings.Contains(value, "://") && (m.Sure || m.Prefix != "" || plain)
 }
 

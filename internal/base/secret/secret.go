@@ -7,6 +7,8 @@ import (
 	"iter"
 	"slices"
 	"strings"
+
+	"github.com/ceconv/ceconv/internal/base/slice"
 )
 
 // Hidden is shown in place of a secret.
@@ -168,9 +170,14 @@ func between(text string, i int, stop byte) (start, end int) {
 // IsName reports whether a key, a flag or a variable is named like a credential.
 func IsName(name string) bool {
 	name = strings.ToLower(name)
-	last := name[strings.LastIndexAny(name, "_-")+1:]
+	cut := strings.LastIndexAny(name, "_-")
+	last := name[cut+1:]
+	// As in DB_PASSWORD_PROD, SECRET_KEY_BASE and API_TOKEN_2.
+	if cut > 1 && (slice.Among(last, "prod production staging dev test local old new admin base value") || strings.Trim(last, digits) == "") {
+		return IsName(name[:cut]) && !isVague(name[:cut])
+	}
 	return !strings.Contains(name, "public") && !strings.HasPrefix(name, "--no-") &&
-		(slices.Contains([]string{"auth", "pat", "pass", "pwd", "cookie", "key", "sig"}, last) ||
+		(slices.Contains([]string{"auth", "jwt", "pat", "pass", "pwd", "cookie", "key", "sig"}, last) ||
 			slices.ContainsFunc([]string{
 				"apikey", "accesskey", "privatekey", "secretkey", "authkey", "licensekey", "token", "secret",
 				"password", "passwd", "passphrase", "authorization", "credential", "credentials",

@@ -35,6 +35,11 @@ func TestMaskValue(t *testing.T) {
 		{"", `curl -H "Authorization: Bearer abc" -H 'X-Api-Key: def' -u me:ghi x`, `curl -H "Authorization: Bearer ***" -H 'X-Api-Key: ***' -u me:*** x`},
 		{"", `TOKEN='a b;c' PASSWORD="d e" run --token f; echo ` + service, `TOKEN='***' PASSWORD="***" run --token ***; echo ***`},
 		{"", `curl -d "{\"token\": \"abc\"}" -d '{"password":"def"}'`, `curl -d "{\"token\": \"***\"}" -d '{"password":"***"}'`},
+		{"DB_PASSWORD_PROD", "abc", "***"},
+		{"SECRET_KEY_BASE", "abc", "***"},
+		{"DB", "Server=x;Uid=sa;Pwd=abc;", "Server=x;Uid=sa;Pwd=***;"},
+		{"", "run eyJ" + random + ".eyJ" + random + ".a-b_c x", "run *** x"},
+		{"", "mysql -uroot -pabc db; sshpass -p 'def' ssh -p 22 a", "mysql -uroot -p*** db; sshpass -p '***' ssh -p 22 a"},
 		{"", `run "${API_KEY:-abc}"`, `run "${API_KEY:-***}"`},
 	} {
 		if got := MaskValue(c[0], c[1]); got != c[2] {
@@ -50,6 +55,7 @@ func TestWhatIsNoSecret(t *testing.T) {
 		{"", `echo "Missing token: set it first"; sort --key 2; TOKEN=$(cat f) run --token "$TOKEN" --no-auth x`},
 		{"", "https://example.com/a/0123456789abcdef0123456789abcdef01234567/a-long-name-of-version-2"},
 		{"", "ssh://git@example.com:22/a postgres://${USER:-me}:${PASSWORD}@db/a"},
+		{"TOKEN_FILE", "a"}, {"SORT_KEY_NAME", "a"}, {"", `mysql -p db -P3306 -p"$PW"; mkdir -pv a`},
 		{"", "token = read(name); the sk-learn-compatible-estimator"},
 	} {
 		if got := MaskValue(c[0], c[1]); got != c[1] {

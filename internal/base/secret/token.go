@@ -6,6 +6,7 @@ const (
 	digits   = "0123456789"
 	minToken = 20
 	minRun   = 16
+	jwtStart = "eyJ"
 )
 
 // tokenStarts are how well-known kinds of secret begin.
@@ -31,7 +32,7 @@ func Tokens(text string) []Match {
 		}
 		end := wordEnd(text, from)
 		if m, ok := token(text, from, end); ok {
-			found = append(found, m)
+			found, end = append(found, m), m.End
 		}
 		from = end
 	}
@@ -39,6 +40,13 @@ func Tokens(text string) []Match {
 }
 
 func token(text string, start, end int) (Match, bool) {
+	// A JSON Web Token is never sure, since samples and public keys have that form too.
+	if strings.HasPrefix(text[start:], jwtStart) && strings.HasPrefix(text[end:], "."+jwtStart) {
+		if end = wordEnd(text, end+1); strings.HasPrefix(text[end:], ".") {
+			return Match{Start: start, End: wordEnd(text, end+1), Prefix: jwtStart}, true
+		}
+		return Match{}, false
+	}
 	prefix := tokenPrefix(text[start:end])
 	return Match{Start: start, End: end, Prefix: prefix, Sure: prefix != "" && isToken(text[start:end])}, prefix != ""
 }

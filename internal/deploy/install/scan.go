@@ -156,9 +156,14 @@ func (s *scanner) firstVisit(link string) bool {
 }
 
 // isSource reports whether name is, holds or is part of a folder being converted.
-// A link at name itself is not followed.
+// A link at name itself is not followed, and its folder may be a link in the source.
 func (d *Destination) isSource(name string) bool {
-	name = filepath.Join(filename.Real(filepath.Dir(name)), filepath.Base(name))
+	dir, base := filepath.Dir(name), filepath.Base(name)
+	return d.overlapsSource(filepath.Join(filename.Real(dir), base)) ||
+		ondisk.IsLink(dir) && d.overlapsSource(filepath.Join(filename.Real(filepath.Dir(dir)), filepath.Base(dir), base))
+}
+
+func (d *Destination) overlapsSource(name string) bool {
 	return slices.ContainsFunc(d.sources(), func(source string) bool {
 		rel, inside := within(source, name)
 		_, holds := within(name, source)

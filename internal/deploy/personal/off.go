@@ -2,9 +2,10 @@ package personal
 
 import (
 	"fmt"
-	"maps"
 	"path"
 	"slices"
+
+	"github.com/ceconv/ceconv/internal/claude/inline"
 
 	"github.com/ceconv/ceconv/emit"
 	"github.com/ceconv/ceconv/internal/base/slice"
@@ -16,11 +17,13 @@ import (
 
 // switches returns a copy of what is off, without the plugins of which nothing is.
 func switches(all map[string]model.Off) map[string]model.Off {
-	all = maps.Clone(all)
-	maps.DeleteFunc(all, func(_ string, o model.Off) bool {
-		return !o.Hooks && !o.Inline && !o.Style && !o.AllParts && len(o.URLs)+len(o.Instructions)+len(o.Parts) == 0
-	})
-	return all
+	kept := map[string]model.Off{}
+	for plugin, off := range all {
+		if !isNothing(off) {
+			kept[plugin] = off
+		}
+	}
+	return kept
 }
 
 // Forbid makes a personal part refuse the items of a converted plugin that its user
@@ -54,7 +57,7 @@ func Forbid(own *model.Setup, plugin string, items []emit.Item, root string) (se
 
 // Switch takes out of an enabled plugin what its set-up switches off, and notes in
 // own what only the user does. It changes nothing that p shares with a copy.
-func Switch(p, setup *model.Plugin, own *model.Setup) (notes []model.Diagnostic) {
+func Switch(p *model.Plugin, setup, own *model.Setup) (notes []model.Diagnostic) {
 	note := func(what string) {
 		notes = append(notes, model.Diagnostic{
 			Rule: "switched-off", Severity: model.Note, Subject: p.Name, What: what + " left out, because of Claude Code's settings",
@@ -62,30 +65,51 @@ func Switch(p, setup *model.Plugin, own *model.Setup) (notes []model.Diagnostic)
 			Fix: "To have it, switch it on in Claude Code and run the command again.",
 		})
 	}
-	team := setup.Setup.Switches
-	if team != nil && team.StopsHooks() {
-		if len(p.Hooks) > 0 {
-			note("the hooks of " + p.Name + " are")
-		}
-		none := func(c *model.Prompt) { c.Hooks = nil }
-		p.Hooks, p.Commands, p.Skills = nil, slice.Changed(p.Commands, none), slice.Changed(p.Skills, none)
+	var off model.Off
+	if setup.Switches != nil {
+		off = setup.Switches.Of(p)
 	}
-	p.MCPServers = slices.DeleteFunc(slices.Clone(p.MCPServers), func(s *model.MCPServer) bool {
-		if team != nil && team.StopsServer(p.Name, s) {
-			note(fmt.Sprintf("the server %q of %s is", s.Name, p.Name))
-			return true
+	hooksLeft := func(hooks []*model.Hook) []*model.Hook {
+		return slices.DeleteFunc(slices.Clone(hooks), func(h *model.Hook) bool {
+			gone := off.Hooks || h.Type == "http" && slices.Contains(off.URLs, h.URL)
+			if gone {
+				note("a " + h.Event + " hook of " + p.Name + " is")
+			}
+			return gone
+		})
+	}
+	prompt := func(c *model.Prompt) {
+		if c.Hooks = hooksLeft(c.Hooks); off.Inline && len(inline.Drop(c)) > 0 {
+			note("the inline commands of " + p.Name + " are")
 		}
-		NoteServer(own, p.Name, s)
-		return false
+	}
+	p.Hooks, p.Commands, p.Skills = hooksLeft(p.Hooks), slice.Changed(p.Commands, prompt), slice.Changed(p.Skills, prompt)
+	p.MCPServers = slices.DeleteFunc(slices.Clone(p.MCPServers), func(s *model.MCPServer) bool {
+		gone := off.Covers(model.Ref{Kind: model.KindServer, Name: s.Name})
+		if gone {
+			note(fmt.Sprintf("the server %q of %s is", s.Name, p.Name))
+		}
+		return gone
 	})
+	p.OutputStyles = slices.Clone(p.OutputStyles)
+	p.ChooseStyle(setup.Style)
+	Note(own, p)
 	return notes
 }
 
-// NoteServer adds an enabled plugin's server to what is off, if the user has switched it off.
-func NoteServer(own *model.Setup, plugin string, s *model.MCPServer) {
-	if own.Switches != nil && own.Switches.StopsServer(plugin, s) {
-		off := own.Off[plugin]
-		off.Parts = append(slices.Clip(off.Parts), model.Ref{Kind: model.KindServer, Name: s.Name})
-		own.Off[plugin] = off
+// Note adds to a personal part what its user has switched off of an enabled plugin.
+func Note(own *model.Setup, p *model.Plugin) {
+	if own.Switches == nil {
+		return
 	}
+	off, more := own.Off[p.Name], own.Switches.Of(p)
+	off.Hooks = off.Hooks || more.Hooks
+	off.URLs, off.Parts = slices.Concat(off.URLs, more.URLs), slices.Concat(off.Parts, more.Parts)
+	if !isNothing(off) {
+		own.Off[p.Name] = off
+	}
+}
+
+func isNothing(o model.Off) bool {
+	return !o.Hooks && !o.Inline && !o.Style && !o.AllParts && len(o.URLs)+len(o.Instructions)+len(o.Parts) == 0
 }

@@ -51,10 +51,13 @@ func Split(place install.Place, setup *source.Plugin) *Parts {
 		shared.Setup = &model.Setup{}
 	}
 	p := &Parts{Shared: shared, Env: setupenv.Env{Shared: shared.Setup.Env}}
-	own := cmp.Or(whole.Personal, &model.Plugin{Setup: &model.Setup{}})
+	own := new(*cmp.Or(whole.Personal, &model.Plugin{Setup: &model.Setup{}}))
+	if place.Project != "" {
+		moveUnshared(shared, own, whole.Unshared)
+	}
 	p.Personal = &model.Plugin{
 		Name: Name(place, from), Dir: setup.Dir, At: setup.At, FS: setup.FS, Loose: true,
-		Hooks: own.Hooks, MCPServers: p.startable(setup.Plugin, own.MCPServers), Setup: new(*own.Setup),
+		Hooks: own.Hooks, MCPServers: p.startable(shared, own.MCPServers), Setup: new(*own.Setup),
 		OutputStyles: own.OutputStyles, Extras: own.Extras,
 	}
 	s := p.Personal.Setup
@@ -82,6 +85,26 @@ func Split(place install.Place, setup *source.Plugin) *Parts {
 	return p
 }
 
+// moveUnshared gives the personal part the hooks and servers of the files that git ignores.
+func moveUnshared(shared, own *model.Plugin, files []string) {
+	off := own.Setup.Off[shared.Name]
+	shared.Hooks = slices.DeleteFunc(slices.Clone(shared.Hooks), func(h *model.Hook) bool {
+		moves := slices.Contains(files, h.At.File)
+		if moves && !off.Hooks && !slices.Contains(off.URLs, h.URL) {
+			own.Hooks = append(slices.Clip(own.Hooks), h)
+		}
+		return moves
+	})
+	shared.MCPServers = slices.DeleteFunc(slices.Clone(shared.MCPServers), func(s *model.MCPServer) bool {
+		moves := slices.Contains(files, s.At.File)
+		replaced := slices.ContainsFunc(own.MCPServers, func(local *model.MCPServer) bool { return local.Name == s.Name })
+		if moves && !replaced && !off.Covers(model.Ref{Kind: model.KindServer, Name: s.Name}) {
+			own.MCPServers = append(slices.Clip(own.MCPServers), s)
+		}
+		return moves
+	})
+}
+
 func lastOfEach(env []model.Variable) []model.Variable {
 	var kept []model.Variable
 	for _, v := range env {
@@ -99,14 +122,14 @@ func (p *Parts) startable(setup *model.Plugin, servers []*model.MCPServer) []*mo
 		if s.Type != "stdio" && s.Type != "http" {
 			d.What = fmt.Sprintf("the local server %q is not carried: its type is %q", s.Name, s.Type)
 			d.Why = "A server of one project and one user is started through ceconv, which speaks stdio and HTTP."
-			d.Fix = "Add it to Claude Code with --transport http, or with --scope user."
+			d.Fix = "Add it to Claude Code with --transport http or --scope user, or commit it in .mcp.json."
 			p.Diagnostics = append(p.Diagnostics, d)
 			continue
 		}
 		if slices.ContainsFunc(setup.MCPServers, func(other *model.MCPServer) bool { return other.Name == s.Name }) {
 			d.What = fmt.Sprintf("the local server %q arrives as %q, beside the project's own", s.Name, s.Name+"-local")
 			d.Why = "In Claude Code a local server replaces the project's of that name. In other hosts the project's would hide it."
-			d.Fix = "Nothing, unless the project's server must not start: then list it in disabledMcpjsonServers."
+			d.Fix = "If the project's server must not start, list it in disabledMcpjsonServers."
 			p.Diagnostics = append(p.Diagnostics, d)
 			s = new(*s)
 			s.Name += "-local"

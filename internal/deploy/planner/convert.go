@@ -80,7 +80,7 @@ func (p *Plan) convert(ctx context.Context, place install.Place, dest *install.D
 	for i, j := range jobs {
 		bundle := converted[i].Bundle
 		if j.anchors {
-			bundle.Diagnostics = slices.DeleteFunc(bundle.Diagnostics, func(d model.Diagnostic) bool { return d.Rule == "nothing-carried" })
+			bundle.Diagnostics = slices.DeleteFunc(bundle.Diagnostics, func(d model.Diagnostic) bool { return d.Rule == "nothing-to-convert" })
 		}
 		if len(bundle.Files)+len(bundle.Entries) > 0 || j.anchors || dest.Record(j.plugin.Name) != nil { // or else the target has said that there is nothing to carry
 			in := p.c.installation(ctx, resolved, dest.Record(j.plugin.Name), j, bundle)

@@ -46,7 +46,6 @@ func (p *Plan) addEnabled(ctx context.Context, place install.Place, dest *instal
 				})
 				continue
 			}
-			plugin.ChooseStyle(setup.plugin.Setup.Style)
 			if choices.Settings = map[string]string{}; record != nil {
 				old, _ := recipeOf(place, record)
 				choices.Settings = old.Settings

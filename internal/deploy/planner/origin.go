@@ -4,11 +4,13 @@ import (
 	"context"
 	"fmt"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/ceconv/ceconv/emit"
 	"github.com/ceconv/ceconv/internal/base/ondisk"
+	"github.com/ceconv/ceconv/internal/base/slice"
 	"github.com/ceconv/ceconv/internal/deploy/install"
 	"github.com/ceconv/ceconv/internal/deploy/source"
 	"github.com/ceconv/ceconv/model"
@@ -32,7 +34,7 @@ func (c *Planner) installation(ctx context.Context, place install.Place, install
 	}
 	in := install.Install{Origin: originOf(place, j, remote), Bundle: bundle, Private: j.secrets.Names, Values: j.secrets.Values}
 	if installed != nil {
-		in.Broken, in.Crippled = BrokenFiles(j.plugin), lacksSettings(j.plugin)
+		in.Broken, in.Crippled = slice.Distinct(append(BrokenFiles(j.plugin), withDeadHooks(j.plugin, installed, bundle)...)), lacksSettings(j.plugin)
 	}
 	if from.URL != "" && old.From.Folder() != "" {
 		moved, ok := c.Opener.Moved(ctx, old.From)
@@ -55,6 +57,20 @@ func BrokenFiles(p *source.Plugin) []string {
 		}
 	}
 	return slices.Compact(files)
+}
+
+// withDeadHooks returns the files with a hook that can never run, such as for a misspelt
+// event, if the plugin has fewer hooks than it had.
+func withDeadHooks(p *source.Plugin, installed *install.Record, b *emit.Bundle) (files []string) {
+	hooks := func(all []emit.Effect) int {
+		return len(slices.DeleteFunc(slices.Clone(all), func(e emit.Effect) bool { return e.Kind != "hook" }))
+	}
+	for _, d := range b.Diagnostics {
+		if d.Rule == "hook-never-runs" && hooks(b.Effects) < hooks(installed.Effects) {
+			files = append(files, filepath.ToSlash(strings.TrimLeft(strings.TrimPrefix(d.File, p.Tree.Locate(p.Dir)), `/\`)))
+		}
+	}
+	return files
 }
 
 // lacksMore refuses an update in which a part fails to arrive that did before.

@@ -58,7 +58,7 @@ func asShared(place install.Place, dest *install.Destination, jobs []job) []job 
 	return jobs
 }
 
-// keepSwitches notes which servers are off in the enabled plugins that stay as they are.
+// keepSwitches notes what is off in the enabled plugins that stay as they are.
 // It also keeps a project's settings from switching off what the user installed themselves.
 func keepSwitches(place install.Place, dest *install.Destination, jobs []job, own *model.Setup) {
 	for _, record := range dest.Records() {
@@ -66,11 +66,13 @@ func keepSwitches(place install.Place, dest *install.Destination, jobs []job, ow
 		if rec.From.EnabledBy == "" && rec.From.Scope == "" {
 			delete(own.Off, record.Plugin)
 		} else if rec.From.EnabledBy != "" && !slices.ContainsFunc(jobs, func(j job) bool { return j.plugin.Name == record.Plugin }) {
+			installed := &model.Plugin{Name: record.Plugin}
 			for _, item := range record.Items {
 				if item.Kind == model.KindServer {
-					personal.NoteServer(own, record.Plugin, &model.MCPServer{Name: item.Source.Name})
+					installed.MCPServers = append(installed.MCPServers, &model.MCPServer{Name: item.Source.Name})
 				}
 			}
+			personal.Note(own, installed)
 		}
 	}
 }

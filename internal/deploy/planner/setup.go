@@ -27,8 +27,11 @@ type setups struct {
 // plugins that came with a set-up and are no longer part of it.
 func (p *Plan) expandSetups(ctx context.Context, place install.Place, dest *install.Destination, jobs []job) (all []job, gone []string) {
 	jobs = asShared(place, dest, jobs)
-	all = slices.Clone(jobs)
+	all, read := slices.Clone(jobs), map[string]*halves{}
 	for i, j := range jobs {
+		for _, d := range p.c.Opener.UnreadSetup(j.plugin.Origin) {
+			p.reportOnce(d)
+		}
 		if j.plugin.Setup == nil || j.plugin.Origin.Within != "" || len(j.choices.Only) > 0 {
 			continue
 		}
@@ -40,6 +43,7 @@ func (p *Plan) expandSetups(ctx context.Context, place install.Place, dest *inst
 		shared, own := p.split(place, j)
 		p.holdSettings(place, dest.Record(j.plugin.Name), &shared)
 		shared.env.Shared = shared.plugin.Setup.Env
+		read[j.plugin.Origin.Scope] = &halves{shared, own}
 		if all[i] = shared; lacksSettings(j.plugin) && dest.Record(j.plugin.Name) != nil {
 			continue // what it enables, and its personal part, stay as they are
 		}
@@ -54,23 +58,9 @@ func (p *Plan) expandSetups(ctx context.Context, place install.Place, dest *inst
 		var dropped []string
 		all, dropped = p.addEnabled(ctx, place, dest, all, shared)
 		gone = append(gone, dropped...)
-		for n, enabled := range all {
-			if enabled.plugin.Origin.EnabledBy == j.plugin.Origin.Scope {
-				all[n] = enabled.with(func(m *model.Plugin) {
-					for _, d := range personal.Switch(m, j.plugin.Plugin, own.plugin.Setup) {
-						p.reportOnce(d)
-					}
-				})
-			}
-		}
 		keepSwitches(place, dest, all, own.plugin.Setup)
 	}
-	p.shareEnv(ctx, place, dest, all)
-	if own := p.switchesIn(place); own != nil && !place.Host.SwitchesServers {
-		for i, j := range all {
-			all[i].env.Off, all[i].env.Root = own.plugin.Setup.Off[j.plugin.Name], place.Host.Layout.Project
-		}
-	}
+	p.applySetups(ctx, place, dest, all, read)
 	return all, gone
 }
 

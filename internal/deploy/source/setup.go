@@ -14,6 +14,7 @@ import (
 
 	"github.com/ceconv/ceconv/internal/base/bom"
 	"github.com/ceconv/ceconv/internal/base/filename"
+	"github.com/ceconv/ceconv/internal/claude/header"
 	"github.com/ceconv/ceconv/model"
 	"github.com/ceconv/ceconv/parser"
 )
@@ -27,13 +28,39 @@ func (o *Opener) isProject(dir string) bool {
 	for _, pattern := range []string{"agents/*.md", "commands/*.md", "commands/*/*.md", "skills/*/SKILL.md"} {
 		found, _ := fs.Glob(os.DirFS(dir), pattern)
 		if slices.ContainsFunc(found, func(name string) bool {
-			return !slices.Contains([]string{"README.md", "CLAUDE.md", "AGENTS.md"}, path.Base(name))
+			return !slices.Contains([]string{"README.md", "CLAUDE.md", "AGENTS.md"}, path.Base(name)) && (path.Dir(name) != "agents" || isAgent(dir, name))
 		}) {
 			return false
 		}
 	}
 	return isDir(dir, ".claude") || exists(dir, "CLAUDE.md") || exists(dir, "CLAUDE.local.md") ||
 		exists(dir, ".mcp.json") && dir == filename.Real(o.Env.Dir)
+}
+
+// isAgent reports whether a Markdown file has the description that tells an agent from a document.
+func isAgent(elem ...string) bool {
+	file := filepath.Join(elem...)
+	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() || info.Size() > 4<<20 {
+		return false
+	}
+	text, _ := os.ReadFile(file) // then it is no agent either
+	h, _ := header.Read(file, string(text))
+	_, described := h.Fields.Get("description")
+	return described
+}
+
+// UnreadSetup tells of the set-up in the current folder, if that is read as a plugin for its folders alone.
+func (o *Opener) UnreadSetup(from Origin) []model.Diagnostic {
+	dir := from.Path
+	if dir == "" || from.Scope != "" || from.Dir != "" || !filename.Same(dir, o.Env.Dir) || exists(dir, ".claude-plugin") || !exists(dir, ".claude", "settings.json") && !exists(dir, "CLAUDE.md") {
+		return nil
+	}
+	return []model.Diagnostic{{
+		Rule: "setup-unread", Severity: model.Warning, Pos: model.Pos{File: dir},
+		What: "this folder is read as a plugin, so its CLAUDE.md and its settings are left out",
+		Why:  "It has agents, commands, skills or hooks at its top, as a plugin has.",
+		Fix:  "For the project's set-up, name ./.claude as the source. If it is a plugin, give it a .claude-plugin/plugin.json.",
+	}}
 }
 
 // An installation is one of Claude Code's own records of a plugin.

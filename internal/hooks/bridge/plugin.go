@@ -1,11 +1,14 @@
 package bridge
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strconv"
+
+	"github.com/ceconv/ceconv/internal/hooks/setup"
 
 	"github.com/ceconv/ceconv/internal/base/layout"
 	"github.com/ceconv/ceconv/internal/base/worktree"
@@ -59,7 +62,7 @@ func (p *Plugin) files() string {
 // top of the linked worktree that the session is in.
 func (r *Runner) project(p *Plugin) string {
 	if p.Within != "" {
-		return p.Within
+		return cmp.Or(setup.Folder(p.Within, r.Started), p.Within)
 	} else if !p.Project || !p.Loose && p.Version > 1 {
 		return r.Started
 	}

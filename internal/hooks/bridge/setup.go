@@ -15,7 +15,6 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/ceconv/ceconv/internal/base/layout"
-	"github.com/ceconv/ceconv/internal/base/ondisk"
 	"github.com/ceconv/ceconv/internal/base/worktree"
 	"github.com/ceconv/ceconv/internal/claude/hook"
 	"github.com/ceconv/ceconv/internal/hookdata"
@@ -72,7 +71,9 @@ func (r *Runner) projectOf(p *Plugin) string {
 }
 
 // applies reports whether the session is one that the plugin is for.
-func (r *Runner) applies(p *Plugin) bool { return p.Within == "" || ondisk.Within(p.Within, r.Started) }
+func (r *Runner) applies(p *Plugin) bool {
+	return p.Within == "" || setup.Folder(p.Within, r.Started) != ""
+}
 
 // lacksInstructions reports whether the agent that starts may be without some.
 func (r *Runner) lacksInstructions(j Job, in hook.Input) bool {
@@ -173,11 +174,22 @@ func (r *Runner) setups(p *Plugin, ofProject bool) []*setup.Setup {
 			within = other.Within
 		}
 	}
-	if within != "" {
-		add(user, hookdata.PersonalName(hookdata.UserSetup, within), within)
-		add(user, hookdata.PersonalName(hookdata.ProjectSetup, within), within)
+	for _, dir := range []string{inMain(within), within} {
+		if dir != "" {
+			here := cmp.Or(setup.Folder(dir, r.Started), within)
+			add(user, hookdata.PersonalName(hookdata.UserSetup, dir), here)
+			add(user, hookdata.PersonalName(hookdata.ProjectSetup, dir), here)
+		}
 	}
 	return found
+}
+
+// inMain returns dir's place in the main checkout, if git lists dir as in a linked worktree of that.
+func inMain(dir string) string {
+	if !worktree.IsListed(dir) {
+		return ""
+	}
+	return realPath(worktree.InMain(dir))
 }
 
 func envOf(setups []*setup.Setup) map[string]string {

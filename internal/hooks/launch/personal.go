@@ -15,7 +15,6 @@ import (
 	"github.com/ceconv/ceconv/internal/base/env"
 	"github.com/ceconv/ceconv/internal/base/filename"
 	"github.com/ceconv/ceconv/internal/base/jsontext"
-	"github.com/ceconv/ceconv/internal/base/ondisk"
 	"github.com/ceconv/ceconv/internal/hookdata"
 	"github.com/ceconv/ceconv/internal/hooks/setup"
 	"github.com/ceconv/ceconv/internal/private"
@@ -29,7 +28,8 @@ func personal(e env.Env, dir, name string, store *private.Store, stdin io.Reader
 		return err
 	}
 	server, ok := s.Servers[name]
-	if !ok || !ondisk.Within(s.Within, filename.Real(e.Dir)) {
+	project := setup.Folder(s.Within, filename.Real(e.Dir))
+	if !ok || project == "" {
 		serveNothing(stdin, stdout)
 		return nil
 	}
@@ -59,7 +59,7 @@ func personal(e env.Env, dir, name string, store *private.Store, stdin io.Reader
 	for key, value := range server.Env {
 		own = append(own, key+"="+hookdata.ExpandAll(value, known.Get))
 	}
-	if err := os.Chdir(s.Within); err != nil {
+	if err := os.Chdir(project); err != nil {
 		return err
 	}
 	return start(words, own, stdin, stdout)

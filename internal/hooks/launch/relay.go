@@ -116,6 +116,8 @@ func (s *session) call(ctx context.Context, method string, body []byte, pass fun
 		defer s.mu.Unlock()
 		s.header.Del(sessionHeader)
 		return errExpired
+	case reply.StatusCode == http.StatusUnauthorized:
+		return fmt.Errorf("%s answered %s. Check its secret; if it needs you to sign in, add it to the host's own config, because ceconv's relay cannot", request.URL.Host, reply.Status)
 	case reply.StatusCode/100 != 2:
 		return fmt.Errorf("%s answered %s", request.URL.Host, reply.Status)
 	case id != "":

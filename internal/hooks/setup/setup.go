@@ -11,6 +11,9 @@ import (
 	"path/filepath"
 
 	"github.com/ceconv/ceconv/internal/base/env"
+	"github.com/ceconv/ceconv/internal/base/filename"
+	"github.com/ceconv/ceconv/internal/base/ondisk"
+	"github.com/ceconv/ceconv/internal/base/worktree"
 	"github.com/ceconv/ceconv/internal/hookdata"
 	"github.com/ceconv/ceconv/internal/private"
 )
@@ -36,7 +39,7 @@ func Load(dir, project string) (*Setup, error) {
 		return nil, fmt.Errorf("%s is in format %d, and this ceconv reads up to %d; install a newer ceconv", file, s.Version, hookdata.Version)
 	case err != nil:
 		return nil, fmt.Errorf("%s cannot be read (%w); convert the set-up again", file, err)
-	case s.Within != "":
+	case s.Within != "" && project == "":
 		s.Project = s.Within
 	}
 	return s, nil
@@ -65,4 +68,19 @@ type Session struct {
 	// First reports whether this is the first time that it is called with a key, for
 	// the agent at work and since its conversation was last cleared or compacted.
 	First func(key string) bool
+}
+
+// Folder returns where a personal set-up for the project within applies, in a session that
+// started in a folder: in that project, or in its place in a linked worktree. Else it returns "".
+func Folder(within, started string) string {
+	if top := worktree.Top(started); worktree.IsListed(top) {
+		main := filename.Real(worktree.Main(top))
+		if rel, err := filepath.Rel(main, within); err == nil && filepath.IsLocal(rel) && ondisk.Within(filepath.Join(top, rel), started) {
+			return filepath.Join(top, rel)
+		}
+	}
+	if ondisk.Within(within, started) {
+		return within
+	}
+	return ""
 }
