@@ -20,6 +20,7 @@ type script struct {
 	relative bool // it is looked for in the user's project
 	direct   bool // it is the program, and needs its run bit
 	optional bool // the line tests for a file first
+	hasArgs  bool
 	server   bool
 }
 
@@ -47,11 +48,14 @@ func (p *pass) hookScripts(h *model.Hook) []script {
 	if p.Loose || h.Type != "command" || h.Shell == "powershell" { // a loose hook runs in its own project
 		return nil
 	}
-	line := h.Command
+	return scriptsOf(hookLine(h), script{at: p.hookPos(h, h.Fields, "command")})
+}
+
+func hookLine(h *model.Hook) string {
 	if h.Args != nil {
-		line = execLine(h.Command, h.Args)
+		return execLine(h.Command, h.Args)
 	}
-	return scriptsOf(line, script{at: p.hookPos(h, h.Fields, "command")})
+	return h.Command
 }
 
 // execLine returns the command line for a program that runs with no shell.
@@ -82,7 +86,7 @@ func scriptsOf(command string, base script) []script {
 			continue
 		}
 		s := base
-		s.direct = direct
+		s.direct, s.hasArgs = direct, c.Words[len(c.Words)-1].Text != word.Text
 		full, _ := word.Path(c.Dir)
 		var ok bool
 		if s.name, ok = strings.CutPrefix(full, rootMark+"/"); !ok {
