@@ -38,7 +38,7 @@ func (a *app) validateCommand() *cobra.Command {
 	v := &validation{app: a}
 	cmd := &cobra.Command{
 		Use:   "validate SOURCE...",
-		Short: "Find what Claude Code gets wrong in silence",
+		Short: "Find mistakes in a plugin that Claude Code doesn't report",
 		Long: "Check plugins or marketplaces for faults that Claude Code does not report, such as a misspelt key,\n" +
 			"broken frontmatter or a missing hook script. It exits 1 if it finds an error.",
 		Example: `  ceconv validate ./my-plugin

@@ -55,7 +55,7 @@ func isPrice(t *model.Text, s model.Span) bool {
 }
 
 var foreignSyntax = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile("`[^`]*(\\b(awk|sed|perl|rewrite|WHERE|VALUES|SET)\\b|replace(All)?\\()[^`]*$")
+	return regexp.MustCompile("`(s/|[^`]*(\\b(awk|sed|perl|rewrite|WHERE|VALUES|SET)\\b|replace(All)?\\())[^`]*$")
 })
 
 // isSyntax reports whether a $ and a digit belong to another language, in a

@@ -11,7 +11,7 @@ import (
 
 var fileMisplaced = Rule{
 	Name: "file-misplaced", Severity: model.Warning,
-	Doc: "A component, a manifest, or a hooks or servers file is where Claude Code does not look.",
+	Doc: "A component, a workflow, a manifest, or a hooks or servers file is where Claude Code does not look.",
 	Why: "It does not load, and nothing says so.",
 	Fix: "Move it. Only plugin.json belongs in .claude-plugin, and a skill is skills/NAME/SKILL.md.",
 	check: func(p *pass) {
@@ -43,6 +43,11 @@ func (p *pass) properPlace(name string, loaded map[string]bool) string {
 	case top == "hooks" && path.Ext(name) == ".md":
 		if len(p.Hooks) == 0 && !isEmpty(p.Plugin) && p.declaresHook(name) {
 			return "hooks/hooks.json, as JSON"
+		}
+	case path.Dir(name) == "workflows" && slices.Contains([]string{".mjs", ".cjs", ".ts"}, path.Ext(name)):
+		place := strings.TrimSuffix(name, path.Ext(name)) + ".js"
+		if !p.has(place) && pluginFile(p.Plugin, name).Size < 1<<20 && strings.Contains(p.file(p.pos(name).File).text, "export const meta") {
+			return place
 		}
 	case p.isForAnotherHost(name):
 	case name == "plugin.json" && p.Manifest == nil:

@@ -24,7 +24,7 @@ var linkBroken = Rule{
 			dir := path.Dir(p.pathOf(t))
 			broken := func(destination string) bool {
 				name := linkedFile(destination)
-				return name != "" && !p.has(path.Join(dir, name)) && !p.has(path.Join(p.skillDir(dir), name))
+				return name != "" && (p.skillAt(dir) != nil || !isProjectFile(name)) && !p.has(path.Join(dir, name)) && !p.has(path.Join(p.skillDir(dir), name))
 			}
 			// Parsing Markdown is slow, and few texts have anything to ask about.
 			if p.spent() || !mayLinkTo(t.Content, broken) || p.isLesson(t) || p.isTemplate(t) {
@@ -41,6 +41,12 @@ var linkBroken = Rule{
 			}
 		}
 	},
+}
+
+// isProjectFile reports whether a link in a command or an agent is more likely about
+// the user's project: it leads to a README or its like, or to a picture.
+func isProjectFile(name string) bool {
+	return !strings.HasPrefix(name, "../") && (isDocument(name) || slices.Contains([]string{".svg", ".png", ".jpg", ".gif"}, path.Ext(name)))
 }
 
 // isTemplate reports whether t is a form that a skill copies elsewhere, so that

@@ -112,6 +112,12 @@ var standInUsers = []string{
 	"pi", "vagrant", "jenkins", "jovyan", "coder", "codespace", "gitpod", "agent", "sandbox", "git", "www", "default",
 }
 
+// followsMethod reports whether a path is a route, as in GET /home/feed/items.
+func followsMethod(before string) bool {
+	before = strings.TrimRight(before, " `")
+	return slices.ContainsFunc([]string{"GET", "POST", "PUT", "PATCH", "DELETE", "HEAD"}, func(method string) bool { return strings.HasSuffix(before, method) })
+}
+
 var homePath = Rule{
 	Name: "home-path", Severity: model.Warning,
 	Doc: "A body, a hook or a server has a path in one person's home folder. A path in an example or in sample output passes.",
@@ -126,7 +132,7 @@ var homePath = Rule{
 				for i, at := range p.occurrences(t, start) {
 					m := homeFolder().FindStringSubmatch(ahead(t, i))
 					inLonger := start[0] == '/' && i > 0 && !strings.ContainsAny(t.Content[i-1:i], " \t\n\"'`(=@:")
-					if m != nil && !inLonger && !slices.Contains(standInUsers, strings.ToLower(m[1])) && (!isProse || !p.showsSample(t, i)) {
+					if m != nil && !inLonger && !followsMethod(t.Content[:i]) && !slices.Contains(standInUsers, strings.ToLower(m[1])) && (!isProse || !p.showsSample(t, i)) {
 						p.report(at, "%s is in the home folder of %q", strings.TrimPrefix(m[0], ":"), m[1])
 					}
 				}

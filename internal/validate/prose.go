@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ceconv/ceconv/internal/base/slice"
 	"github.com/ceconv/ceconv/model"
 )
 
@@ -153,23 +154,23 @@ func isNegated(lead string) bool {
 // commands reports whether the words before offset order the model to run what
 // follows: a verb, a call, or the number of a step.
 func commands(t *model.Text, offset int) bool {
+	verb, alone := verbBefore(t, offset)
+	isStep := alone && len(verb) > 1 && strings.Trim(verb, "0123456789.)") == ""
+	return isStep || slice.Among(verb, "run call invoke execute load use using skill skill: then launch spawn dispatch delegate")
+}
+
+// verbBefore returns the last word that matters before offset, and whether it opens its
+// sentence. It returns "" if the sentence is no order to the model.
+func verbBefore(t *model.Text, offset int) (verb string, alone bool) {
 	lead := sentence(t, offset)
 	if isNegated(lead) || containsAny(lead, "user ", "they ", "you can ", "|", "e.g.", "example", "suggest", "recommend") {
-		return false
+		return "", false
 	}
 	words := strings.FieldsFunc(lead, func(r rune) bool { return strings.ContainsRune(" \t`*\"'(=", r) })
-	for len(words) > 0 && slices.Contains([]string{"the", "slash", "command", "skill:", "tool", "with", "to"}, words[len(words)-1]) {
-		if words[len(words)-1] == "skill:" {
-			return true
+	for i, word := range slices.Backward(words) {
+		if !slice.Among(word, "the slash command tool with to") {
+			return word, i == 0
 		}
-		words = words[:len(words)-1]
 	}
-	if len(words) == 0 {
-		return false
-	}
-	last := words[len(words)-1]
-	isStep := len(words) == 1 && len(last) > 1 && strings.Trim(last, "0123456789.)") == ""
-	return isStep || slices.Contains([]string{
-		"run", "call", "invoke", "execute", "load", "use", "using", "skill", "then", "launch", "spawn", "dispatch", "delegate",
-	}, last)
+	return "", false
 }

@@ -201,7 +201,12 @@ var claudeCommands = []string{
 	"reload-plugins", "reload-skills", "rename", "resume", "review", "rewind", "run", "sandbox", "schedule", "security-review",
 	"simplify", "skills", "status", "statusline", "tasks", "update-config", "usage", "verify",
 	"autocompact", "chrome", "color", "dataviz", "fewer-permission-prompts", "focus", "install-github-app", "recap", "remote-control",
-	"terminal-setup", "theme", "ultrareview", "workflows", "docx", "pdf", "pptx", "xlsx",
+	"terminal-setup", "theme", "ultrareview", "workflows",
+	"auto-mode-setup", "autofix-pr", "branch", "btw", "checkpoint", "continue", "copy", "desktop", "diff", "extra-usage", "feedback",
+	"fork", "heapdump", "install-slack-app", "keybindings", "list-agents", "mobile", "new", "passes", "plugin-authoring", "powerup",
+	"privacy-settings", "quit", "release-notes", "remote-env", "reset", "run-skill-generator", "settings", "stats", "stop",
+	"team-onboarding", "teleport", "todos", "ultraplan", "upgrade", "vim", "voice", "workflow-authoring",
+	"docx", "pdf", "pptx", "xlsx",
 }
 
 var commandMissing = Rule{

@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"encoding/json"
 	"io/fs"
+	"maps"
 	"path"
 	"slices"
 	"strings"
 
+	"github.com/ceconv/ceconv/internal/base/slice"
 	"github.com/ceconv/ceconv/internal/claude/header"
 	"github.com/ceconv/ceconv/model"
 )
@@ -56,25 +58,28 @@ var pluginUnlisted = Rule{
 		if m == nil || p.Options.Dir != p.Root {
 			return
 		}
-		parents, dirs, names := []string{"plugins"}, map[string]bool{}, map[string]bool{}
+		holdsListed, dirs, names := map[string]bool{"plugins": false}, map[string]bool{}, map[string]bool{}
 		for _, e := range m.Entries {
 			// A remote entry may lead back to this repository.
 			dir := path.Clean(cmp.Or(e.Dir, header.Text(e.Remote["path"])))
 			dirs[dir], names[e.Name] = true, true
 			if e.Dir != "" && dir != "." {
-				parents = append(parents, path.Dir(dir))
+				holdsListed[path.Dir(dir)] = true
 			}
 		}
-		slices.Sort(parents)
-		for _, parent := range slices.Compact(parents) {
+		for _, parent := range slices.Sorted(maps.Keys(holdsListed)) {
 			items, _ := fs.ReadDir(p.fsys, parent) // the parser reports a listed folder that is missing
 			for _, item := range items {
 				dir := path.Join(parent, item.Name())
-				if !item.IsDir() || dirs[dir] || names[item.Name()] || isSetAside(item.Name()) {
+				if !item.IsDir() || dirs[dir] || names[item.Name()] || isSparePlugin(item.Name()) {
 					continue
 				}
 				file := path.Join(dir, ".claude-plugin/plugin.json")
-				if name, ok := p.manifestName(file); ok && !names[name] {
+				name, found := p.manifestName(file)
+				if !found && holdsListed[parent] && parent != "." { // elsewhere, a folder with commands/ may be anything
+					file, found = p.firstComponent(dir)
+				}
+				if found && !names[name] {
 					p.report(model.Pos{File: file}, "the marketplace does not list the plugin in %s", dir)
 				}
 			}
@@ -92,12 +97,45 @@ func (p *pass) manifestName(file string) (string, bool) {
 	return manifest.Name, true
 }
 
-// isSetAside reports whether a folder's name says that what it holds is not meant to load.
+// firstComponent returns a file that makes a plugin of a folder with no manifest. A folder that
+// the marketplace takes parts from, that others share, or that is made for another host is none.
+func (p *pass) firstComponent(dir string) (string, bool) {
+	folder, err := fs.Sub(p.fsys, dir)
+	if err != nil || strings.Contains(p.file(".claude-plugin/marketplace.json").text, dir+"/") || slice.Among(path.Base(dir), "shared common lib") {
+		return "", false
+	}
+	for i, pattern := range []string{".*-plugin/plugin.json", "commands/*.md", "agents/*.md", "skills/*/SKILL.md", "hooks/hooks.json"} {
+		if files, _ := fs.Glob(folder, pattern); len(files) > 0 { // the patterns are valid
+			return path.Join(dir, files[0]), i > 0
+		}
+	}
+	return "", false
+}
+
+// Words in a folder's name that say that it is no longer or not yet in use, or is there to be copied.
+const (
+	unusedWords = "archived deprecated retired disabled wip"
+	modelWords  = "template example sample fixture skeleton archive draft"
+)
+
+func folderWords(folder string) []string {
+	return strings.FieldsFunc(strings.ToLower(folder), func(r rune) bool { return r == '-' || r == '_' })
+}
+
+// isSetAside reports whether the name of a folder of skills says that they are not meant to load.
 func isSetAside(folder string) bool {
-	return strings.ContainsAny(folder[:1], "._") || slices.ContainsFunc(strings.FieldsFunc(strings.ToLower(folder), func(r rune) bool { return r == '-' || r == '_' }), func(word string) bool {
-		return slices.Contains([]string{
-			"template", "example", "sample", "fixture", "skeleton", "archive", "archived", "deprecated", "retired", "disabled",
-			"draft", "wip", "i18n", "locale", "translation",
-		}, strings.TrimSuffix(word, "s"))
+	return strings.ContainsAny(folder[:1], "._") || slices.ContainsFunc(folderWords(folder), func(word string) bool {
+		return slice.Among(strings.TrimSuffix(word, "s"), unusedWords+" "+modelWords+" i18n locale translation")
 	})
+}
+
+// isSparePlugin reports whether a plugin's name says what it is, as "mcp-template" does,
+// and not what it works on, as "email-templates" and "draft-pr" do.
+func isSparePlugin(folder string) bool {
+	words := slices.DeleteFunc(folderWords(folder), func(word string) bool { return word == "plugin" || word == "plugins" })
+	if len(words) == 1 {
+		words[0] = strings.TrimSuffix(words[0], "s")
+	}
+	return strings.ContainsAny(folder[:1], "._") || slices.ContainsFunc(words, func(word string) bool { return slice.Among(word, unusedWords) }) ||
+		len(words) > 0 && (slice.Among(words[0], "example sample") || slice.Among(words[len(words)-1], modelWords))
 }

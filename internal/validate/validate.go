@@ -1,4 +1,4 @@
-// Package validate finds what Claude Code gets wrong in silence. Its rules are
+// Package validate finds the mistakes that Claude Code doesn't report. Its rules are
 // values over the model; it prints nothing, and runs nothing of a plugin's.
 package validate
 
