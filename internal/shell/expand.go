@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ceconv/ceconv/internal/base/slice"
 	"mvdan.cc/sh/v3/syntax"
 )
 
@@ -22,7 +23,8 @@ func (w *walker) fields(args []*syntax.Word, s *scope) []Word {
 		}
 		for _, parts := range w.braces(arg) {
 			word := w.word(parts, s)
-			if _, bare := parts[0].(*syntax.ParamExp); !bare || len(parts) > 1 || !word.Guess || !word.Splits || word.Pattern == "*" {
+			word.Listed = word.Listed || word.output && word.Splits
+			if _, bare := parts[0].(*syntax.ParamExp); !bare || len(parts) > 1 || !word.Guess || !word.Splits || word.Pattern == "*" || word.Found {
 				words = append(words, word)
 				continue
 			}
@@ -134,12 +136,22 @@ func (w *walker) part(part syntax.WordPart, s *scope, quoted bool) Word {
 		}
 		return concat(pieces, "")
 	case *syntax.ParamExp:
-		return w.sized(w.param(p, s, quoted))
+		word := w.param(p, s, quoted)
+		if p.Param != nil && word.Gaps {
+			word = word.like(s.vars[p.Param.Value])
+		}
+		return w.sized(word)
 	case *syntax.ExtGlob:
 		w.line.Evaluates = true // the parser leaves it unread, and zsh takes it for qualifiers, which can run code
 		return Word{Text: w.text(p), Pattern: "*", Glob: true}
 	case *syntax.CmdSubst:
 		return w.substitution(p, s, quoted)
+	case *syntax.ProcSubst:
+		word := gap(w.text(p), !quoted)
+		if printed := w.output(p.Stmts, s); printed != nil && printed.Found {
+			word.content = printed
+		}
+		return word
 	}
 	w.nested(part, s)
 	return gap(w.text(part), !quoted)
@@ -150,8 +162,12 @@ const commitOrNothing = "{,[0-9a-f]*}"
 
 // substitution returns what $(...) gives, which for a few commands can be told in part.
 func (w *walker) substitution(p *syntax.CmdSubst, s *scope, quoted bool) Word {
-	w.nested(p, s)
 	word := gap(w.text(p), !quoted)
+	word.output = true
+	if printed := w.output(p.Stmts, s); printed != nil && printed.Found {
+		word.Pattern, word.Found, word.Guess = printed.Pattern, true, printed.Guess
+		return word
+	}
 	if len(p.Stmts) != 1 || len(w.out) == 0 {
 		return word
 	}
@@ -164,11 +180,24 @@ func (w *walker) substitution(p *syntax.CmdSubst, s *scope, quoted bool) Word {
 		word = Literal(s.dir)
 		word.Guess = true
 	case c.Name() == "mktemp":
-		word.Temporary = true
+		word.Temporary, word.output = true, false
+	case slice.Among(c.Name(), "basename date dirname id readlink realpath seq whoami"): // no list of files
+		word.output, word.Listed = false, slices.ContainsFunc(c.Args(), func(arg Word) bool { return arg.Listed || arg.Glob })
+	case w.env.Repository != nil && c.String() == "git rev-parse --show-toplevel" && len(c.Assigns) == 0 && s.dir != "" && s.fallback == "":
+		if top := w.env.Repository(s.dir); top != "" && (quoted || !strings.Contains(top, " ")) {
+			word = Literal(top)
+			word.Guess = true
+		}
 	case c.Name() == "git" && c.AsGit().Sub == "merge-base" && !slices.ContainsFunc(c.Args(), isOption):
 		word.Pattern, word.Splits = commitOrNothing, false
 	}
 	return word
+}
+
+// output walks the statements of a substitution, and returns what they print if that can be told.
+func (w *walker) output(list []*syntax.Stmt, s *scope) *Word {
+	w.line.Substitutes = true
+	return w.stmts(list, s.fork())
 }
 
 func (w *walker) param(p *syntax.ParamExp, s *scope, quoted bool) Word {
@@ -191,10 +220,16 @@ func (w *walker) param(p *syntax.ParamExp, s *scope, quoted bool) Word {
 	case !ok:
 		return gap(text, !quoted || name == "@")
 	case quoted || !value.Guess || value.Temporary:
+	case value.Found:
+		value.Splits = true
 	case value.Gaps || strings.ContainsAny(value.Text, " \t\n"):
 		value.Gaps, value.Splits = true, true
 		if strings.ContainsAny(value.Text, "$`") {
-			return gap("${"+name+"}", true)
+			word := gap("${"+name+"}", true)
+			if !strings.ContainsAny(value.Pattern, " \t\n\\") { // as if /tmp/run-$ID were written here
+				word.Pattern, word.Unset = value.Pattern, value.Unset
+			}
+			return word
 		}
 	case !value.Glob && !strings.Contains(value.Text, `\`): // the wildcards in a value count now
 		again := unquoted(value.Text)

@@ -196,3 +196,41 @@ func (w *walker) fdExec(c Command, s *scope) []Command {
 	words := append(w.fill(c.Words[i+1:], "{}", gap("${found}", false)), gap("${found}", true))
 	return []Command{w.follow(Command{Dir: c.Dir, Words: words}, child(c, s))}
 }
+
+// filtered returns what grep leaves of find's results, or nil if it prints anything else.
+func filtered(found Word, grep Command) *Word {
+	a := Flags{}.Parse(grep.Args())
+	if len(a.Operands) != 1 || slices.ContainsFunc(a.Options, func(o Option) bool { return !o.Is("-E", "-F", "-i", "-v", "-w", "-z") }) {
+		return nil
+	}
+	found.Guess = true
+	start, anyName := strings.CutSuffix(found.Pattern, "/**/*")
+	if !anyName || start != escapeGlob(start) || !a.Operands[0].Known() || a.Has("-F", "-i", "-v") {
+		return &found
+	}
+	choices := strings.Split(a.Operands[0].Text, `\|`)
+	if text := a.Operands[0].Text; a.Has("-E") || grep.Name() == "egrep" {
+		if strings.HasPrefix(text, "(") && strings.HasSuffix(text, ")") {
+			text = text[1 : len(text)-1]
+		}
+		choices = strings.Split(text, "|")
+	}
+	below := ""
+	for i, choice := range choices {
+		choice, ends := strings.CutSuffix(choice, "$")
+		choice, starts := strings.CutPrefix(choice, "/")
+		name := strings.ReplaceAll(choice, `\.`, ".")
+		if strings.ContainsAny(strings.ReplaceAll(choice, `\.`, ""), `\.^$*+?()[]{}|/`+"\n") || strings.Contains(start, name) {
+			return &found // it is more than a part of a name
+		}
+		if !starts {
+			name = "*" + name
+		}
+		if !ends {
+			name, below = name+"*", "/**"
+		}
+		choices[i] = name
+	}
+	found.Pattern = start + "/**/" + anyOf(choices) + below
+	return &found
+}

@@ -33,7 +33,7 @@ func (s *scope) set(name string, value Word) {
 	s.vars[name] = value
 }
 
-func (s *scope) forget(name string) { s.set(name, gap("${"+name+"}", false)) }
+func (s *scope) forget(name string) { s.set(name, gap("${"+name+"}", false).like(s.vars[name])) }
 
 // doubt notes that a variable may lack the value that the line gave it.
 func (s *scope) doubt(name string) {
@@ -71,6 +71,7 @@ func (s *scope) merge(other *scope) {
 	for name, value := range other.vars {
 		if s.vars[name] != value {
 			s.forget(name)
+			s.vars[name] = s.vars[name].like(value)
 		}
 	}
 }
@@ -114,7 +115,9 @@ func (w *walker) builtin(c Command, s *scope) {
 		if last := len(s.pushed) - 1; last >= 0 && len(c.Args()) == 0 {
 			s.dir, s.pushed = s.pushed[last], s.pushed[:last]
 		}
-	case "read", "mapfile", "readarray", "unset", "getopts":
+	case "read", "mapfile", "readarray":
+		w.read(c, s)
+	case "unset", "getopts":
 		for _, arg := range c.Args() {
 			s.forget(arg.Text)
 		}
@@ -124,6 +127,27 @@ func (w *walker) builtin(c Command, s *scope) {
 			s.forget(name.Text)
 		}
 	}
+}
+
+// read sets the variables that read or mapfile fills from its input.
+func (w *walker) read(c Command, s *scope) {
+	for _, arg := range c.Args() {
+		value := gap("${"+arg.Text+"}", false)
+		value.Listed = c.Unordered || c.Name() != "read"
+		s.set(arg.Text, value)
+	}
+	a := Flags{Valued: "d"}.Parse(c.Args())
+	wholeLines := len(a.Operands) == 1 && !slices.ContainsFunc(a.Options, func(o Option) bool { return !o.Is("-r", "-d", "-t") || o.Value.Text != "" })
+	if c.Stdin == nil || !c.Stdin.Found || !wholeLines {
+		return
+	}
+	value := *c.Stdin
+	if value.Listed = true; c.Name() != "read" {
+		items := []Word{value}
+		value = s.vars[a.Operands[0].Text]
+		value.items = &items
+	}
+	s.set(a.Operands[0].Text, value)
 }
 
 // destination returns the folder that cd or pushd goes to.

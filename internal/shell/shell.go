@@ -30,6 +30,10 @@ type Env struct {
 
 	// Defaults supposes that ${X:-word} and ${X:+word} give the word where X is unknown.
 	Defaults bool
+
+	// Repository returns the top folder of the git repository around dir, or "".
+	// It is called only for $(git rev-parse --show-toplevel), and may be nil.
+	Repository func(dir string) string
 }
 
 // A Line is a parsed command line.

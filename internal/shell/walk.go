@@ -48,11 +48,14 @@ func (w *walker) text(n syntax.Node) string {
 	return w.source[min(int(n.Pos().Offset()), end):end]
 }
 
-func (w *walker) stmts(list []*syntax.Stmt, s *scope) {
+// stmts walks statements, and returns what they print if there is only one.
+func (w *walker) stmts(list []*syntax.Stmt, s *scope) (printed *Word) {
 	w.depth++
 	for _, st := range list {
 		before := *s
-		w.stmt(st, s)
+		if text := w.stmt(st, s); len(list) == 1 {
+			printed = text
+		}
 		for _, name := range s.skippables[len(before.skippables):] {
 			if !leavesOnFailure(st) {
 				s.doubt(name)
@@ -68,6 +71,7 @@ func (w *walker) stmts(list []*syntax.Stmt, s *scope) {
 		}
 	}
 	w.depth--
+	return printed
 }
 
 // stmt walks one statement, and returns what it prints if the line spells that out.
@@ -87,7 +91,7 @@ func (w *walker) stmt(st *syntax.Stmt, s *scope) *Word {
 		case Heredoc:
 			c.Stdin = &redirect.Target
 		case Read:
-			c.Stdin = nil
+			c.Stdin = redirect.Target.content
 		}
 	}
 	if call, ok := st.Cmd.(*syntax.CallExpr); ok {
@@ -128,6 +132,10 @@ func printed(c Command) *Word {
 		if f := readFind(args); !f.acts {
 			return &f.result
 		}
+	case "grep", "egrep":
+		if c.Stdin != nil && c.Stdin.Found {
+			return filtered(*c.Stdin, c)
+		}
 	case "echo", "printf":
 		text := concat(Flags{InOrder: true}.Parse(args).Operands, " ")
 		if len(args) > 1 && strings.HasPrefix(args[0].Text, "%s") {
@@ -158,7 +166,7 @@ func (w *walker) assign(a *syntax.Assign, s *scope) Assign {
 	for _, e := range a.Array.Elems {
 		items = append(items, w.fields([]*syntax.Word{e.Value}, s)...)
 	}
-	value.items = &items
+	value.items, value.Listed = &items, slices.ContainsFunc(items, func(item Word) bool { return item.Listed })
 	return Assign{a.Name.Value, value}
 }
 
@@ -251,8 +259,7 @@ func (w *walker) nested(node syntax.Node, s *scope) {
 		default:
 			return w.step()
 		}
-		w.line.Substitutes = true
-		w.stmts(inner, s.fork())
+		w.output(inner, s)
 		return false
 	})
 }

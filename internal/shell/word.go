@@ -26,8 +26,11 @@ type Word struct {
 	// value, and with Guess it may cover other paths too.
 	Found     bool
 	Temporary bool // it is the path that mktemp made, or one below it
+	Listed    bool // it stands for each item of a list that a command prints or a loop reads
 
-	items *[]Word // of an array, or of "$@"
+	output  bool    // it holds what a command prints, which is a list once it is split
+	content *Word   // of <(find ...)
+	items   *[]Word // of an array, or of "$@"
 }
 
 // Literal returns the word whose value is exactly text.
@@ -38,12 +41,18 @@ func gap(text string, splits bool) Word {
 	return Word{Text: text, Pattern: "*", Gaps: true, Splits: splits}
 }
 
+// like returns w as a list, or an item of one, if other is.
+func (w Word) like(other Word) Word {
+	w.Listed, w.output = w.Listed || other.Listed, w.output || other.output
+	return w
+}
+
 // Known reports whether Text is certain. It may still be a [Word.Glob].
 func (w Word) Known() bool { return !w.Gaps && !w.Guess }
 
 // Settled reports whether Text is certain, or follows from what the line itself sets.
 func (w Word) Settled() bool {
-	return w.Known() || !w.Gaps && !w.Unset && !strings.ContainsAny(w.Text, "$`")
+	return w.Known() || !w.Gaps && !w.Unset && !strings.ContainsAny(strings.ReplaceAll(w.Text, "${$}", ""), "$`")
 }
 
 // Path returns the clean absolute path that w names from dir, if it can be told.
@@ -98,6 +107,7 @@ func concat(pieces []Word, sep string) Word {
 		texts[i], patterns[i] = p.Text, p.Pattern
 		w.Glob, w.Gaps = w.Glob || p.Glob, w.Gaps || p.Gaps
 		w.Splits, w.Guess, w.Unset = w.Splits || p.Splits, w.Guess || p.Guess, w.Unset || p.Unset
+		w = w.like(p)
 	}
 	w.Text, w.Pattern = strings.Join(texts, sep), strings.Join(patterns, sep)
 	if len(pieces) > 0 && pieces[0].Temporary && sep == "" {

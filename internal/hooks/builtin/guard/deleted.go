@@ -52,7 +52,7 @@ func (s step) deleted(target shell.Word, pattern string, recursive bool) (cost, 
 		err = errors.Join(err, s.walk(t, start, takes, &lost))
 	}
 	if target.Found && target.Splits && recursive && t.hasSpaces() {
-		err = errors.New("xargs splits names that have a space (use find -exec, or -print0 with xargs -0)")
+		err = errors.New("names that have a space are split (use find -exec, or -print0 with xargs -0)")
 	}
 	leaves := makesNoWork
 	if output {

@@ -92,7 +92,7 @@ func (r *request) read() error {
 	case r.command == "" && !bytes.Contains(r.ToolInput, []byte(`"command"`)):
 		return errors.New("tool_input has no command")
 	}
-	env := shell.Env{Dir: r.dir, Vars: map[string]string{"HOME": r.home, hook.EnvProjectDir: r.project, "TMPDIR": r.Getenv("TMPDIR")}}
+	env := shell.Env{Dir: r.dir, Repository: r.repository, Vars: map[string]string{"HOME": r.home, hook.EnvProjectDir: r.project, "TMPDIR": r.Getenv("TMPDIR")}}
 	r.line, err = shell.Parse(r.command, env)
 	if r.readings = []shell.Line{r.line}; err != nil || !r.line.Defaults {
 		return err
@@ -102,6 +102,18 @@ func (r *request) read() error {
 	r.readings = append(r.readings, supposed)
 	r.line.Commands = append(r.line.Commands, supposed.Commands...)
 	return err
+}
+
+// repository returns the top of the repository around dir, unless dir is yet to be made.
+func (r *request) repository(dir string) string {
+	top := repositoryOf(physical(dir))
+	switch {
+	case !isDir(physical(dir)):
+		return ""
+	case top == physical(r.project):
+		return r.project
+	}
+	return top
 }
 
 // converted reports whether the host is another than Claude Code. Such a host has

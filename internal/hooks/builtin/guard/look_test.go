@@ -83,6 +83,32 @@ func TestOtherWaysToLoseTheSameWork(t *testing.T) {
 		`python3 -c "import shutil; shutil.rmtree('dist')"`, `python3 -c "shutil.rmtree(d)"`, `node -e "fs.rmSync('src/a.go')"`)
 }
 
+func TestAListIsJudgedByWhatItHolds(t *testing.T) {
+	s := clean(t)
+	s.write(t, map[string]string{"src/a.go": "edited", "src/__pycache__/a.pyc": "", "notes/a.txt": ""})
+	for _, command := range []string{
+		"for f in $(find src -type f); do rm $f; done", "FILES=$(find src -name '*.go'); rm $FILES", `find src | while read f; do rm "$f"; done`,
+		`find . | grep -E "(__pycache__|\.go$)" | xargs rm -rf`, "find . -type f | grep src | xargs rm", "find src -type f | grep src | xargs rm",
+		"find . | grep -v pyc | xargs rm", "find . | grep 'a.g[o]' | xargs rm",
+	} {
+		s.asks(t, command, "src/a.go")
+	}
+	s.expect(t, BashGuard(), hook.Ask, `git status --porcelain | cut -c4- | while read f; do rm "$f"; done`, `grep -rl x src | while read f; do rm "$f"; done`,
+		"find docs | grep -o src | xargs rm -r")
+	s.expect(t, BashGuard(), hook.Pass, "for f in $(find docs -type f); do rm $f; done", "rm $(find . -name '*.md')",
+		`find . | grep -E "(__pycache__|\.pyc$)" | xargs rm -rf`, `find . | grep '/__pycache__$\|\.pyc$' | xargs rm -rf`)
+}
+
+func TestTheTopOfTheRepositoryIsKnown(t *testing.T) {
+	const top = `"$(git rev-parse --show-toplevel)"`
+	s := clean(t)
+	s.write(t, map[string]string{"src/a.go": "edited"})
+	s.expect(t, BashGuard(), hook.Pass, "cd "+top+" && rm -rf dist", "cd docs && ROOT="+top+` && rm -rf "$ROOT/dist"`)
+	s.asks(t, "cd docs && cd "+top+" && rm -rf src", "src/a.go")
+	s.expect(t, BashGuard(), hook.Ask, "cd new && cd "+top+" && rm -rf dist")
+	s.expect(t, BashGuard(), hook.Deny, "rm -rf "+top)
+}
+
 func TestAnEarlierCommandMayChangeTheAnswer(t *testing.T) {
 	s := clean(t)
 	s.asks(t, "npm run format && git checkout .", "`npm run format` may change it first")

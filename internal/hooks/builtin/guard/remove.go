@@ -14,21 +14,16 @@ import (
 // a file by its name is a deliberate act.
 func (s step) judgeRemove() hook.Result {
 	a := shell.Flags{}.Parse(s.Args())
-	if s.Name() == "rm" && (a.Has("-i") || a.Has("-I") && a.Has("-r", "-R")) && !a.Has("-f", "--force") && s.Stdin == nil && !slices.ContainsFunc(s.before, saysYes) { // nobody answers its question
+	if s.Name() == "rm" && (a.Has("-i") || a.Has("-I") && a.Has("-r", "-R")) && !a.Has("-f", "--force") && !s.answered() {
 		return hook.Result{}
 	}
 	hidden := s.Name() == "rm" && slices.ContainsFunc(s.Args(), func(w shell.Word) bool { return w.Gaps && !w.Found }) // may hold the flags
 	var results []hook.Result
 	for _, change := range s.Writes() {
 		target := change.Target
-		if s.Stdin != nil && s.Stdin.Found && target.Gaps && !target.Found { // as in: find | while read f
-			target = *s.Stdin
-		}
-		listed := target.Text == "${found}" || strings.Contains(target.Text, "${input}") || target.Splits && strings.ContainsAny(target.Text, "(`")
-		wildcard := target.Glob && strings.ContainsAny(target.Text, "*?[")
 		switch {
 		case change.Kind != shell.Removed || target.Text == "":
-		case change.Recursive || listed || wildcard:
+		case change.Recursive || isMany(target):
 			results = append(results, s.judgeTarget(target, change.Recursive))
 		case hidden && !target.Gaps:
 			if fate, _ := s.fateOf(target, s.Dir); fate.decision == hook.Deny {
@@ -39,7 +34,18 @@ func (s step) judgeRemove() hook.Result {
 	return strictest(results)
 }
 
-func saysYes(c shell.Command) bool { return c.Name() == "yes" }
+// isMany reports whether a word stands for files that the line does not name one by one.
+func isMany(w shell.Word) bool {
+	if w.Listed && !w.Found && isOneOf(path.Base(w.Pattern), leftovers+" *.bak *.orig") { // as after sed -i.bak "$f"
+		return false
+	}
+	return w.Listed || w.Found || w.Text == "${found}" || strings.Contains(w.Text, "${input}") || w.Glob && strings.ContainsAny(w.Text, "*?[")
+}
+
+// answered reports whether the line answers the questions that a command asks.
+func (s step) answered() bool {
+	return s.Stdin != nil || slices.ContainsFunc(s.before, func(c shell.Command) bool { return c.Name() == "yes" })
+}
 
 // judgeMirror judges rsync --delete, which empties its destination of all that the source lacks.
 func (s step) judgeMirror() hook.Result {
@@ -111,7 +117,7 @@ func (s step) judgeTarget(target shell.Word, recursive bool) hook.Result {
 
 // needsNoPlace reports whether a target can go although its place may not be known in full.
 func (s step) needsNoPlace(target shell.Word, recursive, placed bool) bool {
-	name, found := path.Base(target.Pattern), target.Text == "${found}"
+	name, found := path.Base(target.Pattern), target.Found || target.Text == "${found}"
 	switch {
 	case target.Unset || strings.Contains(target.Text, ".."):
 		return false
@@ -130,9 +136,10 @@ func (s step) needsNoPlace(target shell.Word, recursive, placed bool) bool {
 	case found || target.Settled():
 		return isOneOf(name, toolCaches+" "+litter) || !found && slices.ContainsFunc(elements(target.Pattern), func(part string) bool { return isOneOf(part, toolCaches) })
 	}
-	// What is unknown in /tmp/build-$ID cannot make it /tmp.
+	// What is unknown in /tmp/build-$ID or /tmp/$USER-build cannot make it /tmp.
 	known, _, _ := strings.Cut(target.Pattern, "*")
-	return path.IsAbs(known) && s.r.places().isScratch(path.Clean(known)) && s.r.places().lossOf(path.Clean(known+"*")) == nothing
+	p, widest := s.r.places(), path.Clean(known+"*")
+	return path.IsAbs(known) && p.isScratch(path.Clean(strings.ReplaceAll(target.Pattern, "*", ""))) && p.isScratch(widest) && p.lossOf(widest) == nothing
 }
 
 // strays reports whether a cd before c may be skipped or is bound to fail, with
