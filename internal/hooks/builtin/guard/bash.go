@@ -19,7 +19,9 @@ func BashGuard() hook.Builtin {
 type step struct {
 	shell.Command
 	*looker
-	before []shell.Command // the commands that may have run by then
+	before   []shell.Command // the commands that may have run by then
+	commands []shell.Command // all of the line, in the order written
+	at       int             // its place among them
 }
 
 func judgeBash(r *request) hook.Result {
@@ -29,7 +31,7 @@ func judgeBash(r *request) hook.Result {
 	for _, line := range r.readings {
 		commands := slices.Collect(line.All())
 		for i, c := range commands {
-			s := step{c, l, commands[:i]}
+			s := step{c, l, commands[:i], commands, i}
 			if c.Unordered {
 				s.before = commands
 			}
@@ -55,6 +57,10 @@ func (s step) judge() hook.Result {
 		return s.judgeGit()
 	case "rm", "grm", "unlink", "shred", "rimraf", "del-cli", "find", "gfind":
 		return s.judgeRemove()
+	case "patch":
+		return s.judgePatch()
+	case "mv":
+		return s.judgeMove()
 	case "rsync":
 		return s.judgeMirror()
 	case "gh", "aws", "gsutil", "gcloud", "rclone":

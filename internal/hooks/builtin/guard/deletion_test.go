@@ -15,10 +15,15 @@ import (
 
 func (s site) git(t testing.TB, args ...string) {
 	t.Helper()
-	cmd := exec.Command(testenv.Program(t, "git"), append([]string{"-C", s.project, "-c", "user.name=t", "-c", "user.email=t@example.com"}, args...)...)
-	if out, err := cmd.CombinedOutput(); err != nil {
+	if out, err := s.tryGit(t, args...); err != nil {
 		t.Fatalf("git %v: %v\n%s", args, err, out)
 	}
+}
+
+func (s site) tryGit(t testing.TB, args ...string) (string, error) {
+	cmd := exec.Command(testenv.Program(t, "git"), append([]string{"-C", s.project, "-c", "user.name=t", "-c", "user.email=t@example.com"}, args...)...)
+	out, err := cmd.CombinedOutput()
+	return string(out), err
 }
 
 // repository returns a project in which scripts/convert.sh has a caller and

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/ceconv/ceconv/internal/base/ondisk"
+	"github.com/ceconv/ceconv/internal/claude/hook"
 	"github.com/ceconv/ceconv/internal/hooks/builtin/safegit"
 	"github.com/ceconv/ceconv/internal/shell"
 )
@@ -23,7 +24,8 @@ type discard struct {
 }
 
 // readDiscard reports what a command would overwrite, if it is one that does.
-func readDiscard(g shell.Git) (d discard, ok bool) {
+// With --patch it is only if its questions are answered.
+func readDiscard(g shell.Git, answered bool) (d discard, ok bool) {
 	if !slices.Contains([]string{"reset", "checkout", "switch", "restore", "rm", "checkout-index", "read-tree"}, g.Sub) {
 		return d, false
 	}
@@ -33,6 +35,10 @@ func readDiscard(g shell.Git) (d discard, ok bool) {
 	if a.Has("--pathspec-from-file") {
 		d.paths = append(d.paths, shell.Word{Gaps: true})
 	}
+	patch := a.Has("-p", "--patch")
+	if patch && len(d.paths) == 0 {
+		d.paths = []shell.Word{shell.Literal(":/")}
+	}
 	wholeTree := func(ok bool) (discard, bool) {
 		if d.paths, d.resolves = nil, false; len(a.Operands) > 0 {
 			d.source = &a.Operands[0]
@@ -40,7 +46,7 @@ func readDiscard(g shell.Git) (d discard, ok bool) {
 		return d, ok
 	}
 	switch dashes := slices.IndexFunc(g.Args, func(w shell.Word) bool { return w.Text == "--" }); {
-	case a.Has("-p", "--patch", "-n", "--dry-run"):
+	case patch && !answered, a.Has("-n", "--dry-run"):
 		return d, false
 	case g.Sub == "reset":
 		return wholeTree(a.Has("--hard"))
@@ -67,7 +73,7 @@ func readDiscard(g shell.Git) (d discard, ok bool) {
 		d.source, d.paths = &a.Operands[0], d.paths[1:]
 	case dashes >= 0 || strings.HasPrefix(d.paths[0].Text, "."): // no revision starts with a dot
 		d.source = nil
-	case forced && len(d.paths) == 1 && !mayBePath(d.paths[0], g.Dir):
+	case (forced || patch) && len(d.paths) == 1 && !mayBePath(d.paths[0], g.Dir):
 		return wholeTree(true)
 	case len(d.paths) > 1 && !mayBePath(d.paths[0], g.Dir):
 		d.source, d.paths = &a.Operands[0], d.paths[1:]
@@ -77,7 +83,7 @@ func readDiscard(g shell.Git) (d discard, ok bool) {
 			d.paths = a.Operands
 		}
 	default:
-		d.source, d.orBranch = nil, true
+		d.source, d.orBranch = nil, !patch
 	}
 	return d, true
 }
@@ -94,13 +100,37 @@ func (s step) discardByHand(g shell.Git) (d discard, ok bool) {
 				d.paths = append(d.paths, r.Target)
 			}
 		}
-	case g.Sub == "apply" && a.Has("-R", "--reverse") && !a.Has("--check", "--stat", "--cached") && len(a.Operands) == 0 && len(s.before) > 0:
-		if last := s.before[len(s.before)-1]; last.Name() == "git" && last.AsGit().Sub == "diff" {
-			d.paths = slices.DeleteFunc(shell.Flags{}.Parse(last.AsGit().Args).Operands, func(w shell.Word) bool { return !mayBePath(w, g.Dir) })
-			return d, true
-		}
+	case g.Sub == "apply" && !a.Has("--check", "--stat", "--cached") && len(a.Operands) == 0:
+		return s.undoesDiff(a, g.Dir)
 	}
 	return d, len(d.paths) > 0
+}
+
+// judgePatch judges "git diff | patch -R".
+func (s step) judgePatch() hook.Result {
+	a := shell.Flags{Valued: "dp"}.Parse(s.Args())
+	d, ok := s.undoesDiff(a, s.Dir)
+	if !ok || a.Has("--dry-run", "-i", "--input", "-o", "--output", "-d", "--directory") {
+		return hook.Result{}
+	}
+	g := shell.Git{Dir: s.Dir}
+	return s.weigh(g, s.discarding(g, d))
+}
+
+// undoesDiff reports what a command with these arguments discards, if it applies
+// in reverse what a git diff just before it prints.
+func (s step) undoesDiff(a shell.Args, dir string) (d discard, ok bool) {
+	fromFile := slices.ContainsFunc(s.Redirects, func(r shell.Redirect) bool { return r.Kind == shell.Read && !r.Target.Gaps })
+	if s.at == 0 || s.Stdin != nil || fromFile {
+		return d, false
+	}
+	last := s.commands[s.at-1]
+	diff := shell.Flags{}.Parse(last.AsGit().Args)
+	if last.Name() != "git" || last.AsGit().Sub != "diff" || a.Has("-R", "--reverse") == diff.Has("-R") {
+		return d, false
+	}
+	d.paths = slices.DeleteFunc(diff.Operands, func(w shell.Word) bool { return !mayBePath(w, dir) })
+	return d, true
 }
 
 // mayBePath reports whether an operand of git checkout may be a path, and not a
@@ -167,11 +197,10 @@ func (s step) overwritten(dir string, d discard) (cost, error) {
 	for _, name := range slices.Compact(safegit.Names(out)) {
 		status := t.status[name]
 		noticed, tracked := t.tracked[name]
-		conflict := strings.Contains(status, "U") || status == "AA" || status == "DD"
-		staged, unstaged := status != "" && strings.ContainsAny(status[:1], "MAT"), !noticed || status != "" && status[1] != ' '
+		staged, unstaged := isStaged(status), !noticed || status != "" && status[1] != ' '
 		info, missing := os.Lstat(path.Join(t.top, name))
 		switch {
-		case conflict && len(d.paths) > 0: // choosing a version, or none, resolves it
+		case inConflict(status) && len(d.paths) > 0: // choosing a version, or none, resolves it
 		case !tracked && missing == nil && !d.removes: // the revision has a file where an untracked one is
 			err = errors.Join(err, s.walk(t, path.Join(t.top, name), everything, &lost))
 		case missing == nil && info.IsDir() && (d.recurses || d.removes) && ondisk.Taken(path.Join(t.top, name, ".git")):

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/ceconv/ceconv/internal/base/ondisk"
+	"github.com/ceconv/ceconv/internal/base/slice"
 	"github.com/ceconv/ceconv/internal/claude/hook"
 	"github.com/ceconv/ceconv/internal/shell"
 )
@@ -24,7 +25,11 @@ type danger struct {
 
 func (s step) judgeGit() hook.Result {
 	g := s.AsGit()
-	d := s.dangerOf(g)
+	return s.weigh(g, s.dangerOf(g))
+}
+
+// weigh asks about a danger, unless a look shows that nothing would be lost.
+func (s step) weigh(g shell.Git, d *danger) hook.Result {
 	if d == nil || slices.ContainsFunc(g.Args, func(w shell.Word) bool { return w.Text == "--help" || w.Text == "-h" }) {
 		return hook.Result{}
 	}
@@ -57,7 +62,7 @@ func (s step) plainGit(g shell.Git) bool {
 }
 
 func (s step) dangerOf(g shell.Git) *danger {
-	if d, ok := readDiscard(g); ok && (!d.orBranch || mayBePath(d.paths[0], g.Dir)) {
+	if d, ok := readDiscard(g, s.answered()); ok && (!d.orBranch || mayBePath(d.paths[0], g.Dir)) {
 		return s.discarding(g, d)
 	}
 	if d, ok := s.discardByHand(g); ok {
@@ -75,7 +80,10 @@ func (s step) dangerOf(g shell.Git) *danger {
 		return pushing(g)
 	case g.Sub == "clean":
 		return s.cleaning(g)
-	case g.Sub == "branch" || g.Sub == "checkout" || g.Sub == "switch":
+	case slice.Among(g.Sub, "rebase merge cherry-pick revert") && a.Has("--abort", "--skip"), g.Sub == "reset" && a.Has("--merge"):
+		return &danger{does: "discards edits that are no part of a conflict", advice: "Copy them elsewhere first, unless the user wants them gone.",
+			leaves: makesNoWork, ifSeen: true, look: func() (cost, error) { return s.abandoned(g) }}
+	case slice.Among(g.Sub, "branch checkout switch"):
 		return s.branching(g)
 	case g.Sub == "stash" && (verb == "drop" || verb == "clear"):
 		return &danger{does: "deletes stashed work", advice: "Use git stash pop, or leave the stash, unless the user wants it gone.",
@@ -87,6 +95,12 @@ func (s step) dangerOf(g shell.Git) *danger {
 		return &danger{does: "discards uncommitted edits in submodules", advice: "Leave out --force, and git stops where work would be lost."}
 	case g.Sub == "update-ref" && a.Has("-d"):
 		return &danger{does: "deletes a ref, and with it the name of its commits", advice: "Use git branch -d, which stops where work would be lost."}
+	case g.Sub == "update-ref":
+		if operands := (shell.Flags{Valued: "m"}).Parse(g.Args).Operands; len(operands) > 1 && strings.HasPrefix(operands[0].Text, heads) {
+			return s.moving(g, []shell.Word{operands[0].From(len(heads))}, operands[1:2])
+		}
+	case g.Sub == "fetch" || g.Sub == "pull":
+		return s.fetching(g, a)
 	case dry:
 	case g.Sub == "reflog" && slices.Contains([]string{"expire", "delete", "drop"}, verb), g.Sub == "prune",
 		g.Sub == "gc" && (prune.Text == "now" || prune.Text == "all"), g.Sub == "filter-repo" && !a.Has("--analyze", "--help", "--version"):
@@ -114,7 +128,7 @@ func pushing(g shell.Git) *danger {
 
 func (s step) cleaning(g shell.Git) *danger {
 	a := shell.Flags{Valued: "e", Long: "exclude"}.Parse(g.Args)
-	if a.Has("-n", "--dry-run", "-i", "--interactive") {
+	if a.Has("-n", "--dry-run") || a.Has("-i", "--interactive") && !s.answered() {
 		return nil
 	}
 	look := func() (cost, error) {
@@ -148,7 +162,7 @@ func (s step) cleaning(g shell.Git) *danger {
 	}
 	// Without -f, git refuses unless its settings say otherwise.
 	return &danger{does: "deletes files that git does not track", advice: "Use git stash -u, or name the files that should go.",
-		look: look, leaves: makesNoWork, ifSeen: !a.Has("-f", "--force") && len(g.Global) == 0}
+		look: look, leaves: makesNoWork, ifSeen: !a.Has("-f", "--force", "-i", "--interactive") && len(g.Global) == 0}
 }
 
 // branching judges a command that deletes a branch, or moves one by force.
@@ -157,8 +171,6 @@ func (s step) branching(g shell.Git) *danger {
 	if g.Sub == "branch" {
 		a = shell.Flags{}.Parse(g.Args)
 	}
-	d := &danger{does: "moves a branch off its commits", advice: "Merge or push the branch first, unless the user wants its commits gone.",
-		leaves: keepsRefs, ifSeen: true}
 	names, kept := a.Operands, []shell.Word{shell.Literal("HEAD")}
 	switch name, resets := a.Value("-B", "-C", "--force-create"); {
 	case g.Sub != "branch" && resets:
@@ -168,7 +180,9 @@ func (s step) branching(g shell.Git) *danger {
 	case g.Sub != "branch" || len(names) == 0 || a.Has("-r", "--remotes"):
 		return nil
 	case a.Has("-D") || a.Has("-d", "--delete") && a.Has("-f", "--force"):
-		d.does, d.ifSeen, kept = "deletes a branch even if it is not merged", false, nil
+		d := s.moving(g, names, nil)
+		d.does, d.ifSeen = "deletes a branch even if it is not merged", false
+		return d
 	case a.Has("-M") && len(names) == 2:
 		names, kept = names[1:], names[:1]
 	case a.Has("-f", "--force") && !a.Has("-m", "--move", "-c", "--copy"):
@@ -178,13 +192,38 @@ func (s step) branching(g shell.Git) *danger {
 	default:
 		return nil
 	}
+	return s.moving(g, names, kept)
+}
+
+const heads = "refs/heads/"
+
+// fetching judges a fetch that overwrites local branches, as with +main:feat.
+func (s step) fetching(g shell.Git, a shell.Args) *danger {
+	var names []shell.Word
+	for _, w := range a.Operands[min(1, len(a.Operands)):] {
+		_, to, _ := strings.Cut(w.Text, ":")
+		name := strings.TrimPrefix(to, heads)
+		if name != "" && !strings.HasPrefix(name, "refs/") && (a.Has("-f", "--force") || w.Text[0] == '+') {
+			names = append(names, w.From(len(w.Text)-len(name)))
+		}
+	}
+	if len(names) == 0 || a.Has("--dry-run") {
+		return nil
+	}
+	return s.moving(g, names, nil)
+}
+
+// moving is the danger of setting the named branches to other commits, such as kept.
+func (s step) moving(g shell.Git, names, kept []shell.Word) *danger {
+	d := &danger{does: "moves a branch off its commits", advice: "Merge or push the branch first, unless the user wants its commits gone.",
+		leaves: keepsRefs, ifSeen: true}
 	d.look = func() (cost, error) {
 		if !settled(names) || !settled(kept) || slices.ContainsFunc(names, func(w shell.Word) bool { return w.Text == "-" || strings.Contains(w.Text, "@{") }) {
 			return nil, errUnknownWords
 		}
 		var refs []string
 		for _, name := range names {
-			refs = append(refs, "refs/heads/"+name.Text)
+			refs = append(refs, heads+name.Text)
 		}
 		return s.stranded(g.Dir, refs, texts(kept))
 	}
@@ -195,7 +234,10 @@ func (s step) branching(g shell.Git) *danger {
 func (l *looker) stranded(dir string, refs, kept []string) (cost, error) {
 	var tips, others []string
 	for _, ref := range refs {
-		tips, others = append(tips, ref), append(others, "--exclude="+strings.TrimPrefix(ref, "refs/heads/"))
+		if others = append(others, "--exclude="+strings.TrimPrefix(ref, heads)); strings.Contains(ref, "*") {
+			ref = "--glob=" + ref
+		}
+		tips = append(tips, ref)
 	}
 	out, err := l.git(dir, "log", slices.Concat([]string{"--format=%h %<(50,trunc)%s", "--no-color", "--ignore-missing", fmt.Sprint("-", maxCounted)},
 		tips, []string{"--not"}, others, []string{"--branches", "--tags", "--remotes", "--end-of-options"}, kept, []string{"--"})...)

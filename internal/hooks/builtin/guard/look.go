@@ -128,7 +128,7 @@ func makesNoWork(c shell.Command) bool {
 		return false
 	}
 	switch c.Name() {
-	case "mkdir", "rmdir":
+	case "mkdir", "rmdir", "yes":
 		return true
 	case "rm", "rimraf", "find": // without a .gitignore, other files are in danger
 		return !slices.ContainsFunc(c.Args(), func(w shell.Word) bool {
@@ -136,7 +136,7 @@ func makesNoWork(c shell.Command) bool {
 		})
 	case "git":
 		g := c.AsGit()
-		if d, ok := readDiscard(g); ok {
+		if d, ok := readDiscard(g, false); ok {
 			return d.source == nil && !d.orBranch || d.source != nil && d.source.Text == "HEAD"
 		}
 		return g.Sub == "clean"

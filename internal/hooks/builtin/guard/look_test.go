@@ -3,6 +3,7 @@ package guard
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/ceconv/ceconv/internal/base/ondisk"
@@ -58,7 +59,7 @@ func TestAQuestionNamesWhatWouldGo(t *testing.T) {
 	s.expect(t, BashGuard(), hook.Ask,
 		"cd docs && git checkout ..", "git -C src restore a.go", "git checkout src", "git checkout main src/b.go", "git restore -SW src/b.go", "git checkout '*.go'",
 		"git checkout -- src/*.go", "git checkout -f", "cd docs && git reset --hard", "git switch --discard-changes main", "git rm -f src/b.go", `git restore "$f"`,
-		"git checkout --theirs .", "git -C web clean -fx", "rm -rf web", "rm -rf *", "rm src/*.go", "rm -rf ./d*", "find . -name '*.csv' -delete", "find . -type f -delete",
+		"git checkout --theirs .", "echo c | git clean -id", "git -C web clean -fx", "rm -rf web", "rm -rf *", "rm src/*.go", "rm -rf ./d*", "find . -name '*.csv' -delete", "find . -type f -delete",
 		"find src -type f | xargs rm", "find . -name __pycache__ | xargs rm -rf", "rsync -a --delete dist/ src/", "npx rimraf 'src/**/*.go'", "D=data; rm -rf $D")
 	s.expect(t, BashGuard(), hook.Pass,
 		"git checkout docs", "cd docs && git checkout .", "git restore src/b.go", "git restore --staged .", "git clean -fd docs", "git clean -fd -e '*.go'", "git clean -nd",
@@ -73,6 +74,10 @@ func TestOtherWaysToLoseTheSameWork(t *testing.T) {
 	s.asks(t, "rm -rf lib/tmp", "1 file with uncommitted edits: lib/tmp/file.rb.")
 	for _, command := range []string{
 		"git show HEAD:src/a.go > src/a.go", "git diff | git apply -R", "git diff -- src | git apply --reverse",
+		"git diff | patch -R -p1", "git diff -R src | patch -p 1", "patch -Rp1 < <(git diff)",
+		"yes | git checkout -p", "yes | git checkout -p HEAD", "yes | git checkout -p -- src", "echo a | git restore --patch",
+		"mv src /tmp/old && rm -rf /tmp/old", "mv src/a.go tmp/ && rm -rf tmp", "mv -t tmp src; rm -r tmp/*", "mv src /tmp/x-$$; rm -rf /tmp/x-$$",
+		`t=$(mktemp -d); trap 'rm -rf "$t"' EXIT; mv src "$t"`,
 		`python3 -c "import shutil; shutil.rmtree('src')"`, "python - <<'E'\nimport shutil\nshutil.rmtree(\"src\", ignore_errors=True)\nE",
 		`node -e "fs.rmSync('src', {recursive: true})"`, `ruby -e 'FileUtils.rm_rf "src"'`,
 	} {
@@ -80,6 +85,9 @@ func TestOtherWaysToLoseTheSameWork(t *testing.T) {
 	}
 	s.expect(t, BashGuard(), hook.Pass,
 		"rm -rf tmp", "git show HEAD:src/b.go > src/b.go", "git show HEAD:src/a.go > /tmp/a.go", "git diff docs | git apply -R", "git diff | git apply -R --check",
+		"git diff docs | patch -R -p1", "git diff | patch -R --dry-run", "git diff; patch -R < fix.patch", "git checkout -p", "yes | git checkout -p docs", "yes | git reset -p",
+		"mv src /tmp/old", "rm -rf /tmp/old; mv src /tmp/old", "mv src /tmp/old && rm -rf /tmp/other", "mv docs dist /tmp/old && rm -rf /tmp/old",
+		`t=$(mktemp -d); mv src "$t"; make; mv "$t/src" .; rm -rf "$t"`,
 		`python3 -c "import shutil; shutil.rmtree('dist')"`, `python3 -c "shutil.rmtree(d)"`, `node -e "fs.rmSync('src/a.go')"`)
 }
 
@@ -146,7 +154,10 @@ func TestCommitsAndStashesThatWouldGo(t *testing.T) {
 	s.commit(t)
 	s.asks(t, "git reset --hard HEAD~1", "1 commit that no other branch or tag has", "Work")
 	s.git(t, "checkout", "-q", "main")
-	s.expect(t, BashGuard(), hook.Ask, "git branch -D merged spike", "git branch -f spike", "git checkout -B spike main", "git branch -M merged spike")
+	s.expect(t, BashGuard(), hook.Ask, "git branch -D merged spike", "git branch -f spike", "git checkout -B spike main", "git branch -M merged spike",
+		"git fetch -f origin main:spike", "git pull origin +main:refs/heads/spike", "git fetch origin '+refs/heads/*:refs/heads/*'", "git update-ref -m x refs/heads/spike main")
+	s.expect(t, BashGuard(), hook.Pass, "git fetch origin main:spike", "git fetch -f origin main:merged main:new spike", "git fetch -f --dry-run origin main:spike",
+		"git fetch origin +spike:refs/remotes/origin/spike", "git update-ref refs/heads/merged spike", "git update-ref refs/heads/spike spike")
 	s.expect(t, BashGuard(), hook.Pass, "git branch -D merged", "git reset --hard spike", "git checkout -B merged spike", "git switch -C new")
 	s.git(t, "branch", "copy", "spike")
 	s.expect(t, BashGuard(), hook.Pass, "git branch -D spike")
@@ -169,6 +180,40 @@ func TestResolvingAConflictPasses(t *testing.T) {
 	s.git(t, "read-tree", "-m", "main", "two", "one")
 	s.expect(t, BashGuard(), hook.Pass, "git checkout --theirs src/a.go", "git checkout --ours .", "git checkout one -- src/a.go", "git restore -s HEAD src/a.go", "git rm -f src/a.go")
 	s.expect(t, BashGuard(), hook.Ask, "git reset --hard")
+}
+
+func TestGivingUpLosesOnlyEditsBesideTheConflict(t *testing.T) {
+	for _, operation := range []string{"rebase", "merge", "cherry-pick"} {
+		s, abort := clean(t), "git "+operation+" --abort"
+		for branch, file := range map[string]string{"one": "one.txt", "two": "two.txt"} {
+			s.git(t, "checkout", "-qb", branch, "main")
+			s.write(t, map[string]string{"src/a.go": branch, file: "merges cleanly"})
+			s.commit(t)
+		}
+		s.git(t, "checkout", "-q", "two")
+		s.write(t, map[string]string{"src/b.go": "staged"})
+		s.git(t, "add", ".")
+		s.asks(t, "git reset --merge", "src/b.go")
+		s.expect(t, BashGuard(), hook.Pass, abort) // there is nothing to abort
+		s.commit(t)
+
+		if out, _ := s.tryGit(t, operation, "one"); !strings.Contains(out, "CONFLICT") {
+			t.Fatal(out)
+		}
+		s.expect(t, BashGuard(), hook.Pass, abort, "git reset --merge")
+		s.write(t, map[string]string{"src/a.go": "resolved", "untracked.txt": ""})
+		s.git(t, "add", "src/a.go")
+		s.expect(t, BashGuard(), hook.Pass, abort, "git reset --merge")
+
+		s.write(t, map[string]string{"two.txt": "by hand"})
+		if operation == "rebase" {
+			s.asks(t, "git rebase --skip", "1 file with uncommitted edits: two.txt.")
+		} else {
+			s.expect(t, BashGuard(), hook.Pass, abort)
+		}
+		s.git(t, "add", "two.txt")
+		s.asks(t, abort, "1 file with uncommitted edits: two.txt.")
+	}
 }
 
 func TestAForcedRemovalOfAWorktree(t *testing.T) {

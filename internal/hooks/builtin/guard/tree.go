@@ -57,6 +57,12 @@ func (l *looker) tree(dir string) (*tree, error) {
 	return t, nil
 }
 
+func inConflict(status string) bool {
+	return strings.Contains(status, "U") || status == "AA" || status == "DD"
+}
+
+func isStaged(status string) bool { return status != "" && strings.ContainsAny(status[:1], "MAT") }
+
 // ignoredAs returns name, or the folder around it, that git ignores; or else "".
 func (t *tree) ignoredAs(name string) string {
 	for ; name != "."; name = path.Dir(name) {
