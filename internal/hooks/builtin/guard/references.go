@@ -94,7 +94,7 @@ func (refs *references) firstIn(file string, text []byte) (caller, bool) {
 	if !refs.mayHold(text) {
 		return caller{}, false
 	}
-	number := 0
+	number, opening, python := 0, "", family(file) == ".py"
 	for line := range strings.Lines(string(text)) {
 		number++
 		for start, end := 0, 0; start < len(line); start = end + 1 {
@@ -105,13 +105,34 @@ func (refs *references) firstIn(file string, text []byte) (caller, bool) {
 				continue
 			}
 			for _, s := range refs.byWord[line[start:end]] {
-				if written, ok := mention(file, line, start, s); ok && s.file != file && refs.leadsTo(file, text, written, s) && !refs.predates(file, line, s.file) {
+				if written, ok := mention(file, opening+line, len(opening)+start, s); ok && s.file != file && refs.leadsTo(file, text, written, s) && !refs.predates(file, line, s.file) {
 					return caller{file, number, line, s.file}, true
 				}
 			}
 		}
+		if python {
+			opening = openImport(opening + line)
+		}
 	}
 	return caller{}, false
+}
+
+// openImport returns the start of a Python import that goes on after line, as
+// "from pkg import (", or else "".
+func openImport(line string) string {
+	code, _, _ := strings.Cut(line, "#")
+	code = strings.TrimSpace(code)
+	if !strings.HasPrefix(code, "from ") && !strings.HasPrefix(code, "import ") {
+		return ""
+	}
+	from, names, imports := strings.Cut(" "+strings.Replace(code, "import(", "import (", 1), " import ")
+	switch {
+	case imports && strings.HasPrefix(names, "(") && !strings.Contains(names, ")"):
+		return from + " import ("
+	case imports && strings.HasSuffix(names, `\`):
+		return from + " import "
+	}
+	return ""
 }
 
 func lengthBit(length int) uint64 { return 1 << min(length, 63) }
@@ -125,7 +146,7 @@ func mention(file, line string, at int, s spelling) (string, bool) {
 		return "", false
 	}
 	before, after := line[:start], line[start+len(base):]
-	if after != "" && isWordByte(after[0]) {
+	if after != "" && isWordByte(after[0]) || endsInRemoteURL(before) {
 		return "", false
 	}
 	if s.module {
@@ -137,6 +158,14 @@ func mention(file, line string, at int, s spelling) (string, bool) {
 	// A name such as "build" is an ordinary word unless it has a folder before it.
 	ordinary := written == base && !strings.ContainsAny(base, ".-_") && base == strings.ToLower(base)
 	return written, path.Base(written) == base && !longer && !ordinary
+}
+
+// endsInRemoteURL reports whether text stops within the address of something on another machine.
+func endsInRemoteURL(text string) bool {
+	text = text[strings.LastIndexAny(text, " \t\"'`()<>,;|")+1:]
+	_, rest, isURL := strings.Cut(text, "://")
+	host, _, _ := strings.Cut(strings.Replace(rest, ":", "/", 1), "/")
+	return isURL && strings.Contains(strings.Trim(host, "."), ".") && host != "127.0.0.1"
 }
 
 // pathBefore returns the folders at the end of text, without any variable that
