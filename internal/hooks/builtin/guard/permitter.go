@@ -8,6 +8,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/ceconv/ceconv/internal/base/ondisk"
 	"github.com/ceconv/ceconv/internal/claude/hook"
@@ -91,25 +92,45 @@ func (r *request) staysInBounds() error {
 		if c.Name() == "sed" && !c.ReadsOnly() {
 			return errors.New("a rule for sed does not cover what sed writes or runs")
 		}
-		names := []string{c.Dir}
+		// Which of its paths a program changes is known for few, so any may be.
+		names, mayWrite := []string{c.Dir}, !c.ReadsOnly()
 		for _, arg := range c.Args() {
 			names = append(names, candidates(valueOf(arg), c.Dir)...)
+			if mayWrite {
+				names = append(names, candidates(attachedValue(arg), c.Dir)...)
+			}
 		}
 		for _, name := range names {
+			rel, inside := within(project, physical(name))
+			if inside && mayWrite && isHidden(rel) {
+				return fmt.Errorf("%s may change %s, which is hidden and may hold settings", quoted(c), rel)
+			}
 			// An argument such as /api/users is no file, and names none that exists.
-			if _, inside := within(project, physical(name)); !inside && name != "/dev/null" && (name == "" || ondisk.Taken(name) || path.Dir(name) != "/" && ondisk.Taken(path.Dir(name))) {
+			if !inside && name != "/dev/null" && (name == "" || ondisk.Taken(name) || path.Dir(name) != "/" && ondisk.Taken(path.Dir(name))) {
 				return fmt.Errorf("it reaches outside the project, to %s", cmp.Or(name, "an unknown folder"))
 			}
 		}
 	}
 	for _, change := range r.changes() {
 		for _, name := range namesOf(change) {
-			if rel, inside := within(project, physical(name)); !inside || strings.Contains("/"+rel, "/.") {
+			if rel, inside := within(project, physical(name)); !inside || rel == "." || isHidden(rel) {
 				return fmt.Errorf("it changes %s, which is hidden or outside the project, and may hold settings", r.display(name))
 			}
 		}
 	}
 	return nil
+}
+
+func isHidden(rel string) bool {
+	return slices.ContainsFunc(elements(rel), func(part string) bool { return part[0] == '.' && strings.Trim(part, ".") != "" }) // ./... is Go's
+}
+
+// attachedValue returns the path in "-C.claude" or "DESTDIR=.claude".
+func attachedValue(arg shell.Word) shell.Word {
+	if !strings.HasPrefix(arg.Text, "-") || strings.HasPrefix(arg.Text, "--") {
+		return arg.From(strings.LastIndexByte(arg.Text, '=') + 1)
+	}
+	return arg.From(len(arg.Text) - len(strings.TrimLeftFunc(arg.Text[1:], unicode.IsLetter)))
 }
 
 // valueOf returns an argument without the "--name=" that it may start with.

@@ -49,6 +49,13 @@ func TestPermitterMakesNoNewPermission(t *testing.T) {
 	s.expect(t, Permitter(), hook.Allow, "API_KEY=x git status")
 }
 
+func TestPermitterLeavesHiddenFilesToTheUser(t *testing.T) {
+	s := scratch(t, map[string]string{".claude/settings.json": `{"permissions": {"allow": ["Bash(tar:*)", "Bash(chmod:*)", "Bash(cat:*)", "Bash(cd:*)", "Bash(go:*)"]}}`})
+	s.expect(t, Permitter(), hook.Allow, "timeout 9 tar -xf a.tar -C .", "bash -c 'chmod +x ./bin/run'", "timeout 9 cat .claude/settings.json", "CI=1 go test ./... ./web/...")
+	s.expect(t, Permitter(), hook.Pass, "timeout 9 tar xf a.tar -C .claude", "nice tar -xf a.tar -C.claude", "nice tar xf a.tar --directory=.claude", "nice tar xf a.tar -C..",
+		"cd .claude && nice tar xf ../a.tar", "bash -c 'chmod +x .git/hooks/pre-commit'", "CI=1 chmod 777 .c*/*")
+}
+
 func TestPermitterLeavesAnotherHooksQuestionToTheUser(t *testing.T) {
 	s := withRules(t, nil)
 	event := map[string]any{"tool_name": "Bash", "tool_input": map[string]string{"command": "CI=1 git status"}, "prompt_id": "p"}
