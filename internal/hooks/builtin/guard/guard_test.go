@@ -198,10 +198,13 @@ func TestSecretFiles(t *testing.T) {
 		hook.Ask: ".envrc .env.test .env.development.local prod.env .env.example.bak example.com.key api.example.pem .git-credentials " +
 			"config/credentials.yml.enc gcp-credentials.txt client_secret_1.json app.secrets.YAML src/../.env .env.local.php " +
 			"/home/dev/.ssh/id_ed25519 /home/dev/.ssh/work deploy/id_rsa /home/dev/.npmrc /home/dev/.kube/config /home/dev/.docker/config.json " +
-			"/home/dev/.netrc /home/dev/.composer/auth.json /home/dev/.local/share/tool/auth.json /home/dev/.config/gh/hosts.yml release.keystore infra/terraform.tfstate .github/secrets.json",
+			"/home/dev/.netrc /home/dev/.composer/auth.json /home/dev/.local/share/tool/auth.json /home/dev/.config/gh/hosts.yml release.keystore infra/terraform.tfstate .github/secrets.json " +
+			"/home/dev/.config/sops/age/keys.txt /home/dev/.cache/huggingface/token /home/dev/.azure/accessTokens.json /home/dev/.azure/msal_token_cache.bin " +
+			"/home/dev/.terraformrc /home/dev/.aws/sso/cache/a.json clientSecretId.json secretary-secrets.json",
 		hook.Pass: ".env.template .env.dist .env.local.example .env-sample example.env secrets.example.yml credentials.json.tmpl env.d.ts " +
 			"credentials.go test_credentials.py docs/credentials.rst secret-santa/package.json .env/lib/site.cfg monkey id.key.pub a.keys ceconv.toml " +
-			".github/workflows/secret-scan.yml .secretlintrc.json /home/dev/.ssh/id_ed25519.pub /home/dev/.ssh/known_hosts .npmrc src/config /tmp/x/.env",
+			".github/workflows/secret-scan.yml .secretlintrc.json /home/dev/.ssh/id_ed25519.pub /home/dev/.ssh/known_hosts .npmrc src/config /tmp/x/.env " +
+			"src/secretary.json docs/credentials.png .github/ISSUE_TEMPLATE/leaked-secret.yml src/tokens.json /home/dev/site/tokens.json /home/dev/.cache/m/tokenizer.json",
 	} {
 		for file := range strings.FieldsSeq(files) {
 			if got := s.edit(t, SecretGuard(), file); got.Decision != want {

@@ -125,8 +125,11 @@ func (r *request) secretPattern(name string) (string, bool) {
 func secretName(name string) string {
 	const patterns = ".env* *.env .dev.vars *.pem *.key *.{p8,p12,pfx,ppk,jks,keystore,kdbx} *credentials* *secret*.{json,yml,yaml,toml,tfvars} " +
 		"service{-,_,}account*.json *.tfstate *.tfstate.backup id_{rsa,dsa,ecdsa,ed25519}* {.,_}netrc .{pgpass,pypirc,htpasswd,vault-token,my.cnf,s3cfg} " +
-		"kubeconfig *.kubeconfig .{ssh,gnupg,aws,kube} .ssh/* .gnupg/* .aws/config .kube/config .docker/config.json gh/hosts.yml"
+		"kubeconfig *.kubeconfig .{ssh,gnupg,aws,kube} .ssh/* .gnupg/* .aws/config .kube/config .docker/config.json gh/hosts.yml age/keys.txt"
 	name = strings.ToLower(name)
+	for _, word := range []string{"secretary", "secretari", "secretion", "secretive"} {
+		name = strings.ReplaceAll(name, word, "_")
+	}
 	base := path.Base(name)
 	if strings.HasSuffix(base, ".pub") || strings.HasPrefix(base, "known_hosts") {
 		return ""
@@ -142,8 +145,13 @@ func secretName(name string) string {
 // loginFile is secretName for files that hold logins in the home folder, and
 // ordinary settings in a project, unless someone has put a token there.
 func (r *request) loginFile(name string) string {
-	const files = ".npmrc .yarnrc .yarnrc.yml .m2/settings.xml .gradle/gradle.properties .bundle/config .config/rclone/rclone.conf"
-	if rel, ok := within(r.home, name); ok && (isOneOf(rel, files) || rel[0] == '.' && path.Base(rel) == "auth.json") {
+	const files = ".npmrc .yarnrc .yarnrc.yml .m2/settings.xml .gradle/gradle.properties .bundle/config .config/rclone/rclone.conf " +
+		".terraformrc .databrickscfg .boto .sentryclirc .oci/config .fly/config.yml .config/hub .config/doctl/config.yaml .config/glab-cli/config.yml " +
+		".aws/sso/cache/* .password-store/*"
+	// A tool's hidden folder may also hold a project, whose tokens.json is something else.
+	_, inProject := within(r.project, name)
+	named := (!inProject || r.project == r.home) && matches("*token{,s,_cache}{,.json,.txt,.db,.bin}", strings.ToLower(path.Base(name)))
+	if rel, ok := within(r.home, name); ok && (isOneOf(rel, files) || rel[0] == '.' && (named || path.Base(rel) == "auth.json")) {
 		return "~/" + rel
 	}
 	if path.Base(name) == ".npmrc" {
@@ -158,9 +166,9 @@ func (r *request) loginFile(name string) string {
 }
 
 // isAboutSecrets knows the files that are named after secrets because they look
-// for them or refer to them: a CI workflow, a scanner's settings, or an encrypted secret.
+// for them or refer to them: a CI workflow, a form, a scanner's settings, or an encrypted secret.
 func isAboutSecrets(name string) bool {
-	return matches("**/.{github,gitea,forgejo}/{workflows/*,actions/**/*,*}.{yml,yaml}", strings.TrimPrefix(name, "/")) ||
+	return matches("**/.{github,gitea,forgejo}/{workflows/*,*_TEMPLATE/*,actions/**/*,*}.{yml,yaml}", strings.TrimPrefix(name, "/")) ||
 		matches("{.secretlintrc*,secret{,s}{-,_}scan*.{yml,yaml,toml},{external,sealed}{-,}secret*.{yml,yaml}}", strings.ToLower(path.Base(name)))
 }
 
@@ -177,10 +185,11 @@ func isTemplate(base string) bool {
 func isSourceOrDoc(base string) bool {
 	const source = ".c .cc .cjs .clj .cpp .cs .css .cts .dart .erb .ex .exs .go .h .hpp .hs .html .java .js .jsx .kt .kts .less .lua .m " +
 		".mjs .mts .php .proto .py .pyi .rb .rs .scala .scss .svelte .swift .tf .ts .tsx .vue .zig .astro .graphql .sql .sh .bash .ps1"
+	const media = ".png .jpg .jpeg .gif .svg .webp .avif .ico .mp4 .webm"
 	extension := path.Ext(base)
 	// ".env.sh" and ".env.local.php" are a program's way to keep the same secrets.
 	runnableEnv := strings.HasPrefix(base, ".env.") && (extension == ".sh" || extension == ".php")
-	return !runnableEnv && slice.Among(extension, source) || isDoc(base)
+	return !runnableEnv && slice.Among(extension, source) || isDoc(base) || slice.Among(extension, media)
 }
 
 func isDoc(name string) bool {
