@@ -1,9 +1,9 @@
 // Package hookfiles finds the files of a plugin that its hooks may use, by reading
 // their commands, then the scripts that those name, and so on. It runs nothing.
 //
-// A file that it misses would break a hook, and one too many only costs a review. So a
-// folder of code counts if its name occurs anywhere. Skills, agents, commands and
-// documents change with most releases, and count only where a path leads to them.
+// A file that it misses would break a hook, and one too many only costs a review. So a file
+// counts unless it is known to have another purpose. Skills, agents, commands and documents
+// count only where a path leads to them, and manifests and other parts only by their names.
 package hookfiles
 
 import (
@@ -16,7 +16,9 @@ import (
 	"github.com/ceconv/ceconv/emit/internal/convert"
 	"github.com/ceconv/ceconv/internal/base/bom"
 	"github.com/ceconv/ceconv/internal/base/jsontext"
+	"github.com/ceconv/ceconv/internal/base/slice"
 	"github.com/ceconv/ceconv/internal/claude/header"
+	"github.com/ceconv/ceconv/internal/claude/hook"
 )
 
 const claudeManifest = ".claude-plugin/plugin.json"
@@ -26,6 +28,8 @@ type finder struct {
 	files  map[string]emit.File
 	prose  map[string]bool // by each name at the top: whether only a path counts
 	skills []string        // their folders
+
+	version string // the plugin's
 
 	taken  map[string]bool
 	unread []string // texts to search
@@ -48,6 +52,9 @@ func Needed(p emit.Packed, root string, commands ...string) []emit.File {
 		all.WriteString(text)
 		f.search(text)
 	}
+	if len(f.taken) > 0 || strings.Contains(all.String(), hook.EnvPluginRoot) {
+		f.takeUnnamed(p, all.String())
+	}
 	if builtIn {
 		f.takeOutline(p)
 	}
@@ -65,7 +72,7 @@ func Needed(p emit.Packed, root string, commands ...string) []emit.File {
 }
 
 func newFinder(p emit.Packed, root string) *finder {
-	f := &finder{files: map[string]emit.File{}, prose: map[string]bool{}, taken: map[string]bool{}}
+	f := &finder{files: map[string]emit.File{}, prose: map[string]bool{}, taken: map[string]bool{}, version: p.Version}
 	for _, file := range p.Bundle.Files {
 		if name, ok := strings.CutPrefix(file.Path, root); ok {
 			top := topOf(name)
@@ -210,6 +217,43 @@ func (f *finder) takePath(name string, rest []string) {
 			f.take(dir)
 		}
 	}
+}
+
+// takeUnnamed takes what a script may find by listing a folder. These files are not searched,
+// since an author's own tools name every skill.
+func (f *finder) takeUnnamed(p emit.Packed, scripts string) {
+	parts := otherParts(p)
+	for _, name := range f.names {
+		top := topOf(name)
+		other := f.prose[top] || parts[top]
+		if name == top { // a file at the top
+			other = (isDocument(name) || parts[top]) && !strings.Contains(scripts, "*"+path.Ext(name)) || f.isManifest(name)
+		}
+		f.taken[name] = f.taken[name] || !other
+	}
+}
+
+// otherParts returns the names at the plugin's top that belong to its servers and its lesser parts.
+func otherParts(p emit.Packed) map[string]bool {
+	parts := map[string]bool{}
+	for _, e := range p.Extras {
+		parts[topOf(strings.TrimPrefix(e.At.File, p.Dir+"/"))] = true
+	}
+	for _, s := range p.MCPServers {
+		for _, word := range append([]string{s.Command}, s.Args...) {
+			if name, ok := strings.CutPrefix(word, "${"+hook.EnvPluginRoot+"}/"); ok {
+				parts[topOf(name)] = true
+			}
+		}
+	}
+	return parts
+}
+
+// isManifest reports whether a file at the top describes the plugin to a host, to git or to a package manager.
+func (f *finder) isManifest(name string) bool {
+	var keys struct{ Name, Version string }
+	return strings.HasPrefix(name, ".git") || path.Ext(name) == ".lock" || slice.Among(name, ".mcp.json .lsp.json package.json package-lock.json pyproject.toml Cargo.toml") ||
+		path.Ext(name) == ".json" && json.Unmarshal(bom.Trim([]byte(f.files[name].Text())), &keys) == nil && keys.Name != "" && keys.Version == f.version && f.version != ""
 }
 
 // takeOutline takes what ceconv's own hooks read of a plugin: its agents, and the
