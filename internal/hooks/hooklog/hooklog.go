@@ -52,6 +52,9 @@ type Run struct {
 	Answer       string `json:"answer"`
 	Milliseconds int64  `json:"milliseconds"`
 	Failure      string `json:"failure,omitempty"`
+
+	// Input is what to take out of a failure. It reaches a detached process, but never the log.
+	Input *hook.Input `json:"input,omitempty"`
 }
 
 // Label returns a hook's command as the log has it.
@@ -59,7 +62,7 @@ func Label(command string) string { return fmt.Sprintf("%.160s", secret.MaskValu
 
 // Start returns a run that starts now.
 func Start(host, command string, in *hook.Input) Run {
-	return Run{Version: Version, Time: time.Now(), Host: host, Session: in.SessionID, Event: in.Event, Tool: in.ToolName, Hook: command}
+	return Run{Version: Version, Time: time.Now(), Host: host, Session: in.SessionID, Event: in.Event, Tool: in.ToolName, Hook: command, Input: in}
 }
 
 // End adds the run to the log in the folder dir. vars is the hook's environment,
@@ -72,8 +75,9 @@ func (r Run) End(dir string, result hook.Result, failure error, vars func() []st
 	r.Milliseconds, r.Answer = time.Since(r.Time).Milliseconds(), answer(result)
 	r.Time, r.Hook = r.Time.UTC(), Label(r.Hook)
 	if failure != nil {
-		r.Answer, r.Failure = Failed, excerpt(failure.Error(), vars())
+		r.Answer, r.Failure = Failed, r.withoutInput(excerpt(failure.Error(), vars()))
 	}
+	r.Input = nil
 	line := append(jsontext.Line(r), '\n')
 	add(filepath.Join(dir, runsFile), line)
 	if failure != nil {
@@ -101,7 +105,7 @@ func excerpt(text string, vars []string) string {
 	var values []string
 	for _, entry := range vars {
 		name, value, _ := strings.Cut(entry, "=")
-		if len(value) >= shortestSecret && (secret.IsName(name) || strings.HasPrefix(name, "CLAUDE_PLUGIN_OPTION_")) {
+		if len(value) >= shortestSecret && (secret.IsName(name) && name != "PWD" || strings.HasPrefix(name, "CLAUDE_PLUGIN_OPTION_")) {
 			values = append(values, value)
 		}
 	}

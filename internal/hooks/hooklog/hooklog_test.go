@@ -1,6 +1,7 @@
 package hooklog
 
 import (
+	"encoding/json"
 	"errors"
 	"os"
 	"path/filepath"
@@ -11,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/ceconv/ceconv/internal/base/jsontext"
 	"github.com/ceconv/ceconv/internal/claude/hook"
 )
 
@@ -90,6 +92,27 @@ func TestNoSecretIsLogged(t *testing.T) {
 	}
 	if failure := Read(dir)[0].Failure; !strings.HasPrefix(failure, "bad key ***") || !strings.HasSuffix(failure, "4\n...\nValueError: last") {
 		t.Errorf("the failure is %q", failure)
+	}
+}
+
+func TestAFailureDoesNotRepeatTheInput(t *testing.T) {
+	const status = "it exited with status 1: "
+	in := &hook.Input{Cwd: "/srv/shop", Prompt: "dear diary", ToolInput: []byte(`{"command": "git status\nlogin -xSommer2024 p@s$w! /srv/shop"}`)}
+	for failure, want := range map[string]string{
+		`Command ['false', 'git status\nlogin -xSommer2024 p@s$w!']`: `Command ['false', 'git ***\n*** *** ***']`,
+		`bad value (Sommer2024), or Somme...`:                        `bad value (***), or ***...`,
+		`cannot parse "dear diary"`:                                  `cannot parse "*** ***"`,
+		`/srv/shop/guard.py: KeyError: 'command'`:                    `/srv/shop/guard.py: KeyError: 'command'`,
+	} {
+		dir := t.TempDir()
+		var detached Run
+		if err := json.Unmarshal(jsontext.Line(Start("acme", "guard.py", in)), &detached); err != nil {
+			t.Fatal(err)
+		}
+		detached.End(dir, hook.Result{}, errors.New(status+failure), func() []string { return []string{"PWD=/srv/shop"} })
+		if got := Read(dir)[0]; got.Failure != status+want || got.Input != nil {
+			t.Errorf("got %+v, want %s", got, want)
+		}
 	}
 }
 
