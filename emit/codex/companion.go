@@ -42,7 +42,7 @@ const (
 	case $os in Linux*) os=linux ;; Darwin*) os=darwin ;; MINGW* | MSYS* | CYGWIN*) os=windows ;; esac
 	case $cpu in x86_64) cpu=amd64 ;; aarch64) cpu=arm64 ;; esac
 	for dir in "$own/../../runtime/$os-$cpu"/ceconv*; do
-		[ -x "$dir" ] && "$dir" hook run codex 2 "$own" "$@" && return
+		runnable "$dir" && "$dir" hook run codex 2 "$own" "$@" && return
 	done
 `
 	windowsAnchor = "foreach ($folder in $folders) {\n"

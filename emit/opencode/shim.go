@@ -87,7 +87,7 @@ type otherTool struct {
 }
 
 var filesOpened = convert.Loss{Rule: "plugin-files", Severity: model.Note,
-	Why: "The plugin's own files lie outside your projects, and OpenCode may now read them without asking. Your own external_directory rules still win.",
+	Why: "The plugin's text refers to them, and they lie outside your projects. Your own external_directory rules still win.",
 	Fix: "You don't need to do anything."}
 
 // view returns a view that lists name for the shim if its text needs it.
@@ -120,7 +120,7 @@ func (j *job) shim() {
 		return
 	}
 	if v.Readable {
-		j.Report(filesOpened, j.Plugin.At, j.Plugin.Name, "the files of plugin %q are open to the model, as a skill's are", j.Plugin.Name)
+		j.Report(filesOpened, j.Plugin.At, j.Plugin.Name, "OpenCode may read the files of plugin %q without asking you", j.Plugin.Name)
 	}
 	v.Version = 1
 	j.Write(valuesPath(j.Plugin.Name), string(jsontext.File(v)))

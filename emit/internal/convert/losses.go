@@ -62,7 +62,7 @@ var (
 var (
 	fieldUnknown = Loss{"field-unknown", model.Note,
 		"Claude Code ignores this setting too.",
-		"Run ceconv validate to learn whether it is misspelt."}
+		"Check its spelling, or remove it."}
 	fieldLost = Loss{"field-not-carried", model.Warning,
 		"{host} has no such setting, so its default applies.",
 		"If the behaviour matters, ask for it in the body."}
@@ -74,7 +74,7 @@ var (
 		"Allow the tools in your own {host} config if you trust them everywhere."}
 	modelUnmapped = Loss{"model", model.Warning,
 		"{host} does not know Claude's names for models.",
-		"To choose one, convert again with --model, as in --model haiku=MODEL."}
+		"To choose one, add --model ALIAS=MODEL to the same command."}
 	descriptionCut = Loss{"description-shortened", model.Warning,
 		"A skill's description holds at most 1,024 characters, so the model does not see the rest.",
 		"Shorten it in the plugin, with the most telling words first."}

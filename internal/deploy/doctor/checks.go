@@ -77,13 +77,18 @@ func (e *Exam) checkRuntime(ctx context.Context, p *Patient, dest *install.Desti
 		fault[0], fault[1] = dest.RuntimeFault(ctx, e.runtime, data.Version)
 		faults[data.Version] = fault
 	}
-	if fix := "Put this ceconv on PATH. A run of ceconv update (in a project, with -o .) also puts a copy where hooks find it."; fault[0] != "" {
-		if data.Version > hookdata.Version {
-			fix = "Install a newer ceconv, and have it on PATH."
-		}
-		e.add(p, true, model.Diagnostic{Rule: fault[0], What: "hooks run through ceconv, and " + fault[1],
-			Why: "Until that is mended, a guard refuses the calls that it would have checked, and other hooks are skipped.", Fix: fix})
+	d := model.Diagnostic{Rule: fault[0], What: "hooks run through ceconv, and " + fault[1],
+		Why: "Until that is mended, a guard refuses the calls that it would have checked, and other hooks are skipped.",
+		Fix: "Put this ceconv on PATH. A run of ceconv update (in a project, with -o .) also puts a copy where hooks find it."}
+	switch {
+	case d.Rule == "":
+		return
+	case d.Rule == "runtime-damaged":
+		d.Why, d.Fix = "A guard that runs through that file may let every call pass.", "Delete the file, and run: "+e.update(p)
+	case data.Version > hookdata.Version:
+		d.Fix = "Install a newer ceconv, and have it on PATH."
 	}
+	e.add(p, true, d)
 }
 
 // folder returns the plugin's own in its root, and what ${CLAUDE_PLUGIN_ROOT} stands for.

@@ -3,10 +3,10 @@ package install
 import (
 	"bytes"
 	"context"
+	"math"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"time"
 
@@ -45,14 +45,26 @@ func (d *Destination) runtimeProblem() string {
 // RuntimeFault says why no runtime can serve hooks of the given format, if none
 // can. self is the program that asks, which need not be started to be known.
 func (d *Destination) RuntimeFault(ctx context.Context, self string, format int) (rule, why string) {
+	if binary, err := d.runtimePath(); err == nil {
+		// The glue of the first release takes it for a runtime that passes every call.
+		if info, err := os.Stat(binary); err == nil && info.Size() == 0 {
+			return "runtime-damaged", binary + " is empty"
+		}
+	}
 	found, missing := d.runtimes()
 	if missing != "" {
 		return "runtime-missing", missing
 	}
-	if slices.ContainsFunc(found, func(path string) bool {
-		return format <= hookdata.Version && isCopy(path, self) || d.serves(ctx, path, format)
-	}) {
-		return "", ""
+	for _, path := range found { // as in the glue, the first that succeeds is the one
+		switch {
+		case format <= hookdata.Version && isCopy(path, self):
+			return "", ""
+		case !d.serves(ctx, path, format):
+		case d.serves(ctx, path, math.MaxInt32):
+			return "runtime-damaged", path + " succeeds whatever it is asked"
+		default:
+			return "", ""
+		}
 	}
 	return "runtime-old", found[0] + " is too old for them, or does not start"
 }

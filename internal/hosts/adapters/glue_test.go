@@ -139,6 +139,8 @@ func playGlue(t *testing.T, userScopes []bool, argv func(in *installation, line 
 		testenv.WriteFiles(t, in.dir, map[string]string{".git/HEAD": "", "bin/ceconv": "#!/bin/sh\necho planted\n"})
 		in.env = []string{"PATH=bin:" + filepath.Join(in.dir, "bin") + ":/usr/bin:/bin"}
 		try("no runtime", 1)
+		in.must(os.WriteFile(in.runtime, nil, 0o755))
+		expect("an empty runtime", guard, parent, refused)
 		in.env = []string{"CECONV_UNGUARDED=1"}
 		expect("unguarded", guard, parent, quiet)
 		testenv.WriteFiles(t, filepath.Dir(in.runtime), map[string]string{"ceconv": "#!/bin/sh\nexit 1\n"})

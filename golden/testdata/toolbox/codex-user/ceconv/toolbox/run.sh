@@ -19,15 +19,18 @@ in_project() {
 	return 1
 }
 
+# runnable is false of an empty file, which the shell would take for a script that succeeds.
+runnable() { [ -x "$1" ] && [ -s "$1" ]; }
+
 # run tries each ceconv until one answers. One that is too old leaves the input unread.
 run() {
 	dir=${XDG_DATA_HOME:-$HOME/.local/share}/ceconv/bin
-	[ -x "$dir/ceconv" ] && "$dir/ceconv" hook run codex 2 "$own" "$@" && return
+	runnable "$dir/ceconv" && "$dir/ceconv" hook run codex 2 "$own" "$@" && return
 	rest=$PATH:
 	while [ -n "$rest" ]; do
 		dir=${rest%%:*} rest=${rest#*:}
 		case $dir in
-		/*) [ -x "$dir/ceconv" ] && ! in_project "$dir" && "$dir/ceconv" hook run codex 2 "$own" "$@" && return ;;
+		/*) runnable "$dir/ceconv" && ! in_project "$dir" && "$dir/ceconv" hook run codex 2 "$own" "$@" && return ;;
 		esac
 	done
 	return 1
