@@ -7,10 +7,12 @@ import (
 	"strings"
 
 	"github.com/ceconv/ceconv/emit"
+	"github.com/ceconv/ceconv/internal/base/slice"
 	"github.com/ceconv/ceconv/internal/deploy/bundles"
 	"github.com/ceconv/ceconv/internal/deploy/install"
 	"github.com/ceconv/ceconv/internal/deploy/planner"
 	"github.com/ceconv/ceconv/internal/deploy/secrets"
+	"github.com/ceconv/ceconv/internal/deploy/told"
 	"github.com/ceconv/ceconv/model"
 )
 
@@ -117,7 +119,7 @@ func (c *Converter) newChange(step *planner.Step) *Change {
 		change.Notice = fmt.Sprintf("This changes hooks of %s, so %s keeps them off until you review them again %s. Until then they guard nothing.",
 			strings.Join(plugins, ", "), place.Host.Title, how)
 	}
-	change.addPlugins(step)
+	change.addPlugins(step, told.Read(c.env, place.Root).Found)
 	if len(step.Converted) > 0 && change.Drift && place.Project == "" && !install.IsUserRoot(c.env, place.Host, place.Root) {
 		change.Next = slices.Insert(change.Next, 0,
 			"Start "+place.Host.Title+" with "+place.Host.Layout.Variable+"="+place.Root+", because it does not look there by itself.")
@@ -144,14 +146,15 @@ func fileChanges(root string, plan *install.Plan) (files []FileChange) {
 	return files
 }
 
-func (c *Change) addPlugins(step *planner.Step) {
+// addPlugins is told whether this user has installed into the place before.
+func (c *Change) addPlugins(step *planner.Step, again bool) {
 	planned := map[string]install.PluginPlan{}
 	for _, p := range c.plan.Plugins {
 		if planned[p.Name] = p; p.Removed {
 			c.Plugins = append(c.Plugins, &PluginChange{Name: p.Name, OldVersion: p.Previous.Version, Changed: true, Removed: true})
 		}
 	}
-	said := map[string]bool{}
+	settled := false
 	for _, p := range step.Converted {
 		plan, b := planned[p.Name], p.Bundle
 		plugin := &PluginChange{
@@ -169,9 +172,27 @@ func (c *Change) addPlugins(step *planner.Step) {
 		}
 		c.Plugins = append(c.Plugins, plugin)
 		for _, step := range b.Next {
-			if plan.Changed && !said[step] {
-				said[step], c.Next = true, append(c.Next, step)
+			if again && plan.Previous != nil && c.stands(step) {
+				settled = settled || plan.Changed
+			} else if plan.Changed {
+				c.Next = slice.AppendNew(c.Next, step)
 			}
 		}
 	}
+	if settled && c.Next == nil {
+		c.Next = []string{"Restart " + c.Host.Title + " to load the changes."}
+	}
+}
+
+// stands reports whether a step asks for trust that the user need not give again. That in a
+// project lasts, and that in hooks lasts while the host's file of them stays the same.
+func (c *Change) stands(step string) bool {
+	for _, kind := range c.Host.Layout.Configs {
+		for _, f := range c.plan.Configs {
+			if kind.Review != "" && f.Path == kind.Name && f.Action != install.Unchanged && strings.Contains(step, "hook") {
+				return false
+			}
+		}
+	}
+	return strings.Contains(step, "trust")
 }

@@ -11,7 +11,8 @@ type Choices struct {
 	// Only limits the output to these components, beside those already installed.
 	Only []model.Ref
 
-	// Models maps a Claude model, such as "haiku", to one of the host's.
+	// Models maps a Claude model, such as "haiku", to one of the host's. A key
+	// such as "codex:haiku" is for that host alone.
 	Models map[string]string
 
 	// Settings holds values for the keys of a plugin's userConfig. A secret among

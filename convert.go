@@ -30,7 +30,7 @@ func (c *Converter) Convert(ctx context.Context, src *Source, host string, choic
 	} else if len(chosen) > 1 {
 		return nil, nil, usage.Errorf("%q stands for several hosts; convert for one at a time", host)
 	}
-	made, diagnostics, err := c.planner.Convert(ctx, src.current(), chosen[0], planner.Choices(choices))
+	made, diagnostics, err := c.planner.Convert(ctx, src.current(), chosen[0], c.planner.For(chosen[0], planner.Choices(choices)))
 	var converted []Converted
 	for _, m := range made {
 		converted = append(converted, Converted{newPlugin(m.Plugin), m.Bundle})

@@ -15,7 +15,8 @@ import (
 
 // PackOptions say which packages to make, and where.
 type PackOptions struct {
-	// Hosts are names of hosts. "all" stands for those with [emit.Host.InAll].
+	// Hosts are names of hosts. "all" stands for those with [emit.Host.InAll]. If it is
+	// empty, they are the hosts whose packages the output has, or else "all".
 	Hosts []string
 
 	// Output is the folder that becomes the packages. If it is empty, that is the
@@ -76,7 +77,7 @@ type PackageChange struct {
 // install with the host's own command. The source must come from one request.
 func (c *Converter) PlanPack(ctx context.Context, src *Source, options PackOptions) (*PackPlan, error) {
 	hosts, err := c.hostsNamed(options.Hosts)
-	if err != nil {
+	if err != nil && len(options.Hosts) > 0 {
 		return nil, err
 	}
 	for _, h := range hosts {
@@ -90,7 +91,7 @@ func (c *Converter) PlanPack(ctx context.Context, src *Source, options PackOptio
 	plugins, twice := planner.Distinct(src.current())
 	from := pack.Source{Plugins: plugins, Diagnostics: append(secrets.Masked(slices.Clone(src.Diagnostics)), twice...)}
 	if len(plugins) > 0 {
-		from.Marketplace = src.parts[0].Trees[0].Marketplace
+		from.Tree = src.parts[0].Trees[0]
 	}
 	made, err := pack.Make(ctx, from, hosts, pack.Options{
 		Env: c.env, Opener: c.opener, Known: c.hosts, Program: c.config.Runtime,

@@ -36,4 +36,4 @@ jobs:
         run: ceconv pack . --to opencode,codex,pi -o "$RUNNER_TEMP/package"
 
       - name: Check that the committed package is up to date
-        run: ceconv pack . --to opencode,codex,pi --check
+        run: ceconv pack . --check

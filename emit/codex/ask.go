@@ -191,9 +191,9 @@ func (a *account) problems(v emit.Visit, s emit.Site) []emit.Problem {
 	return slices.Concat(
 		s.Problem(neverReviewed(s), having(func(h listedHook) bool { return h.TrustStatus == "untrusted" })),
 		s.Problem(hookProblem(s, "hooks-changed", "some hooks have changed since you reviewed them in Codex", skipsHooks,
-			"Start codex here, type /hooks, and trust each hook again."), having(func(h listedHook) bool { return h.TrustStatus == "modified" })),
+			openHooks(s)+", and trust each hook again."), having(func(h listedHook) bool { return h.TrustStatus == "modified" })),
 		s.Problem(hookProblem(s, "hooks-off", "some hooks are switched off in Codex", skipsHooks,
-			"Start codex here, type /hooks, and switch them on."), having(func(h listedHook) bool { return !h.Enabled })),
+			openHooks(s)+", and switch them on."), having(func(h listedHook) bool { return !h.Enabled })),
 		s.Problem(hookProblem(s, "not-loaded", "Codex did not load some of the hooks in this file", checkup.Because("Codex", strings.Join(said, " ")),
 			"Check that no config.toml sets hooks = false under [features]. "+checkup.Renew), dropped),
 	)

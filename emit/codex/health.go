@@ -142,9 +142,17 @@ func outOfReach(s emit.Site, dir string) []emit.Problem {
 
 const skipsHooks = "Codex skips such a hook without a word, so no guard or limit on an agent holds."
 
+// openHooks starts the advice on hooks. The project need not be the current folder.
+func openHooks(s emit.Site) string {
+	if s.Project != "" {
+		return "Start codex in the project, type /hooks"
+	}
+	return "Start codex, type /hooks"
+}
+
 func neverReviewed(s emit.Site) emit.Problem {
 	return hookProblem(s, "hooks-unreviewed", "some hooks have never been reviewed in Codex", skipsHooks,
-		"Start codex here, type /hooks, and trust each hook.")
+		openHooks(s)+", and trust each hook.")
 }
 
 func hookProblem(s emit.Site, rule, what, why, fix string) emit.Problem {

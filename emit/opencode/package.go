@@ -86,19 +86,14 @@ func inOrder(n *yaml.Node) json.RawMessage {
 	return json.RawMessage("{" + strings.Join(pairs, ",") + "}")
 }
 
-// export makes the entry what OpenCode loads, and keeps what others import from the package.
+// export makes the entry what OpenCode loads.
 func export(pkg *emit.Package, authors map[string]any, entry string) {
 	table, isTable := authors["exports"].(map[string]any)
-	switch isPath := func(key string) bool { return strings.HasPrefix(key, ".") }; {
-	case authors != nil && authors["exports"] == nil: // a first export would close every other path
-		if main, ok := authors["main"].(string); ok {
-			pkg.Set(jsontext.Line("./"+strings.TrimPrefix(main, "./")), "exports", ".")
-		}
-		pkg.Set(jsontext.Line("./*"), "exports", "./*")
-	case authors != nil && (!isTable || len(table) > 0 && !slices.ContainsFunc(slices.Collect(maps.Keys(table)), isPath)):
+	isPath := func(key string) bool { return strings.HasPrefix(key, ".") }
+	if authors["exports"] != nil && (!isTable || len(table) > 0 && !slices.ContainsFunc(slices.Collect(maps.Keys(table)), isPath)) {
 		pkg.Diagnostics = append(pkg.Diagnostics, model.Diagnostic{
 			Rule: "package-exports", Severity: model.Error, Pos: model.Pos{File: emit.PackageManifest},
-			What: `OpenCode will not load the package, because "exports" has no room for its entry`,
+			What: `OpenCode will not load the package, because ceconv cannot add "./server" to your "exports"`,
 			Why:  `OpenCode loads the export "./server", and ceconv does not change a value of yours.`,
 			Fix:  `Write your value as "exports": {".": VALUE}, which means the same, and pack again.`,
 		})

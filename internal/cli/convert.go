@@ -65,6 +65,7 @@ func (a *app) converting(inProject bool, cmd *cobra.Command) *cobra.Command {
 				return err
 			}
 		}
+		c.how.sources = c.sources.words(args)
 		return a.convert(c, func() (*ceconv.Source, error) {
 			return c.sources.open(a, args)
 		})
@@ -106,7 +107,7 @@ For a project's set-up, run "ceconv ." in the project.`,
 		Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
 			if len(c.where.to) == 0 {
-				return usagef("sync needs a host, such as --target %s", a.hostNames()[0])
+				return usagef("sync needs a host, such as --to %s", a.hostNames()[0])
 			}
 			return a.convert(c, func() (*ceconv.Source, error) {
 				return a.lib.OpenSetup(a.ctx, home)

@@ -52,7 +52,7 @@ func (s *summary) audience(d model.Diagnostic, converting bool) audience {
 		return elsewhere
 	case s.repeats[d]:
 		return repeated
-	case s.strict && !isNote:
+	case s.strict && !isNote, slice.Among(d.Rule, "options-dropped model-shared"):
 		return attention
 	case slice.Among(d.Rule, authorRules) && s.isOwn(d):
 		if isNote {
@@ -153,11 +153,23 @@ func (s *summary) bullets(g *digest, to audience) []bullet {
 			b.what += "."
 		}
 		if to == attention || slice.Among(d.Rule, choiceRules) {
-			b.fix = d.Fix
+			b.fix = s.fixOf(d)
 		}
 		bullets = append(bullets, b)
 	}
 	return bullets
+}
+
+// fixOf puts the model that a finding is about, which ends its subject, into the advice.
+func (s *summary) fixOf(d model.Diagnostic) string {
+	if d.Rule != "model" || !strings.Contains(d.Fix, "ALIAS=MODEL") {
+		return d.Fix
+	}
+	alias, _, _ := strings.Cut(strings.TrimSuffix(d.Subject[strings.LastIndex(d.Subject, "(")+1:], ")"), "[")
+	if len(s.hosts) > 1 {
+		alias = "HOST:" + alias
+	}
+	return strings.Replace(d.Fix, "ALIAS", alias, 1)
 }
 
 // sentence gives text a capital, unless it starts with a name.
@@ -234,7 +246,11 @@ func (s *summary) counted(g *digest) {
 	}
 	var lines, hidden []string
 	if n := size(author); n > 0 {
-		lines = append(lines, "Only the plugin's author can mend "+count(n, "more finding")+"; ceconv validate with --to lists them.")
+		how := "For details, add --verbose."
+		if s.validate != "" {
+			how = "For details, run: " + s.validate
+		}
+		lines = append(lines, "Only the plugin's author can mend "+count(n, "more finding")+". "+how)
 	}
 	if n := size(minor); n > 0 {
 		hidden = append(hidden, count(n, "minor difference"))

@@ -13,7 +13,7 @@ import (
 )
 
 func (a *app) doctorCommand() *cobra.Command {
-	var to []string
+	where := &placeFlags{}
 	var limit time.Duration
 	cmd := &cobra.Command{
 		Use:   "doctor",
@@ -24,16 +24,17 @@ client to ask what it loads, with no request to a model. It changes nothing, and
 if it finds a problem.`,
 		Example: "  ceconv doctor\n  ceconv doctor --to codex --json",
 		Args:    cobra.NoArgs,
-		RunE:    func(*cobra.Command, []string) error { return a.doctor(to, limit) },
+		RunE:    func(*cobra.Command, []string) error { return a.doctor(where, limit) },
 	}
-	a.registerHosts(cmd, &to, a.hostNames())
+	where.register(a, cmd, a.hostNames())
+	cmd.Flags().Lookup("output").Usage = "check only this project's `folder`, or this host's root"
 	cmd.Flags().DurationVar(&limit, "timeout", ceconv.DoctorLimit, "how long to wait for a client, as a `time` such as 2m")
 	cmd.Flags().BoolVar(&a.json, "json", false, "answer in JSON")
 	return cmd
 }
 
-func (a *app) doctor(to []string, limit time.Duration) error {
-	places, err := a.lib.Here(to...)
+func (a *app) doctor(where *placeFlags, limit time.Duration) error {
+	places, err := where.placesOrHere(a)
 	if err != nil {
 		return err
 	}

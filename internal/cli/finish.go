@@ -3,9 +3,12 @@ package cli
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/ceconv/ceconv"
 	"github.com/ceconv/ceconv/emit"
+	"github.com/ceconv/ceconv/internal/base/slice"
+	"github.com/ceconv/ceconv/internal/shell"
 	"github.com/ceconv/ceconv/model"
 )
 
@@ -15,6 +18,7 @@ func (a *app) finish(run *ceconv.Plan, how *runFlags, notFetched []string) error
 		return err
 	}
 	s := &summary{printer: a.stdout, verbose: how.verbose, checking: how.check, strict: how.strict, updating: how.updating}
+	s.validate = validateLine(run, how.sources)
 	if how.updating && !how.strict {
 		s.repeats = run.Repeats()
 	}
@@ -35,6 +39,18 @@ func (a *app) finish(run *ceconv.Plan, how *runFlags, notFetched []string) error
 	s.applied, s.planned = applied, readOnly
 	s.run(run, diagnostics, notFetched)
 	return a.printErrors(s, diagnostics)
+}
+
+// validateLine returns the command that validates the sources for a run's hosts, or "" if none were typed.
+func validateLine(run *ceconv.Plan, sources []string) string {
+	if len(sources) == 0 {
+		return ""
+	}
+	var hosts []string
+	for _, c := range run.Changes {
+		hosts = slice.AppendNew(hosts, c.Host.Name)
+	}
+	return "ceconv validate " + shell.Join(sources...) + " --to " + strings.Join(hosts, ",")
 }
 
 // refusal returns the reason, if the flags give one, for which a run fails

@@ -46,7 +46,7 @@ type choiceFlags struct {
 func (f *choiceFlags) register(a *app, cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringSliceVar(&f.only, "only", nil, "add only this `KIND/NAME` to what is installed; KIND is agent, command, skill or server")
-	flags.StringSliceVar(&f.models, "model", nil, "choose the host's model for a Claude one, as `ALIAS=ID`, such as haiku=openai/gpt-5-mini")
+	flags.StringSliceVar(&f.models, "model", nil, "choose the host's model for a Claude one, as `ALIAS=ID`, such as haiku=openai/gpt-5-mini; HOST:ALIAS=ID is for one host")
 	registerSet(cmd, &f.settings)
 	flags.BoolVar(&f.prefix, "prefix", false, "put the plugin's name before every name")
 	flags.Bool("include-skills", true, "")
@@ -129,6 +129,7 @@ type runFlags struct {
 	updating bool
 	yes      bool
 	settings []string // of an update
+	sources  []string // of a conversion, as they were typed
 }
 
 func (f *runFlags) register(cmd *cobra.Command, json *bool) {

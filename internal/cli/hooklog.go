@@ -20,7 +20,8 @@ func (a *app) hookLogCommand() *cobra.Command {
 		Use:   "log [PLUGIN...]",
 		Short: "Show the last runs of hooks, and what each answered",
 		Long: `Show the last runs of converted and built-in hooks, in every project, the newest last.
-"pass" means that a hook ran and had nothing to say. A hook that is not listed did not run.`,
+"pass" means that a hook ran and had nothing to say. A plugin's hook that is not listed did
+not run. ceconv's own checks, such as an agent's limits, are listed only when they act or fail.`,
 		Example: "  ceconv hook log\n  ceconv hook log my-plugin --failed",
 		RunE: func(_ *cobra.Command, plugins []string) error {
 			dir, err := layout.StateHome()
@@ -44,7 +45,7 @@ func (a *app) hookLogCommand() *cobra.Command {
 			case len(all) == 0:
 				a.stdout.printf("No hook has run yet. If one should have, run ceconv doctor.\n")
 			case len(runs) == 0:
-				a.stdout.printf("The log holds %s, but no such one.\n", count(len(all), "run"))
+				a.stdout.printf("The log holds %s, but none matches.\n", count(len(all), "run"))
 			case earlier > 0:
 				a.stdout.printf("%s\n", dim("Add --last 0 to see the "+count(earlier, "earlier run")+" too."))
 			}

@@ -46,15 +46,19 @@ func (f *placeFlags) register(a *app, cmd *cobra.Command, to []string) {
 	_ = cmd.MarkFlagDirname("output") // fails only for an unknown flag
 }
 
-// registerHosts adds --to.
-func (a *app) registerHosts(cmd *cobra.Command, to *[]string, usual []string) {
-	var all []string
+// hostsInAll returns the names that "all" stands for.
+func (a *app) hostsInAll() (all []string) {
 	for _, h := range a.lib.Hosts() {
 		if h.InAll {
 			all = append(all, h.Name)
 		}
 	}
-	cmd.Flags().StringSliceVar(to, "to", usual, "one or more `hosts`, with commas: "+strings.Join(a.hostNames(), ", ")+"; all means "+joinAnd(all))
+	return all
+}
+
+// registerHosts adds --to.
+func (a *app) registerHosts(cmd *cobra.Command, to *[]string, usual []string) {
+	cmd.Flags().StringSliceVar(to, "to", usual, "one or more `hosts`, with commas: "+strings.Join(a.hostNames(), ", ")+"; all means "+joinAnd(a.hostsInAll()))
 	complete(cmd, "to", append(a.hostNames(), "all")...)
 }
 
@@ -72,4 +76,12 @@ func (f *placeFlags) places(a *app) ([]ceconv.Place, error) {
 		where.Roots[host] = *root
 	}
 	return a.lib.Places(where)
+}
+
+// placesOrHere is for a command that only looks: unless a flag names a place, it takes all that count here.
+func (f *placeFlags) placesOrHere(a *app) ([]ceconv.Place, error) {
+	if f.named() {
+		return f.places(a)
+	}
+	return a.lib.Here(f.to...)
 }

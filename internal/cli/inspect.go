@@ -114,7 +114,7 @@ func (a *app) inspect(loaded *ceconv.Source) error {
 	for _, p := range loaded.Plugins {
 		s.plugin(p)
 	}
-	s.notFetched(loaded.NotFetched)
+	s.notFetched(loaded.NotFetched, "To inspect one of these, add --plugin NAME.")
 	s.findings(loaded.Diagnostics)
 	return a.printErrors(s, loaded.Diagnostics)
 }

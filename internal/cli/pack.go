@@ -19,12 +19,12 @@ func (a *app) packCommand() *cobra.Command {
 		options ceconv.PackOptions
 	)
 	cmd := &cobra.Command{
-		Use:   "pack SOURCE --to HOSTS",
+		Use:   "pack SOURCE",
 		Short: "Make a plugin's repository a package that each host installs by itself",
 		Long: "Make a plugin's repository a package that each host installs with its own command.\n" +
 			"Users then need no ceconv. SOURCE is a plugin or a marketplace.",
 		Example: `  ceconv pack . --to codex,opencode
-  ceconv pack . --to codex,opencode --check
+  ceconv pack . --check
   ceconv pack ./my-plugin --to codex -o /tmp/trial --runtime self`,
 		Args: needs("a SOURCE"),
 		RunE: func(_ *cobra.Command, args []string) error {
@@ -38,7 +38,7 @@ func (a *app) packCommand() *cobra.Command {
 				return err
 			}
 			defer plan.Close()
-			return a.finishPack(plan, &how, src.NotFetched)
+			return a.finishPack(plan, &how, src)
 		},
 	}
 	var hosts []string
@@ -49,7 +49,8 @@ func (a *app) packCommand() *cobra.Command {
 	}
 	flags := cmd.Flags()
 	flags.SortFlags = false
-	flags.StringSliceVar(&options.Hosts, "to", []string{"all"}, "the `hosts`: "+strings.Join(hosts, ", ")+", or a comma list")
+	flags.StringSliceVar(&options.Hosts, "to", nil,
+		"one or more `hosts`, with commas: "+strings.Join(hosts, ", ")+" (default those that are packed already, or else "+joinAnd(a.hostsInAll())+")")
 	complete(cmd, "to", append(hosts, "all")...)
 	flags.StringVarP(&options.Output, "output", "o", "", "the `folder` that becomes the package (default the source's own repository)")
 	flags.StringVar(&options.Runtime, "runtime", "", "a `folder` of the hook runtime's builds, or self for just this program (default the folder runtime beside ceconv)")
@@ -60,7 +61,7 @@ func (a *app) packCommand() *cobra.Command {
 }
 
 // finishPack applies a plan if it may, and reports it.
-func (a *app) finishPack(plan *ceconv.PackPlan, how *runFlags, notFetched []string) error {
+func (a *app) finishPack(plan *ceconv.PackPlan, how *runFlags, src *ceconv.Source) error {
 	diagnostics, applied := plan.Diagnostics, !how.options().ReadOnly && !plan.Blocked()
 	if applied {
 		if err := plan.Apply(a.ctx); err != nil {
@@ -73,13 +74,17 @@ func (a *app) finishPack(plan *ceconv.PackPlan, how *runFlags, notFetched []stri
 		})
 	}
 	if a.json {
-		return cmp.Or(a.printJSON(packJSON(plan, applied, diagnostics, notFetched)), failIfErrors(diagnostics))
+		return cmp.Or(a.printJSON(packJSON(plan, applied, diagnostics, src.NotFetched)), failIfErrors(diagnostics))
 	}
 	s := &summary{printer: a.stdout, verbose: how.verbose, applied: applied, planned: how.options().ReadOnly, checking: how.check}
 	if applied || s.planned {
 		s.packages(plan)
 	}
-	s.notFetched(notFetched)
+	var packed []string
+	for _, p := range src.Plugins {
+		packed = append(packed, p.Listed)
+	}
+	s.notFetched(src.NotFetched, "To pack one of these too, add --plugin "+strings.Join(append(packed, "NAME"), ",")+".")
 	// What a conversion loses is the same at each release. What is about this release comes last, where it is seen.
 	converting := map[model.Diagnostic]bool{}
 	for _, p := range plan.Packages {
@@ -96,9 +101,9 @@ func (a *app) finishPack(plan *ceconv.PackPlan, how *runFlags, notFetched []stri
 	own := where(diagnostics, func(d model.Diagnostic) bool { return !converting[d] })
 	g := &digest{by: map[audience][]model.Diagnostic{attention: own}}
 	s.section("Needs your attention:", s.bullets(g, attention))
-	if applied {
+	if applied && failIfErrors(diagnostics) == nil {
 		s.installLines(plan)
-	} else if !how.check {
+	} else if !applied && !how.check {
 		s.paragraph()
 		s.printf("Nothing was written.\n")
 	}

@@ -2,18 +2,33 @@ package cli
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/ceconv/ceconv"
+	"github.com/ceconv/ceconv/internal/base/slice"
 	"github.com/ceconv/ceconv/model"
 )
 
 // waiting lists what the run leaves out until the user accepts it.
 func (s *summary) waiting(run *ceconv.Plan) {
-	if len(run.Waiting) > 0 && !s.checking && !run.MustAccept {
+	if len(run.Waiting) > 0 && !run.MustAccept {
 		full := &summary{printer: s.printer, verbose: true, started: s.started}
-		full.effects("These wait for your yes. Run the same command on a terminal, or with --yes:", run.Waiting)
+		full.effects("Not applied, because you haven't accepted them. To accept, run again with --yes:", run.Waiting)
 		s.started = true
 	}
+}
+
+// heldPlugins names the enabled plugins that the run leaves out, or as they are, until the user accepts them.
+func heldPlugins(run *ceconv.Plan) (names []string) {
+	for _, e := range run.Waiting {
+		if e.Kind == "plugin" { // it has yet to be fetched
+			e.Plugin, _, _ = strings.Cut(e.Name, "@")
+		}
+		if e.Plugin != "" && !run.MustAccept {
+			names = slice.AppendNew(names, e.Plugin)
+		}
+	}
+	return names
 }
 
 // behind ends a report with what a set-up did not bring.

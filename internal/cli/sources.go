@@ -2,6 +2,7 @@ package cli
 
 import (
 	"github.com/ceconv/ceconv"
+	"github.com/ceconv/ceconv/internal/deploy/source"
 
 	"github.com/spf13/cobra"
 )
@@ -29,4 +30,18 @@ func (f *sourceFlags) open(a *app, sources []string) (*ceconv.Source, error) {
 	a.progress.show("Reading the source")
 	defer a.progress.show("Working on the source")
 	return a.lib.Open(a.ctx, requests...)
+}
+
+// words returns the arguments that give validate the same plugins, without any credentials. It takes no branch.
+func (f *sourceFlags) words(sources []string) (words []string) {
+	if f.branch != "" {
+		return nil
+	}
+	for _, text := range sources {
+		words = append(words, source.Redact(text))
+	}
+	for _, name := range f.plugins {
+		words = append(words, "--plugin", name)
+	}
+	return words
 }

@@ -23,10 +23,7 @@ files. It starts no client; to learn whether the plugins will work, run ceconv d
 		Example: `  ceconv status
   ceconv status -o ~/work/app --json`,
 		RunE: func(_ *cobra.Command, names []string) error {
-			places, err := where.places(a)
-			if err == nil && !where.named() {
-				places, err = a.lib.Here(where.to...)
-			}
+			places, err := where.placesOrHere(a)
 			if err != nil {
 				return err
 			}

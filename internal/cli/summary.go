@@ -29,6 +29,8 @@ type summary struct {
 	repeats map[model.Diagnostic]bool // what an earlier run said too
 	changed bool
 
+	validate string // the command that validates the same sources, if they were typed
+
 	started bool
 	cut     bool // something was left out
 }
@@ -92,8 +94,8 @@ func (s *summary) run(run *ceconv.Plan, diagnostics []model.Diagnostic, notFetch
 	if !s.verbose {
 		s.section("Different from Claude Code:", s.fitted(bullets, room-len(listed)))
 	}
-	s.effects(s.tense("Once the host has loaded it, these can run or are allowed:", "These could then run, or be allowed:"), listed)
-	s.notFetched(notFetched)
+	s.effects(s.tense("What this can run or allow:", "What this could run or allow:"), listed)
+	s.notFetched(notFetched, "To convert one of these, add --plugin NAME.")
 	s.behind(run)
 	for _, c := range run.Changes {
 		if len(c.Files) > 0 && (s.planned || s.applied && s.verbose) {
@@ -209,10 +211,10 @@ func inventory(items []emit.Item, effects []emit.Effect, more ...string) string 
 	return strings.Join(append(parts, more...), ", ")
 }
 
-func (s *summary) notFetched(names []string) {
+func (s *summary) notFetched(names []string, advice string) {
 	if len(names) > 0 {
 		s.paragraph()
-		s.printf("Not fetched: %s in other repositories. To convert one of these, add --plugin NAME.\n", count(len(names), "plugin"))
+		s.printf("Not fetched: %s in other repositories. %s\n", count(len(names), "plugin"), advice)
 		s.list("  ", names, someItems)
 	}
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/ceconv/ceconv"
 	"github.com/ceconv/ceconv/internal/base/slice"
+	"github.com/ceconv/ceconv/internal/hookdata"
 	"github.com/ceconv/ceconv/internal/shell"
 	"github.com/ceconv/ceconv/model"
 )
@@ -120,12 +121,27 @@ func (a *app) leftInProject(verb string, where *placeFlags, names []string) (hin
 		}
 		hints = append(hints, model.Diagnostic{
 			Rule: "project-plugins", Severity: model.Note, Subject: strings.Join(found, ", "),
-			What: "this project has " + joinAnd(found),
+			What: "this project has " + converted(found),
 			Why:  "Without -o, " + verb + " works only on your own config.",
 			Fix:  "For the project, run: " + shell.Join(append(words, "-o", displayPath(project))...),
 		})
 	}
 	return hints
+}
+
+// converted names a project's plugins, among which its set-up has a name that says little.
+func converted(names []string) string {
+	var parts []string
+	plugins := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return name == hookdata.ProjectSetup })
+	if len(plugins) < len(names) {
+		parts = append(parts, "a converted Claude Code set-up")
+	}
+	if len(plugins) == 1 {
+		parts = append(parts, "the converted plugin "+plugins[0])
+	} else if len(plugins) > 1 {
+		parts = append(parts, "the converted plugins "+joinAnd(plugins))
+	}
+	return strings.Join(parts, ", and ")
 }
 
 // withHints points to the project for a plugin that is not in the user's own config.

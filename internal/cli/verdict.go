@@ -1,12 +1,15 @@
 package cli
 
 import (
+	"os"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/ceconv/ceconv"
+	"github.com/ceconv/ceconv/internal/base/ondisk"
 	"github.com/ceconv/ceconv/internal/base/slice"
+	"github.com/ceconv/ceconv/internal/shell"
 	"github.com/ceconv/ceconv/model"
 )
 
@@ -58,11 +61,14 @@ func (s *summary) verdicts(run *ceconv.Plan, plugins []*outcome, errs int) {
 	for _, title := range s.hosts {
 		places = append(places, title+" ("+strings.Join(roots[title], ", ")+")")
 	}
-	what, in := count(len(plugins), "plugin"), joinAnd(places)
+	what, in, held := count(len(plugins), "plugin"), joinAnd(places), heldPlugins(run)
+	if len(held) > 0 {
+		what = strconv.Itoa(len(plugins)) + " of " + count(len(plugins)+len(held), "plugin")
+	}
 	switch counts := s.fileCounts(whole); {
 	case len(plugins) > 0 && plugins[0].Removed:
 		s.printf("%s from %s: %s.\n", bold(s.tense("Removed ", "Would remove ")+what), in, counts)
-	case counts == "up to date" && errs == 0:
+	case counts == "up to date" && errs+len(run.Waiting) == 0:
 		s.printf("%s in %s.\n", bold("Everything is up to date"), in)
 	case !whole.Drift:
 		s.printf("%s in %s.\n", bold("Nothing changed"), in)
@@ -85,6 +91,9 @@ func (s *summary) verdicts(run *ceconv.Plan, plugins []*outcome, errs int) {
 			}
 			s.printf("  %s: %s\n", bold(versioned(p.PluginChange)), line)
 		}
+	}
+	for _, name := range held {
+		s.printf("  %s: %s\n", bold(name), yellow("not converted, because you haven't accepted what is listed below"))
 	}
 	for _, c := range run.Changes {
 		if c.Backup != "" && s.applied {
@@ -140,7 +149,11 @@ func versioned(p *ceconv.PluginChange) string {
 // next answers the second question: what must I do now?
 func (s *summary) next(run *ceconv.Plan) {
 	var steps, tries []string
+	here, _ := os.Getwd() // without one, every project is elsewhere
 	for _, c := range run.Changes {
+		if c.Project != "" && len(c.Next) > 0 && !ondisk.ReallyWithin(c.Project, here) {
+			steps = slices.Insert(steps, 0, "Go to the project for these steps: cd "+shell.Quote(displayPath(c.Project)))
+		}
 		steps = append(steps, c.Next...)
 		var mains []string
 		for _, p := range c.Plugins {

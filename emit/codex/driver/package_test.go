@@ -86,6 +86,7 @@ func TestAReleaseKeepsTheReview(t *testing.T) {
 	e2e.Contains(t, session("trusted", false, e2e.Write("secret", "x\n")).Text(), on, "REFUSED")
 
 	testenv.WriteFiles(t, repository, release("1.1.0", "long", "REFUSED"))
+	p.Git("-C", repository, "add", "--all")
 	e2e.Lacks(t, p.Publish(repository), "review-needed")
 	upgrade()
 	result := session("trusted", false, e2e.Write("secret", "x\n"), e2e.Delegate("reader", "Look.", e2e.Write("by-reader", "x\n")))

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ceconv/ceconv/emit"
 	"github.com/ceconv/ceconv/internal/base/env"
 	"github.com/ceconv/ceconv/internal/base/slice"
 	"github.com/ceconv/ceconv/internal/deploy/privacy"
@@ -15,25 +16,31 @@ import (
 )
 
 // Published returns a plugin as a clone of its repository would have it, and says what that leaves out.
+// It also lacks the files that serve only the repository, so that a change to them needs no new package.
 func Published(ctx context.Context, e env.Env, plugin *source.Plugin) (*source.Plugin, []model.Diagnostic) {
 	plugin = new(*plugin)
-	plugin.Plugin = WithoutLitter(plugin.Plugin)
+	p := *WithoutLitter(plugin.Plugin)
+	unused := privacy.RepositoryOnly(new(p))
+	p.Files, plugin.Plugin = slices.DeleteFunc(slices.Clone(p.Files), func(f model.File) bool { return unused(f.Path) }), &p
 	if !plugin.IsLocal() {
 		return plugin, nil
 	}
 	verdicts := privacy.Unpublished(ctx, e, plugin.Plugin, plugin.Tree.Locate(plugin.Dir))
-	if len(verdicts) == 0 {
-		return plugin, nil
+	unadded := privacy.Unadded(ctx, e, plugin.Plugin, plugin.Tree.Locate(plugin.Dir))
+	for name := range unadded {
+		if _, judged := verdicts[name]; judged {
+			delete(unadded, name)
+		} else {
+			verdicts[name] = privacy.Shared
+		}
 	}
 	gone := func(at model.Pos) bool { _, ok := verdicts[strings.TrimPrefix(at.File, plugin.Dir+"/")]; return ok }
-	p := *plugin.Plugin
 	p.Files = slices.DeleteFunc(slices.Clone(p.Files), func(f model.File) bool { _, ok := verdicts[f.Path]; return ok })
 	p.Agents = slices.DeleteFunc(slices.Clone(p.Agents), func(a *model.Agent) bool { return gone(a.At) })
 	p.Commands = slices.DeleteFunc(slices.Clone(p.Commands), func(c *model.Prompt) bool { return gone(c.At) })
 	p.Skills = slices.DeleteFunc(slices.Clone(p.Skills), func(c *model.Prompt) bool { return gone(c.At) })
 	p.Hooks = slices.DeleteFunc(slices.Clone(p.Hooks), func(h *model.Hook) bool { return gone(h.At) })
 	p.MCPServers = slices.DeleteFunc(slices.Clone(p.MCPServers), func(s *model.MCPServer) bool { return gone(s.At) })
-	plugin.Plugin = &p
 
 	var found []model.Diagnostic
 	for _, name := range slices.Sorted(maps.Keys(verdicts)) {
@@ -45,7 +52,33 @@ func Published(ctx context.Context, e env.Env, plugin *source.Plugin) (*source.P
 		if verdicts[name] != privacy.LeftOut { // the plugin may need it
 			d.Severity = model.Warning
 		}
+		if needed, ok := unadded[name]; ok {
+			d = notAdded(d.Pos, shown, needed)
+		}
 		found = append(found, d)
 	}
 	return plugin, slice.Distinct(found)
+}
+
+func notAdded(at model.Pos, name string, needed bool) model.Diagnostic {
+	d := model.Diagnostic{
+		Rule: "not-added", Severity: model.Warning, Pos: at, Subject: name,
+		What: name + " is left out, because it has not been added to git",
+		Why:  "A package holds only what a clone of its repository holds.",
+		Fix:  "To publish it, run git add on it and pack again. To keep it to yourself, have git ignore it.",
+	}
+	if needed {
+		d.Severity, d.What = model.Error, "nothing was written, because the plugin may need "+name+", which has not been added to git"
+	}
+	return d
+}
+
+// Holding returns the files of a plugin whose copy or conversion in a bundle has a text that passes a test.
+func Holding(p *source.Plugin, b *emit.Bundle, test func(text string) bool) (names []string) {
+	for i, from := range sourcesOf(p.Plugin, b) {
+		if from.Path != "" && test(searchedText(b.Files[i], from)) {
+			names = slice.AppendNew(names, from.Path)
+		}
+	}
+	return names
 }

@@ -57,7 +57,13 @@ func fault(rule, subject, what, why, fix string) model.Diagnostic {
 	return model.Diagnostic{Rule: rule, Severity: model.Error, Subject: subject, What: what, Why: why, Fix: fix}
 }
 
-const cannotStart = "A server then does not start. A hook fails each time, so it guards nothing or refuses everything."
+// cost says what follows if a program or a script cannot start.
+func (n Need) cost() string {
+	if n.Hook != "" {
+		return "The hook fails each time, so it guards nothing or refuses everything."
+	}
+	return "The server does not start."
+}
 
 func (m Machine) file(n Need, user string) (d model.Diagnostic) {
 	path, own := n.Name, strings.HasPrefix(n.Name, "${"+hook.EnvPluginRoot+"}")
@@ -72,48 +78,60 @@ func (m Machine) file(n Need, user string) (d model.Diagnostic) {
 		if env.Runnable(filepath.Join(m.Files, "bin", path)) {
 			return d
 		}
-		return m.program(path, user+" needs the program "+path)
+		return m.program(n, path, user+" needs the program "+path)
 	}
 	fix := "Put the file there, or correct the path in the plugin and run: " + m.Update
 	if own {
-		fix = "If the plugin's source lacks the file too, see whether it has a build step. Run: " + m.Update
+		fix = "Run `" + m.Update + "`. If the file is still missing, the plugin may need to be built first."
 	}
 	switch _, err := os.Stat(path); {
 	case err != nil:
-		d = fault("script-missing", filepath.Base(path), user+" runs "+filepath.Base(path)+", which is missing", cannotStart, fix)
+		d = fault("script-missing", filepath.Base(path), user+" runs "+filepath.Base(path)+", which is missing", n.cost(), fix)
 	case n.Kind == Script || runtime.GOOS == "windows":
 		return d
 	case !env.Runnable(path):
-		d = fault("script-mode", filepath.Base(path), user+" runs "+filepath.Base(path)+", which is not executable", cannotStart, "Run: chmod +x "+shell.Quote(path))
+		d = fault("script-mode", filepath.Base(path), user+" runs "+filepath.Base(path)+", which is not executable", n.cost(), "Run: chmod +x "+shell.Quote(path))
+	case strings.HasSuffix(shebang(path), "\r"):
+		if fix = `Save it with \n line ends.`; own {
+			fix = `Save it with \n line ends in the plugin's source, and run: ` + m.Update
+		}
+		d = fault("script-line-ends", filepath.Base(path), user+" runs "+filepath.Base(path)+", which has Windows line ends and so cannot start", n.cost(), fix)
 	default:
-		if name := interpreter(path); name != "" {
-			return m.program(name, user+" runs "+filepath.Base(path)+", and that needs the program "+name)
+		if name := interpreter(shebang(path)); name != "" {
+			return m.program(n, name, user+" runs "+filepath.Base(path)+", and that needs the program "+name)
 		}
 	}
 	d.File = path
 	return d
 }
 
-func (m Machine) program(name, what string) (d model.Diagnostic) {
+func (m Machine) program(n Need, name, what string) (d model.Diagnostic) {
 	// On Windows the shell of hooks brings programs that are not on PATH.
 	if runtime.GOOS == "windows" && slice.Among(name, "sh bash env cat grep sed awk") ||
 		filepath.IsAbs(name) && env.Runnable(name) || !filepath.IsAbs(name) && m.Env.Program(name) != "" {
 		return d
 	}
-	return fault("program-missing", name, what+", which cannot be found", cannotStart, "Install "+name+", and have it on PATH where you start the client.")
+	return fault("program-missing", name, what+", which cannot be found", n.cost(), "Install "+name+", and have it on PATH where you start the client.")
 }
 
-// interpreter returns the program that a script's first line names, if any.
-func interpreter(script string) string {
+// shebang returns what follows a script's "#!", up to the line feed.
+func shebang(script string) string {
 	f, err := os.Open(script)
 	if err != nil {
 		return ""
 	}
 	defer f.Close()
-	first, _, _ := bufio.NewReader(f).ReadLine()
-	line, ok := strings.CutPrefix(string(first), "#!")
+	first, _ := bufio.NewReader(f).ReadSlice('\n')
+	if line, ok := strings.CutPrefix(string(first), "#!"); ok {
+		return strings.TrimSuffix(line, "\n")
+	}
+	return ""
+}
+
+// interpreter returns the program that such a line names, if any.
+func interpreter(line string) string {
 	for _, word := range strings.Fields(line) {
-		if ok && filepath.Base(word) != "env" && word[0] != '-' && !strings.Contains(word, "=") {
+		if filepath.Base(word) != "env" && word[0] != '-' && !strings.Contains(word, "=") {
 			return word
 		}
 	}

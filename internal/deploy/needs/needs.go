@@ -51,11 +51,18 @@ func (l *list) add(of Need, kind Kind, name string) {
 // Of returns the needs of those of a plugin's hooks and servers that a bundle carries.
 func Of(p *model.Plugin, b *emit.Bundle) []Need {
 	var l list
-	for _, h := range p.Hooks {
+	hooks := slices.Clone(p.Hooks)
+	for _, a := range p.Agents {
+		hooks = append(hooks, a.Hooks...)
+	}
+	for _, prompt := range slices.Concat(p.Commands, p.Skills) {
+		hooks = append(hooks, prompt.Hooks...)
+	}
+	for _, h := range hooks {
 		line := strings.Join(append([]string{h.URL + h.Command}, h.Args...), " ")
 		start, _, _ := strings.Cut(line, "${user_config.") // the effect has a variable there
 		if line != "" && slices.ContainsFunc(b.Effects, func(e emit.Effect) bool {
-			return e.Kind == "hook" && e.Name == h.Event && strings.HasPrefix(e.Detail, start)
+			return e.Kind == "hook" && (e.Name == h.Event || e.Name == hook.SubagentStop && h.Event == hook.Stop) && strings.HasPrefix(e.Detail, start)
 		}) {
 			l.hook(h, p.Loose)
 		}
@@ -165,7 +172,7 @@ func (l *list) line(of Need, command string, withVariables bool) {
 			continue
 		}
 		l.word(of, Program, c.Words[0], c.Dir)
-		if c.Relocates() || !isBuiltIn(c.Name()) && len(c.Runs) > 0 && !c.Transparent() && !strings.HasSuffix(c.Name(), "sh") {
+		if c.Relocates() || !isBuiltIn(c.Name()) && len(c.Runs) > 0 && !c.Transparent() && c.Name() != "xargs" && !strings.HasSuffix(c.Name(), "sh") {
 			return // what follows runs somewhere else
 		}
 		if script, direct := c.Script(); !direct {

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/ceconv/ceconv/emit"
 	"github.com/ceconv/ceconv/model"
 )
 
@@ -20,7 +21,7 @@ func TestWhatAHookNeeds(t *testing.T) {
 		`python3 "${CLAUDE_PLUGIN_ROOT}/a.py"`:                  "program:python3 script:ROOT/a.py",
 		`$CLAUDE_PLUGIN_ROOT/a.sh || true`:                      "program:ROOT/a.sh",
 		`cd "$CLAUDE_PROJECT_DIR" && ./bin/check`:               "program:PROJECT/bin/check",
-		`jq -r .x | xargs prettier`:                             "program:jq program:xargs",
+		`jq -r .x | xargs prettier`:                             "program:jq program:xargs program:prettier",
 		`bash -c 'node ${CLAUDE_PLUGIN_ROOT}/a.js'`:             "program:bash program:node script:ROOT/a.js",
 		`~/bin/notify "$CHANNEL" "${LEVEL:-low}" "$TOOL_INPUT"`: "program:${HOME}/bin/notify variable:CHANNEL",
 		`echo hello; exit 0`:                                    "",
@@ -34,6 +35,21 @@ func TestWhatAHookNeeds(t *testing.T) {
 		if l.hook(&model.Hook{Type: "command", Command: command}, false); spell(l) != want {
 			t.Errorf("%s needs %q, want %q", command, spell(l), want)
 		}
+	}
+}
+
+func TestAHookInAHeaderCountsIfItIsCarried(t *testing.T) {
+	run := func(event, command string) []*model.Hook {
+		return []*model.Hook{{Event: event, Type: "command", Command: command}}
+	}
+	p := &model.Plugin{
+		Agents:   []*model.Agent{{Hooks: run("Stop", "notify")}},
+		Skills:   []*model.Prompt{{Hooks: run("PreToolUse", "lint")}},
+		Commands: []*model.Prompt{{Hooks: run("PreToolUse", "lost")}},
+	}
+	b := &emit.Bundle{Effects: []emit.Effect{{Kind: "hook", Name: "SubagentStop", Detail: "notify"}, {Kind: "hook", Name: "PreToolUse", Detail: "lint"}}}
+	if got := spell(Of(p, b)); got != "program:notify program:lint" {
+		t.Errorf("got %q", got)
 	}
 }
 

@@ -3,6 +3,7 @@ package pack
 import (
 	"bytes"
 	"encoding/json"
+	"os"
 	"path"
 	"path/filepath"
 	"regexp"
@@ -82,6 +83,13 @@ func (k *packing) manifestEntries(dir string, own []emit.Entry) []emit.Entry {
 	if authors["version"] == nil {
 		common.Set(jsontext.Line(semanticVersion(k.version)), "version")
 	}
+	if authors != nil && authors["exports"] == nil && slices.ContainsFunc(own, func(e emit.Entry) bool { return e.Key[0] == "exports" }) {
+		for _, pair := range importPaths(os.DirFS(k.Output), authors) {
+			if key := []string{"exports", pair[0]}; !slices.ContainsFunc(own, func(e emit.Entry) bool { return slices.Equal(e.Key, key) }) {
+				common.Set(jsontext.Line(pair[1]), key...)
+			}
+		}
+	}
 	entries := slices.Concat(common.Entries, own)
 	if authors == nil || authors["files"] != nil { // a new list would take the author's own files out of their package
 		entries = append(entries, emit.Entry{File: emit.PackageManifest, Key: []string{"files"}, Value: jsontext.Line(dir), Append: true})
@@ -106,10 +114,16 @@ func installURL(remote source.Remote) string {
 	if remote.URL == "" || remote.Dir != "" && remote.Dir != "." || !source.IsURL(remote.URL) {
 		return UnknownURL
 	}
-	if _, rest, ssh := strings.Cut(remote.URL, "git@"); ssh {
-		return "https://" + strings.Replace(rest, ":", "/", 1)
+	if scheme, _, ok := strings.Cut(remote.URL, "://"); ok && !strings.Contains(scheme, "ssh") {
+		return remote.URL
 	}
-	return remote.URL
+	// The port and the first label serve only SSH. A name that is no domain is an alias in the author's SSH config.
+	const host = `git@(?:ssh\.|altssh\.)?((?:[\w-]+\.)+[A-Za-z]+)`
+	parts := regexp.MustCompile(`^(?:[a-z+]+://` + host + `(?::\d+)?/|` + host + `:/?)(.+)$`).FindStringSubmatch(remote.URL)
+	if parts == nil {
+		return UnknownURL
+	}
+	return "https://" + parts[1] + parts[2] + "/" + parts[3]
 }
 
 const packageNotice = "# Generated packages\n\n`ceconv pack` wrote this folder from the Claude Code plugin's own files. Commit all of it.\n" +

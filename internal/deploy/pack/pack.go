@@ -18,7 +18,6 @@ import (
 	"github.com/ceconv/ceconv/internal/base/parallel"
 	"github.com/ceconv/ceconv/internal/base/slice"
 	"github.com/ceconv/ceconv/internal/deploy/commit"
-	"github.com/ceconv/ceconv/internal/deploy/copies"
 	"github.com/ceconv/ceconv/internal/deploy/install"
 	"github.com/ceconv/ceconv/internal/deploy/secrets"
 	"github.com/ceconv/ceconv/internal/deploy/source"
@@ -44,8 +43,8 @@ type Options struct {
 
 // A Source is what to pack.
 type Source struct {
-	Plugins     []*source.Plugin   // each with a name of its own
-	Marketplace *model.Marketplace // the one beside them, or nil
+	Plugins     []*source.Plugin // each with a name of its own
+	Tree        *source.Tree     // the one that was named, which may list plugins elsewhere
 	Diagnostics []model.Diagnostic
 }
 
@@ -71,10 +70,11 @@ type Package struct {
 	reviewed []string
 }
 
-// Make plans a package for each host, and writes nothing in the output.
+// Make plans a package for each host, and writes nothing in the output. With no hosts,
+// it takes those whose packages the output has, or else those with [emit.Host.InAll].
 func Make(ctx context.Context, src Source, hosts []*emit.Host, options Options) (*Plan, error) {
 	k := &packing{Plan: &Plan{Diagnostics: src.Diagnostics}, options: options, plugins: src.Plugins}
-	err := k.readSource(ctx, src.Marketplace)
+	err := k.readSource(ctx, src.Tree)
 	if err != nil {
 		return nil, err
 	}
@@ -96,12 +96,12 @@ func Make(ctx context.Context, src Source, hosts []*emit.Host, options Options) 
 type packing struct {
 	*Plan
 	options Options
+	selection
 
 	plugins  []*source.Plugin
 	release  emit.Release // with the plugins' published files, and no bundles
 	version  string
-	chosen   []string // the plugins, if they are not all of their marketplace's
-	manifest []byte   // the author's own package.json
+	manifest []byte // the author's own package.json
 }
 
 func (k *packing) fill(ctx context.Context, hosts []*emit.Host) error {
@@ -109,17 +109,21 @@ func (k *packing) fill(ctx context.Context, hosts []*emit.Host) error {
 		return err
 	}
 	k.release.URL = installURL(k.options.Opener.RemoteOf(ctx, k.Output))
-	// Packing a part of a marketplace counts as another source, or it would take the rest from their users unasked.
-	from, request := k.release.Name, install.Request{}
-	if k.chosen != nil {
-		from += " (only " + strings.Join(slices.Sorted(slices.Values(k.chosen)), ", ") + ")"
+	if len(hosts) == 0 {
+		hosts = k.usualHosts()
 	}
+	var request install.Request
 	for _, h := range hosts {
+		origin, err := k.origin(h.Name)
+		if err != nil {
+			return err
+		}
 		bundle, err := k.pack(h)
 		if err = cmp.Or(ctx.Err(), err); err != nil {
 			return err
 		}
-		request.Install = append(request.Install, install.Install{Origin: install.Origin{Plugin: h.Name, Source: from}, Bundle: bundle})
+		k.checkIgnored(ctx, bundle)
+		request.Install = append(request.Install, install.Install{Origin: origin, Bundle: bundle})
 	}
 	var err error
 	if k.Install, err = k.Dest.Plan(request); err != nil {
@@ -127,6 +131,16 @@ func (k *packing) fill(ctx context.Context, hosts []*emit.Host) error {
 	}
 	k.sumUp()
 	return nil
+}
+
+func (k *packing) usualHosts() (hosts []*emit.Host) {
+	first := len(k.Dest.Records()) == 0
+	for i, h := range k.options.Known {
+		if h.Package != nil && (first && h.InAll || k.Dest.Record(h.Name) != nil) {
+			hosts = append(hosts, &k.options.Known[i])
+		}
+	}
+	return hosts
 }
 
 // pack makes one host's package, as the bundle of a plugin that is named after the host.
@@ -146,7 +160,7 @@ func (k *packing) pack(h *emit.Host) (*emit.Bundle, error) {
 	parallel.Each(len(k.plugins), func(i int) {
 		p, b := k.plugins[i], packer.Emit(release.Plugins[i].Plugin, options[i])
 		if !ondisk.ReallyWithin(k.Output, p.Tree.Locate(p.Dir)) { // or else the source is published too
-			leaks[i] = copies.Leaks(p, b)
+			leaks[i] = k.leaksInFiles(p, b)
 		}
 		k.restoreManifest(p, b)
 		release.Plugins[i].Bundle, change.Bundles[i] = b, b
@@ -182,7 +196,7 @@ func forAuthors(diagnostics []model.Diagnostic) []model.Diagnostic {
 	for i, d := range diagnostics {
 		switch {
 		case strings.Contains(d.Fix, "--model"):
-			diagnostics[i].Fix = "Nothing. A package cannot know which models its users have."
+			diagnostics[i].Fix = "A package cannot know which models its users have, so check that the text works with any model."
 		case d.Rule == "unknown-reference":
 			diagnostics[i].Fix = "List the plugin that has it in the same marketplace, or correct the name."
 		}

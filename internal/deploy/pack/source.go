@@ -3,9 +3,7 @@ package pack
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
-	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -18,15 +16,16 @@ import (
 	"github.com/ceconv/ceconv/internal/base/layout"
 	"github.com/ceconv/ceconv/internal/base/parallel"
 	"github.com/ceconv/ceconv/internal/base/usage"
+	"github.com/ceconv/ceconv/internal/base/usergit"
+	"github.com/ceconv/ceconv/internal/base/worktree"
 	"github.com/ceconv/ceconv/internal/claude/toolset"
 	"github.com/ceconv/ceconv/internal/deploy/copies"
-	"github.com/ceconv/ceconv/internal/deploy/secrets"
 	"github.com/ceconv/ceconv/internal/deploy/source"
 	"github.com/ceconv/ceconv/model"
 )
 
 // readSource chooses the output, and takes from the plugins all that may be published.
-func (k *packing) readSource(ctx context.Context, market *model.Marketplace) error {
+func (k *packing) readSource(ctx context.Context, tree *source.Tree) error {
 	if len(k.plugins) == 0 || slices.ContainsFunc(k.plugins, (*source.Plugin).IsOwn) {
 		return errors.Join(append(errorsIn(k.Diagnostics), model.Diagnostic{
 			Rule: "nothing-to-pack", What: "the source holds no plugin to pack",
@@ -34,17 +33,13 @@ func (k *packing) readSource(ctx context.Context, market *model.Marketplace) err
 			Fix: "Give pack a folder that has .claude-plugin/plugin.json or .claude-plugin/marketplace.json.",
 		})...)
 	}
-	if err := k.chooseOutput(); err != nil {
+	if err := k.chooseOutput(tree); err != nil {
 		return err
 	}
 	k.release.Name, k.version = k.plugins[0].Name, k.plugins[0].Version
-	if market != nil && slices.ContainsFunc(k.plugins, func(p *source.Plugin) bool { return p.Entry != nil }) {
+	if market := tree.Marketplace; market != nil && slices.ContainsFunc(k.plugins, func(p *source.Plugin) bool { return p.Entry != nil }) {
 		k.release.Name = market.Name
-		if local := slices.DeleteFunc(slices.Clone(market.Entries), func(e model.Entry) bool { return e.Dir == "" }); len(k.plugins) < len(local) {
-			for _, p := range k.plugins {
-				k.chosen = append(k.chosen, p.Name)
-			}
-		}
+		k.sortEntries(market)
 	}
 	if len(k.plugins) > 1 {
 		k.version = ""
@@ -72,17 +67,16 @@ func errorsIn(diagnostics []model.Diagnostic) (errs []error) {
 	return errs
 }
 
-func (k *packing) chooseOutput() error {
-	first := k.plugins[0]
+func (k *packing) chooseOutput(tree *source.Tree) error {
 	switch {
 	case k.options.Output != "":
 		k.Output = k.options.Env.Abs(k.options.Output)
-	case !first.IsLocal():
+	case tree.URL != "":
 		return usage.Error("the source was fetched, so pack has no folder of its own to write in; name one with -o")
 	default:
 		// The hosts look only at the top of a repository. One that ignores the source, or
 		// that is the home folder, is not the source's own.
-		k.Output = first.Tree.Root
+		k.Output = tree.Root
 		rules, from := gitignore.Above(k.Output)
 		top := filepath.Clean(strings.TrimSuffix(k.Output, filepath.FromSlash("/"+from)))
 		if top != k.options.Env.Home && !gitignore.New(func(dir string) string { return rules[dir] }).Ignores(from, true) {
@@ -100,48 +94,39 @@ func (k *packing) chooseOutput() error {
 		}
 	}
 	if rules, from := gitignore.Above(k.Output); gitignore.New(func(dir string) string { return rules[dir] }).Rule(path.Join(from, layout.Own), true) != "" {
-		k.Diagnostics = append(k.Diagnostics, model.Diagnostic{
-			Rule: "package-ignored", Severity: model.Warning, Pos: model.Pos{File: own}, What: "git ignores the folder of the packages",
-			Why: "The hosts install what is committed, so they would find no package.", Fix: "Take the rule for " + layout.Own + " out of .gitignore.",
-		})
+		k.reportIgnored(layout.Own)
 	}
 	return nil
+}
+
+// checkIgnored looks at the files that lead a host to its package.
+func (k *packing) checkIgnored(ctx context.Context, b *emit.Bundle) {
+	var names []string
+	for _, f := range b.Files {
+		if !strings.HasPrefix(f.Path, layout.Own+"/") {
+			names = append(names, f.Path)
+		}
+	}
+	if len(b.Entries) > 0 {
+		names = append(names, emit.PackageManifest)
+	}
+	if len(names) > 0 && worktree.Top(k.Output) == k.Output {
+		for name := range strings.FieldsSeq(usergit.Output(ctx, k.options.Env, k.Output, append([]string{"check-ignore", "--"}, names...)...)) {
+			k.reportIgnored(name)
+		}
+	}
+}
+
+func (k *packing) reportIgnored(name string) {
+	k.Diagnostics = append(k.Diagnostics, model.Diagnostic{
+		Rule: "package-ignored", Severity: model.Warning, Pos: model.Pos{File: filepath.Join(k.Output, name)}, Subject: name,
+		What: "git ignores " + name + ", which is part of the package",
+		Why:  "The hosts install what is committed, so they would not find the package.",
+		Fix:  "Take out the rule that ignores it, which git check-ignore -v " + name + " shows.",
+	})
 }
 
 // isPackagePart reports whether a first run that was killed may have left a name in ceconv's folder.
 func (k *packing) isPackagePart(name string) bool {
 	return name[0] == '.' || slices.ContainsFunc(k.options.Known, func(h emit.Host) bool { return h.Name == name })
-}
-
-// leaks finds the secrets and the paths of this machine that a plugin's hooks and servers hold.
-func (k *packing) leaks(p *source.Plugin) (found []model.Diagnostic) {
-	taken, _ := secrets.Take(p, nil, k.options.Env, &emit.Host{}, nil)
-	for _, variable := range slices.Sorted(maps.Keys(taken.Lifted)) {
-		d := taken.Lifted[variable]
-		d.Severity, d.Why = model.Error, "A package is published, so nothing was written."
-		d.Fix = "Write ${VARIABLE} in its place, or ask for it with a sensitive userConfig key."
-		found = append(found, d)
-	}
-	check := func(at model.Pos, words ...string) {
-		for _, dir := range []string{k.options.Env.Home, p.Tree.Root} {
-			names := func(word string) bool {
-				return strings.Contains(" "+strings.NewReplacer(`"`, " ", "'", " ", "=", " ").Replace(word), " "+dir+string(filepath.Separator))
-			}
-			if len(dir) > 1 && slices.ContainsFunc(words, names) {
-				found = append(found, model.Diagnostic{
-					Rule: "local-path", Severity: model.Error, Pos: at, What: fmt.Sprintf("a hook or a server of %q names a path in %s", p.Name, dir),
-					Why: "Your users do not have that path, and a package is published, so nothing was written.",
-					Fix: "Start the path with ${CLAUDE_PLUGIN_ROOT} or ${HOME}.",
-				})
-				return
-			}
-		}
-	}
-	for _, h := range p.Hooks {
-		check(h.At, append([]string{h.Command}, h.Args...)...)
-	}
-	for _, s := range p.MCPServers {
-		check(s.At, slices.Concat([]string{s.Command}, s.Args, slices.Collect(maps.Values(s.Env)))...)
-	}
-	return found
 }

@@ -6,7 +6,9 @@ import (
 	"strings"
 
 	"github.com/ceconv/ceconv/emit"
+	"github.com/ceconv/ceconv/internal/base/secret"
 	"github.com/ceconv/ceconv/internal/base/usage"
+	"github.com/ceconv/ceconv/internal/shell"
 	"github.com/ceconv/ceconv/model"
 )
 
@@ -51,6 +53,61 @@ func (c Choices) addedTo(old Choices, h *emit.Host) Choices {
 	c.Prefix = c.Prefix || old.Prefix
 	c.Options = merge(old.Options, c.settingsFor(h))
 	return c
+}
+
+// For returns the choices with the models that are for a host, under their bare aliases.
+func (c *Planner) For(h *emit.Host, choices Choices) Choices {
+	all := choices.Models
+	choices.Models = map[string]string{}
+	for key, id := range all {
+		if host, alias := c.splitModel(key); host == h.Name || host == "" && all[h.Name+":"+key] == "" {
+			choices.Models[alias] = id
+		}
+	}
+	return choices
+}
+
+// splitModel reads a key of [Choices.Models]. A model's own name may have a colon too.
+func (c *Planner) splitModel(key string) (host, alias string) {
+	host, alias, ok := strings.Cut(key, ":")
+	if ok && slices.ContainsFunc(c.Hosts, func(h emit.Host) bool { return h.Name == host }) {
+		return host, alias
+	}
+	return "", key
+}
+
+// reportDropped names the recorded choices that converting a plugin again takes back.
+func (p *Plan) reportDropped(h *emit.Host, j job, old Choices) {
+	var flags []string
+	for _, s := range j.plugin.Settings {
+		_, given := j.choices.Settings[s.Key]
+		if value, had := old.Settings[s.Key]; had && !given && s.Sensitive {
+			flags = append(flags, "--set "+shell.Quote(s.Key)+"=VALUE")
+		} else if had && !given {
+			flags = append(flags, "--set "+shell.Quote(s.Key)+"="+shell.Quote(secret.MaskValue(s.Key, value)))
+		}
+	}
+	for _, alias := range slices.Sorted(maps.Keys(old.Models)) {
+		if j.choices.Models[alias] == "" {
+			flags = append(flags, "--model "+shell.Quote(alias)+"="+shell.Quote(old.Models[alias]))
+		}
+	}
+	if old.Prefix && !j.choices.Prefix {
+		flags = append(flags, "--prefix")
+	}
+	for _, name := range slices.Sorted(maps.Keys(old.Options)) {
+		if j.choices.settingsFor(h)[name] == "" {
+			flags = append(flags, strings.TrimSuffix("--"+name+"="+old.Options[name], "=true"))
+		}
+	}
+	if list := strings.Join(flags, " "); list != "" {
+		p.reportOnce(model.Diagnostic{
+			Rule: "options-dropped", Severity: model.Note, Subject: j.plugin.Name + " (" + list + ")",
+			What: "this run drops options that " + j.plugin.Name + " had: " + list,
+			Why:  "Converting again replaces the earlier options with those that you give now.",
+			Fix:  "To keep them, add them to the same command.",
+		})
+	}
 }
 
 func merge(old, added map[string]string) map[string]string {

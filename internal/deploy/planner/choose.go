@@ -9,6 +9,7 @@ import (
 
 	"github.com/ceconv/ceconv/internal/base/filename"
 	"github.com/ceconv/ceconv/internal/base/nearest"
+	"github.com/ceconv/ceconv/internal/deploy/install"
 	"github.com/ceconv/ceconv/internal/deploy/source"
 	"github.com/ceconv/ceconv/model"
 )
@@ -154,7 +155,8 @@ func (p *Plan) checkModels(models map[string]string, parts []part) {
 			used = append(used, p.model)
 		}
 	}
-	for _, alias := range slices.Sorted(maps.Keys(models)) {
+	for _, key := range slices.Sorted(maps.Keys(models)) {
+		_, alias := p.c.splitModel(key)
 		if slices.ContainsFunc(used, func(m string) bool { return strings.Contains(strings.ToLower(m), strings.ToLower(alias)) }) {
 			continue
 		}
@@ -162,11 +164,31 @@ func (p *Plan) checkModels(models map[string]string, parts []part) {
 		if slices.Contains([]string{"haiku", "sonnet", "opus"}, alias) {
 			severity = model.Note
 		}
-		p.Diagnostics = append(p.Diagnostics, model.Diagnostic{
+		p.reportOnce(model.Diagnostic{
 			Rule: "model-unused", Severity: severity, Subject: alias,
 			What: fmt.Sprintf("nothing in the source asks for the model %q%s", alias, nearest.Hint(alias, used)),
 			Why:  "--model replaces a model that a file's frontmatter names, so this one changes nothing.",
 			Fix:  "Check the alias, or leave the flag out.",
 		})
+	}
+}
+
+// checkShared does not fail, since two hosts may have one name for a model.
+func (p *Plan) checkShared(models map[string]string, places []install.Place) {
+	for _, key := range slices.Sorted(maps.Keys(models)) {
+		var titles []string
+		for _, place := range places {
+			if host, _ := p.c.splitModel(key); host == "" && models[place.Host.Name+":"+key] == "" && !place.Host.Verbatim {
+				titles = append(titles, place.Host.Title)
+			}
+		}
+		if len(titles) > 1 {
+			p.reportOnce(model.Diagnostic{
+				Rule: "model-shared", Severity: model.Note, Subject: key,
+				What: fmt.Sprintf("the model %q goes to %s alike", models[key], strings.Join(titles, " and ")),
+				Why:  "Each host has its own names for models, and fails on a name that it does not know.",
+				Fix:  "Give each host its own, with --model HOST:" + key + "=ID.",
+			})
+		}
 	}
 }

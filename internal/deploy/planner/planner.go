@@ -90,6 +90,7 @@ func (p *Plan) Close() {
 func (c *Planner) Install(ctx context.Context, plugins []*source.Plugin, places []install.Place, choices Choices, options Options) (*Plan, error) {
 	return c.plan(options, func(p *Plan) error {
 		jobs, err := p.choose(plugins, choices)
+		p.checkShared(choices.Models, places)
 		for i := 0; i < len(places) && len(jobs) > 0 && err == nil; i++ {
 			err = p.install(ctx, places[i], slices.Clone(jobs))
 		}
@@ -112,11 +113,15 @@ func (p *Plan) install(ctx context.Context, place install.Place, jobs []job) err
 		return err
 	}
 	for i, j := range jobs {
-		if record := dest.Record(j.plugin.Name); record != nil && len(j.choices.Only) > 0 {
-			if old, err := recipeOf(place, record); err == nil {
-				jobs[i].choices = j.choices.addedTo(old.Choices, place.Host)
+		j.choices = p.c.For(place.Host, j.choices)
+		if record := dest.Record(j.plugin.Name); record != nil {
+			if old, err := recipeOf(place, record); err == nil && len(j.choices.Only) > 0 {
+				j.choices = j.choices.addedTo(old.Choices, place.Host)
+			} else if err == nil {
+				p.reportDropped(place.Host, j, old.Choices)
 			}
 		}
+		jobs[i] = j
 	}
 	return p.convert(ctx, place, dest, jobs)
 }
