@@ -7,7 +7,6 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
-	"github.com/ceconv/ceconv/internal/hooks/builtin/workflow/mdline"
 	"github.com/ceconv/ceconv/internal/shell"
 	"github.com/ceconv/ceconv/model"
 )
@@ -16,86 +15,6 @@ import (
 type Gate struct {
 	Command string `json:"command"`
 	Phase   string `json:"phase,omitempty"` // the heading that it stands under
-}
-
-func isGateLabel(label string) bool {
-	return strings.TrimSuffix(strings.ToLower(label), "s") == "gate command"
-}
-
-func findGates(text string) []Gate {
-	var gates []Gate
-	lines, phase := mdline.Split(text), ""
-	for i, line := range lines {
-		label, value, _ := mdline.Field(line.Text)
-		if cells, isRow := strings.CutPrefix(line.Text, "|"); isRow {
-			label, value, _ = strings.Cut(strings.TrimSuffix(cells, "|"), "|")
-			if label, value = strings.Trim(label, "*_: "), strings.ReplaceAll(value, `\|`, "|"); !strings.Contains(value, "`") {
-				continue // the table's heading
-			}
-		}
-		if line.Block != 0 || !isGateLabel(label) {
-			if line.Level > 0 {
-				phase = line.Text
-			}
-			continue
-		}
-		commands := commandsIn(value)
-		if value == "" {
-			commands = commandsBelow(lines[i+1:])
-		}
-		for _, command := range commands {
-			if !isAbsent(command) && !slices.ContainsFunc(gates, func(g Gate) bool { return g.Command == command }) {
-				gates = append(gates, Gate{command, phase})
-			}
-		}
-	}
-	return gates
-}
-
-func isAbsent(command string) bool {
-	first, _, _ := strings.Cut(strings.ToLower(command), " ")
-	return strings.Trim(command, "_*-–— ") == "" || slices.Contains([]string{"n/a", "none"}, strings.Trim(first, "_*.,:;"))
-}
-
-// commandsIn returns the commands in a label's value: its first code span, and
-// those that only "and" or a comma joins to that. With no span it is the command.
-func commandsIn(value string) []string {
-	if !strings.Contains(value, "`") || isAbsent(value) {
-		return []string{value}
-	}
-	var commands []string
-	for i := strings.IndexByte(value, '`'); i >= 0; i = strings.IndexByte(value, '`') {
-		joint := strings.Trim(value[:i], " ,;")
-		if len(commands) > 0 && !slices.Contains([]string{"", "and", "then", "and then", "&&"}, joint) {
-			break
-		}
-		var command string
-		command, value = mdline.CutCode(value[i:])
-		commands = append(commands, command)
-	}
-	return commands
-}
-
-// commandsBelow returns the code block, or the lines or items of code, that lines start with.
-func commandsBelow(lines []mdline.Line) []string {
-	for len(lines) > 0 && lines[0].Text == "" {
-		lines = lines[1:]
-	}
-	var found []string
-	if len(lines) > 0 && lines[0].Block != 0 {
-		for i := 0; i < len(lines) && lines[i].Block == lines[0].Block; i++ {
-			found = append(found, lines[i].Text)
-		}
-		return []string{strings.TrimSpace(strings.Join(found, "\n"))}
-	}
-	for i, line := range lines {
-		item := mdline.Unlist(line.Text)
-		if line.Block != 0 || !strings.HasPrefix(item, "`") || i > 0 && item == line.Text {
-			break
-		}
-		found = append(found, commandsIn(item)...)
-	}
-	return found
 }
 
 // Words returns the words that stand for the gate after "ceconv state gate --".

@@ -79,8 +79,25 @@ func TestGatesInProseListsAndTables(t *testing.T) {
 		"| **Gate Command** | `ls \\| grep x` |":                        {"ls | grep x"},
 		"| Gate Command | Result |\n|---|---|":                          nil,
 		"**Gate Command:** N/A, since `make test` covers it":            nil,
-		"**Gate Command:** —":                                           nil,
-		"**Gate Command:** . ./env && make":                             {". ./env && make"},
+
+		"**Gate Command:** `true` (unit) and `pytest` (e2e)":                           {"true", "pytest"},
+		"**Gate Command:** `make a` in `web`, and for the API `make b` in `api`":       {"make a", "make b"},
+		"**Gate Command:** unit: `make`, e2e: `pytest`. Files: `a.go`":                 {"make", "pytest"},
+		"**Gate Command:** `make` covers `a.go` and `b.go`, and prints `all good`":     {"make"},
+		"**Gate Command:** `npm test` (`jest --ci`), which runs `jest -i`":             {"npm test"},
+		"**Gate Commands:**\n- e2e: `make a`\n- by hand: look\n\n- **Unit:** `pytest`": {"make a", "pytest"},
+		"**Gate Commands:**\nRun both:\n1. Run `make a`\n2. Then:\n```\nmake b\n```":   {"make a", "make b"},
+		"**Gate Commands:**\n`make a`\n`make b`\n\n- [ ] Then `git push`":              {"make a", "make b"},
+		"**Gate Command:**\n```\nmake a\n```\n```\nok\n```":                            {"make a"},
+		"**Gate Command:**\n**Steps:**\n- `make a`":                                    nil,
+		"**Gate Command (phase 2):** `make a`\n**Gate Command** (e2e): make b":         {"make a", "make b"},
+		"**Phase 2 Gate Command:** `make a`\n**Gate Command** — `npm run a:b`":         {"make a", "npm run a:b"},
+		"Run the gate command like this: `x y`\n**Gate command output:** `ok`":         nil,
+		"| Phase | Gate Command |\n|---|---|\n| `a` | `make a` |\n| 2 | N/A |":         {"make a"},
+
+		"Gate commands for each phase: see below": nil,
+		"**Gate Command:** —":                     nil,
+		"**Gate Command:** . ./env && make":       {". ./env && make"},
 	} {
 		var got []string
 		for _, g := range findGates(text) {
