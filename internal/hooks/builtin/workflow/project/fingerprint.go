@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/ceconv/ceconv/internal/base/parallel"
+	"github.com/ceconv/ceconv/internal/base/slice"
 	"github.com/ceconv/ceconv/internal/base/worktree"
 	"github.com/ceconv/ceconv/internal/hooks/builtin/safegit"
 )
@@ -20,16 +21,40 @@ import (
 const maxHashed = 1 << 20
 
 // IsCode reports whether a file counts as part of the work. The workflow's own
-// files and the lesson pages do not.
+// files do not, nor any feature's plans, brainstorms and lesson pages.
 func IsCode(name string) bool {
 	_, isState := slugOf(name)
-	isLesson := strings.HasPrefix(name, solutionsDir+"/") && strings.EqualFold(path.Ext(name), ".md")
-	return !isState && !isLesson && !strings.HasPrefix(name, OwnDir+"/")
+	isPage := IsDocument(name) && slices.ContainsFunc([]string{PlansDir, brainstormsDir, solutionsDir}, func(dir string) bool { return strings.HasPrefix(name, dir+"/") })
+	return !isState && !isPage && !strings.HasPrefix(name, OwnDir+"/")
 }
 
-// Fingerprint returns a value that changes when the code in the work tree does.
-// It leaves out what git ignores and the files in skip. Staging and committing
-// do not change it.
+// IsDocument reports whether a file is prose, by its name.
+func IsDocument(name string) bool { return slice.Among(strings.ToLower(path.Ext(name)), ".md .rst") }
+
+// A Snapshot has a digest of each file of the code, by name.
+type Snapshot map[string]string
+
+// Snapshot returns the code in the work tree, without what git ignores and the
+// files in skip. Staging and committing do not change it.
+func (p Project) Snapshot(skip ...string) (Snapshot, error) { return p.snapshot(nil, skip) }
+
+// Changes returns the files that differ in a later snapshot.
+func (s Snapshot) Changes(later Snapshot) []string {
+	names := slices.AppendSeq(slices.Collect(maps.Keys(s)), maps.Keys(later))
+	slices.Sort(names)
+	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return s[name] == later[name] })
+}
+
+// Fingerprint returns a value that changes when the snapshot does.
+func (s Snapshot) Fingerprint() string {
+	sum := sha256.New()
+	for _, name := range slices.Sorted(maps.Keys(s)) {
+		fmt.Fprintf(sum, "%s\x00%s\x00", strings.TrimSuffix(name, "/"), s[name])
+	}
+	return fmt.Sprintf("%x", sum.Sum(nil)[:8])
+}
+
+// Fingerprint returns that of the work tree's [Project.Snapshot].
 func (p Project) Fingerprint(skip ...string) (string, error) { return p.fingerprint(nil, skip) }
 
 // FingerprintAt returns what the fingerprint would be after a switch to commit.
@@ -50,11 +75,19 @@ func (p Project) FingerprintAt(commit string, skip ...string) (string, error) {
 // A blob is a file as git holds it.
 type blob struct{ mode, id string }
 
-// fingerprint takes the files in blobs from git, and the rest from the disk.
 func (p Project) fingerprint(blobs map[string]blob, skip []string) (string, error) {
-	names, err := p.Files()
+	s, err := p.snapshot(blobs, skip)
 	if err != nil {
 		return "", err
+	}
+	return s.Fingerprint(), nil
+}
+
+// snapshot takes the files in blobs from git, and the rest from the disk.
+func (p Project) snapshot(blobs map[string]blob, skip []string) (Snapshot, error) {
+	names, err := p.Files()
+	if err != nil {
+		return nil, err
 	}
 	names = slices.AppendSeq(names, maps.Keys(blobs))
 	slices.Sort(names)
@@ -69,13 +102,13 @@ func (p Project) fingerprint(blobs map[string]blob, skip []string) (string, erro
 		}
 	})
 
-	sum := sha256.New()
+	s := make(Snapshot, len(names))
 	for i, name := range names {
 		if digests[i] != "" {
-			fmt.Fprintf(sum, "%s\x00%s\x00", strings.TrimSuffix(name, "/"), digests[i])
+			s[name] = digests[i]
 		}
 	}
-	return fmt.Sprintf("%x", sum.Sum(nil)[:8]), nil
+	return s, nil
 }
 
 // Files returns the names of the files that git does not ignore.

@@ -28,8 +28,8 @@ const OwnDir = ".ceconv"
 // PlansDir is where plans are kept.
 const PlansDir = "docs/plans"
 
-// solutionsDir is where lesson pages are kept.
-const solutionsDir = "docs/solutions"
+// Where brainstorms and lesson pages are kept.
+const brainstormsDir, solutionsDir = "docs/brainstorms", "docs/solutions"
 
 const localSuffix = ".local.md"
 

@@ -88,6 +88,7 @@ func TestFingerprintFollowsContentAlone(t *testing.T) {
 		{func() {}, true}, {commit, false}, {write("a", "1"), false}, {write("a", "2"), true}, {write("new", ""), true},
 		{func() { os.Remove(p.Path("b")) }, true}, {commit, false},
 		{write("out", "x"), false}, {write("plan.md", "x"), false}, {write(StateFile("x"), "x"), false}, {write(OwnDir+"/x", "x"), false},
+		{write(PlansDir+"/other.md", "x"), false}, {write(brainstormsDir+"/idea.md", "x"), false}, {write(PlansDir+"/build.js", "x"), true},
 		{func() { git("init", "-q", "inner") }, true}, {write("inner/a", "x"), true},
 	} {
 		step.do()
