@@ -78,3 +78,9 @@ func (e *evidence) recordAudit(report audit.Report) {
 	}
 	e.Blockers = append(e.Blockers, open...)
 }
+
+// cannotAudit reports whether "state audit" may be unable to settle an agent's
+// finding, which leaves it to that agent. A warning can hide a skipped check.
+func (e *evidence) cannotAudit() bool {
+	return e.Audit == string(audit.Skipped) || e.Audit == string(audit.Warn) || !audit.Exists(e.work, "")
+}

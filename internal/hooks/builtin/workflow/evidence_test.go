@@ -23,7 +23,6 @@ func TestAnUnattendedRunNeedsEvidenceForEachStep(t *testing.T) {
 	f.verdict("builder", "PASS")
 	f.verdict("verifier", "PASS")
 	f.verdict("reviewer", "APPROVE\nFEATURE: none")
-	f.verdict("reviewer", "APPROVE\nCRITICAL_ISSUES: how many").blocks("needs a number")
 	f.refused(f.gates("compound"), "no reviewer has passed")
 
 	f.verdict("reviewer", "APPROVE\nCRITICAL_ISSUES: 0").isSilent()
@@ -34,6 +33,7 @@ func TestAnUnattendedRunNeedsEvidenceForEachStep(t *testing.T) {
 	f.check(f.gates("compound"))
 
 	f.write("docs/solutions/bugs/search.md", "A lesson.")
+	f.write("docs/plans/next.md", "Another feature.")
 	f.write(planFile, "- [x] **Gate Command:** `"+gateText+"`\n")
 	f.refused(f.finish(), "compound gate remains")
 	f.check(f.gates())
@@ -208,5 +208,56 @@ func TestAnAuditFindingGoesWithItsCause(t *testing.T) {
 		}
 	}
 	f.git("rm", "-qrf", "web")
+	f.check(f.gates())
+}
+
+func TestAVerdictThatCannotBeReadTakesBackThePass(t *testing.T) {
+	f := newFixture(t)
+	f.check(f.set("mode", "yolo"))
+	f.mend()
+	f.verdict("other-reviewer", "APPROVE")
+	for fields, fault := range map[string]string{
+		"NEEDS_CHANGES": "not one of APPROVE", "BLOCKED": "not one of APPROVE", "APPROVE | CHANGES": "needs one value",
+		"APPROVE\nCRITICAL_ISSUES:\n  - SQL injection": "needs a number", "APPROVE\nCRITICAL_ISSUES: several": "needs a number",
+	} {
+		f.verdict("reviewer", "APPROVE\nCRITICAL_ISSUES: []").isSilent()
+		f.verdict("reviewer", fields).blocks(fault)
+		f.refused(f.gates(), "reviewer did not pass")
+	}
+	f.verdict("critic", "APPROVE")
+	f.verdict("critic", "BLOCKED")
+	if got := f.state().Verdicts; len(got) != 2 {
+		t.Errorf("the critic's pass stands: %v", got)
+	}
+}
+
+func TestAnEditWhileAGateRunsIsNotTakenAsTested(t *testing.T) {
+	testenv.Program(t, "sh")
+	f := newFixture(t)
+	for command, want := range map[string]GateResult{
+		"grep -q works src/a.txt && echo broken > src/a.txt":                           GateFail,
+		"if grep -q works src/a.txt; then echo > src/a.txt; else echo > README.md; fi": GateStale,
+		"echo formatted > src/a.txt":                                                   GatePass,
+		"echo $$ > report.txt; echo > report-$$.xml":                                   GatePass,
+	} {
+		f.write("src/a.txt", "works")
+		f.write(planFile, "**Gate Command:** `"+command+"`\n")
+		got, _, err := f.feature().RunGate([]string{command}, t.Output(), t.Output())
+		if err != nil || got.Result != want || (f.gates() == nil && f.set("phase", "review") == nil) != (want == GatePass) {
+			t.Errorf("%q: got %+v, %v", command, got, err)
+		}
+		f.check(f.set("phase", "work"))
+	}
+}
+
+func TestAnAgentCanTakeBackAFindingThatNothingCanAudit(t *testing.T) {
+	f := newFixture(t)
+	f.verdict("builder", "PASS\nDEPENDENCY_AUDIT: FAIL")
+	f.verdict("planner", "PASS\nDEPENDENCY_AUDIT: SKIPPED")
+	f.write("package.json", "{}")
+	f.verdict("builder", "PASS\nDEPENDENCY_AUDIT: SKIPPED")
+	f.refused(f.gates(), "state audit", "have the agent builder check", "SKIPPED")
+	f.check(os.Remove(f.file.Project.Path("package.json")))
+	f.verdict("builder", "PASS\nDEPENDENCY_AUDIT: SKIPPED")
 	f.check(f.gates())
 }

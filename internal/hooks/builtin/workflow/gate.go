@@ -55,11 +55,11 @@ func (f Feature) RunGate(words []string, stdout, stderr io.Writer) (GateStatus, 
 	if err != nil {
 		return GateStatus{}, nil, err
 	}
-	run := state.GateRun{Command: gate.Command, Exit: execute(e.work, words, stdout, stderr), At: state.Now(), Strict: hasSteps(gate.Command)}
-	// Taken afterwards, so that a report which the command writes is part of it.
-	if run.Tree = e.tree(); e.treeErr != nil {
+	exit, tested := e.test(words, stdout, stderr)
+	if e.treeErr != nil {
 		return GateStatus{}, nil, e.treeErr
 	}
+	run := state.GateRun{Command: gate.Command, Exit: exit, Tree: tested, At: state.Now(), Strict: hasSteps(gate.Command)}
 	_, err = f.Update(func(s *state.State) error {
 		e.State = s
 		e.settle()
@@ -67,7 +67,42 @@ func (f Feature) RunGate(words []string, stdout, stderr io.Writer) (GateStatus, 
 		e.recordRun(run)
 		return nil
 	})
-	return judge(gate, []state.GateRun{run}, run.Tree), e.planWarnings(), err
+	return judge(gate, []state.GateRun{run}, e.tree()), e.planWarnings(), err
+}
+
+// test runs a command, and returns the fingerprint of the code that it checked.
+// If files change meanwhile, it runs once more: that checks someone else's edit,
+// and shows which files the command writes itself.
+func (e *evidence) test(words []string, stdout, stderr io.Writer) (exit int, tested string) {
+	var written []string // in the first run
+	before := e.snapshot()
+	for e.treeErr == nil {
+		exit = execute(e.work, words, stdout, stderr)
+		after := e.snapshot()
+		changed := slices.DeleteFunc(before.Changes(after), func(file string) bool {
+			isNew := before[file] == "" // a report may get a new name each time
+			return slices.ContainsFunc(written, func(own string) bool {
+				return own == file || isNew && path.Dir(own) == path.Dir(file) && path.Ext(own) == path.Ext(file)
+			})
+		})
+		if exit != 0 || len(changed) == 0 {
+			return exit, after.Fingerprint()
+		}
+		if written != nil {
+			fmt.Fprintf(stderr, "%s changed while the gate command ran, so its pass does not count. Run it again once nothing else edits the files.\n", some(changed))
+			break
+		}
+		fmt.Fprintf(stderr, "%s changed while the gate command ran, so it runs once more. If it writes reports, have git ignore them.\n", some(changed))
+		written, before = changed, after
+	}
+	return exit, before.Fingerprint()
+}
+
+// snapshot looks at the code afresh.
+func (e *evidence) snapshot() project.Snapshot {
+	s, err := e.work.Snapshot(e.PlanFile)
+	e.setTree(s.Fingerprint(), err)
+	return s
 }
 
 // hasSteps reports a command in which a plain shell would hide an early failure.

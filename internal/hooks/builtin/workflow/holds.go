@@ -28,6 +28,15 @@ func (list holds) faults() string {
 	return strings.Join(faults, ", and ")
 }
 
+// some names the first few of the files.
+func some(files []string) string {
+	const named = 5
+	if len(files) > named {
+		return fmt.Sprintf("%s and %d more", strings.Join(files[:named], ", "), len(files)-named)
+	}
+	return strings.Join(files, ", ")
+}
+
 // remedies returns every fix, and then the one way round them.
 func (e *evidence) remedies(list holds) string {
 	var fixes []string
@@ -98,7 +107,8 @@ func (e *evidence) remedy(b state.Blocker) string {
 	case b.Kind == state.DependencyAudit && b.Agent == "":
 		return "Update or remove what the audit found, then run " + e.command("audit") + ", with npm able to reach its registry."
 	case b.Kind == state.DependencyAudit:
-		return fmt.Sprintf("Update or remove what the audit found, then run %s. If that skips the check, have the agent %s check the code again.", e.command("audit"), b.Agent)
+		return fmt.Sprintf("Update or remove what the audit found, then run %s. If that skips the check, have the agent %s check the code again, "+
+			"and report DEPENDENCY_AUDIT as PASS or SKIPPED if the finding is gone.", e.command("audit"), b.Agent)
 	case len(runs) > 0:
 		return "Mend the cause, or correct the gate's command in the plan. Then run " + strings.Join(runs, " and ") + "."
 	case b.Agent != "":

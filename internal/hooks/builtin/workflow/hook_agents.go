@@ -102,13 +102,15 @@ func contractCheck(c hook.Call) hook.Result {
 		failures = e.record(agent, result)
 		if judges {
 			e.recordVerdict(verdict)
+		} else if result.Withdraws() {
+			s.Verdicts = slices.DeleteFunc(s.Verdicts, func(v state.Verdict) bool { return v.Agent == agent && v.Passed })
 		}
 		return nil
 	}); err != nil {
 		return hook.Result{Message: "contract-check recorded nothing: " + Explain(err)}
 	}
 	var problem, advice string
-	switch faults := result.Faults(); {
+	switch faults := result.Faults(agent); {
 	case len(failures) > 0:
 		problem = "reported that " + strings.Join(failures, " and ") + ", which blocks what follows until it is remedied"
 		advice = "If the remedy is within your task, make it, run the check again and report the new result. If not, repeat your whole report."
@@ -133,7 +135,7 @@ func contractCheck(c hook.Call) hook.Result {
 // record saves a contract, and returns the failures that it reports. They
 // count even if the contract is malformed; its passes then do not.
 func (e *evidence) record(agent string, c contract.Contract) (failures []string) {
-	valid, command := len(c.Faults()) == 0, plan.Canonical(e.plan.Gates, c.GateCommand)
+	valid, command := len(c.Faults(agent)) == 0, plan.Canonical(e.plan.Gates, c.GateCommand)
 	if c.GateResult == contract.Fail {
 		b := state.Blocker{Kind: state.PhaseGate, Detail: command, Agent: agent}
 		e.Block(b)
@@ -154,6 +156,8 @@ func (e *evidence) record(agent string, c contract.Contract) (failures []string)
 		failures = append(failures, b.String())
 	} else if (c.Audit == contract.Pass || c.Audit == contract.Warn) && valid {
 		e.Unblock(func(b state.Blocker) bool { return b.Kind == state.DependencyAudit && !isOwnAudit(b) })
+	} else if c.Audit == contract.Skipped && valid && e.cannotAudit() {
+		e.Unblock(func(b state.Blocker) bool { return b.Kind == state.DependencyAudit && b.Agent == agent })
 	}
 
 	id := cmp.Or(c.Task, agent)

@@ -3,10 +3,12 @@
 package contract
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/ceconv/ceconv/internal/base/slice"
 	"github.com/ceconv/ceconv/internal/hooks/builtin/workflow/mdline"
 )
 
@@ -15,6 +17,8 @@ const (
 	Pass = "PASS"
 	Warn = "WARN"
 	Fail = "FAIL"
+
+	Skipped = "SKIPPED"
 )
 
 const versionKey = "CONTRACT_VERSION"
@@ -52,7 +56,7 @@ func Read(report string) (Contract, bool) {
 		case "FEATURE":
 			c.Feature = text(value)
 		case "CRITICAL_ISSUES":
-			c.Critical = word(value)
+			c.Critical = word(cmp.Or(value, "?")) // a list of findings may follow, which is no count
 		case "TASK":
 			c.Task = text(value)
 		case "PHASE_GATE_RESULT":
@@ -96,8 +100,8 @@ func text(value string) string {
 	return value
 }
 
-// Faults says what is wrong with the contract's form.
-func (c Contract) Faults() []string {
+// Faults says what is wrong with the form of an agent's contract.
+func (c Contract) Faults(agent string) []string {
 	var faults []string
 	check := func(key, value string, allowed ...string) {
 		if !slices.Contains(allowed, value) {
@@ -107,6 +111,8 @@ func (c Contract) Faults() []string {
 	check(versionKey, c.Version, "2.3", "2.4")
 	if c.Status == "" || strings.Contains(c.Status, "|") {
 		faults = append(faults, "STATUS needs one value")
+	} else if c.role(agent) != "" && !slice.Among(c.Status, verdicts) {
+		check("STATUS", c.Status, "APPROVE", "CHANGES", Pass, Fail)
 	}
 	if _, ok := c.critical(); !ok {
 		faults = append(faults, "CRITICAL_ISSUES needs a number")
@@ -115,7 +121,7 @@ func (c Contract) Faults() []string {
 		check("PHASE_GATE_RESULT", c.GateResult, Pass, Fail, "N/A")
 	}
 	if c.Audit != "" {
-		check("DEPENDENCY_AUDIT", c.Audit, Pass, Warn, Fail, "SKIPPED", "N/A", "LOCK_FILE_PRESENT", "LOCK_FILE_MISSING", "SUSPICIOUS_SCRIPT")
+		check("DEPENDENCY_AUDIT", c.Audit, Pass, Warn, Fail, Skipped, "N/A", "LOCK_FILE_PRESENT", "LOCK_FILE_MISSING", "SUSPICIOUS_SCRIPT")
 	}
 	return faults
 }

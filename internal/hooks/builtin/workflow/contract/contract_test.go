@@ -50,8 +50,8 @@ func TestRead(t *testing.T) {
 		{"**DEPENDENCY_AUDIT**: **FAIL** (2 high | 0 critical)", Contract{Audit: Fail}, 2},
 		{"CONTRACT_VERSION: 3.0\nSTATUS: PASS\nPHASE_GATE_RESULT: PASS | FAIL", Contract{Version: "3.0", Status: Pass, GateResult: "PASS | FAIL"}, 2},
 	} {
-		if got, found := Read(c.report); !found || got != c.want || len(got.Faults()) != c.faults {
-			t.Errorf("%q: got %+v with faults %q", c.report, got, got.Faults())
+		if got, found := Read(c.report); !found || got != c.want || len(got.Faults("builder")) != c.faults {
+			t.Errorf("%q: got %+v with faults %q", c.report, got, got.Faults("builder"))
 		}
 	}
 	if _, found := Read("STATUS: fine. Nothing says PHASE_GATE_RESULT: FAIL here."); found {
