@@ -136,6 +136,11 @@ func (r *randomRun) step() {
 	steps := []func(){
 		func() { r.edit(r.pick("works", "works", "broken")) },
 		r.commit,
+		func() { // a new file is never added
+			r.edit("works")
+			r.write(fmt.Sprint("part", r.edits, ".txt"), "")
+			r.git("commit", "-qam", "x")
+		},
 		func() { r.write("docs/solutions/a.md", fmt.Sprint(r.rand.Int())) },
 		func() { r.setGates(r.pick(plainGate, wrongGate), pipedGate) },
 		func() { r.setScript(!r.script); r.state("audit") },

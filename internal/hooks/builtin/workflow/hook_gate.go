@@ -66,7 +66,7 @@ func shippingActions(c hook.Call) []ship.Action {
 		return nil
 	}
 	// Should the model then ship something else, that command is judged in its turn.
-	return []ship.Action{{Name: name, Revisions: []string{ship.Head}, Commits: true}}
+	return []ship.Action{{Name: name, Revisions: []string{ship.Head}, Vague: true}}
 }
 
 // concerned returns the features of the repository that an action ships from,
@@ -108,7 +108,8 @@ func (r run) judgeShipping(a ship.Action) hook.Result {
 }
 
 // onPrompt warns of state that looks left over, and ends a pause: the user has
-// answered. It also notes whether the prompt was an accepted order to ship.
+// answered. It also notes whether the user is on an errand. Orders says that the
+// prompt is an accepted order to ship.
 func (r run) onPrompt(c hook.Call, orders bool) []hook.Result {
 	if r.err != nil {
 		return []hook.Result{tell("workflow-gate: " + Explain(r.err))}
@@ -121,8 +122,8 @@ func (r run) onPrompt(c hook.Call, orders bool) []hook.Result {
 			results = append(results, hook.Result{Message: "workflow-gate: " + Explain(err)})
 		}
 	}
-	if orders = orders && r.isErrand(c.Prompt); orders != r.Ordered {
-		_, _ = r.Note(func(s *state.State) { s.Ordered = orders }) // without it, the push is only judged more strictly
+	if errand := r.isErrand(c.Prompt, orders); errand != r.Ordered {
+		_, _ = r.Note(func(s *state.State) { s.Ordered = errand }) // without it, the push is only judged more strictly
 	}
 	if len(r.RemainingGates) == 0 {
 		results = append(results, tell(fmt.Sprintf(
@@ -132,10 +133,26 @@ func (r run) onPrompt(c hook.Call, orders bool) []hook.Result {
 	return results
 }
 
-// isErrand reports whether a prompt is about something other than the feature.
-func (r run) isErrand(prompt string) bool {
-	return !r.HasBegun() && !r.Mode.Autonomous() && r.Override == "" &&
-		!slices.ContainsFunc([]string{"plan", "feature", r.Slug}, func(word string) bool { return strings.Contains(strings.ToLower(prompt), word) })
+// isErrand reports whether what follows a prompt is something other than the feature.
+func (r run) isErrand(prompt string, orders bool) bool {
+	if r.HasBegun() || r.Mode.Autonomous() || r.Override != "" {
+		return false
+	}
+	switch ship.SubjectOf(prompt, r.Slug) {
+	case ship.Feature:
+		return false
+	case ship.GoAhead:
+		return orders && r.Ordered
+	case ship.FollowUp:
+		return orders || r.Ordered
+	case ship.Errand: // it must not take along code that is there already
+		if !orders && !r.Ordered {
+			_, ships := r.examine(r.State).against(ship.Action{Revisions: []string{ship.Head}, Vague: true})
+			return !ships
+		}
+		return true
+	}
+	return orders
 }
 
 func (r run) ownership(c hook.Call) string {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"os"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -21,47 +22,64 @@ func (e *evidence) against(a ship.Action) (list holds, ships bool) {
 	if a.Repo != "" && !e.from.MayBe(a.Repo) {
 		return nil, false
 	}
-	h := e.history(a)
-	current := cmp.Or(a.Branch, e.from.Branch())
-	if a.Merges && current == e.Branch && !h.onTrunk {
+	h := e.history()
+	line := a.Replay(h.repo())
+	if a.Merges && line.Branch == e.Branch && !h.onTrunk {
 		return nil, false // it brings other work to the feature
 	}
 	revisions := a.Revisions
 	if len(revisions) == 0 {
 		revisions = []string{ship.Head, cmp.Or(e.Branch, ship.Head)}
 	}
-	for _, name := range revisions {
-		if name == ship.Head {
-			name = cmp.Or(current, ship.Head)
-		}
-		commit := e.from.Resolve(name)
-		if commit == "" && a.Merges {
-			continue
-		} else if commit == "" { // the line creates it first
-			commit = h.head
-		}
-		pending := a.Commits && !a.Merges && commit == h.head && e.from.Is(e.work)
-		files := h.shipped(strings.TrimPrefix(name, "refs/heads/"), commit, pending)
-		if h.err != nil {
-			return e.toShip(), true
-		}
-		if len(files) > 0 {
-			if list, ships = e.toShipCommit(name, commit, files, pending), true; len(list) > 0 {
-				break
+	for _, revision := range revisions {
+		for _, source := range line.Sources(revision) {
+			s := shipment{source, e.from.Resolve(source.Rev)}
+			if s.Merged = s.Merged || a.Merges; s.commit == "" && s.Merged {
+				continue
+			}
+			s.commit = cmp.Or(s.commit, h.head) // the line may create it first, in a way that was not followed
+			files, sent := h.shipped(s)
+			if h.err != nil {
+				return e.toShip(), true
+			}
+			if sent {
+				if list, ships = e.toShipCommit(s, files), true; len(list) > 0 {
+					return list, true
+				}
 			}
 		}
 	}
-	return list, ships
+	return nil, ships
 }
+
+// A shipment is a commit that would be sent, and what the line does to it first.
+type shipment struct {
+	ship.Source
+	commit string
+}
+
+func (h *history) repo() ship.Repo {
+	return ship.Repo{
+		Branch: h.current,
+		Has:    h.from.HasRevision,
+		Holds:  func(dir string) bool { return project.Find(filepath.FromSlash(dir)).Is(h.from) },
+		IsCode: func(file string) bool {
+			name, err := filepath.Rel(h.from.Root, filepath.FromSlash(file))
+			return err == nil && filepath.IsLocal(name) && h.isCode(filepath.ToSlash(name)) && !h.from.LeavesOut(name)
+		},
+	}
+}
+
+func (e *evidence) isCode(file string) bool { return file != e.PlanFile && project.IsCode(file) }
 
 // toLeaveBranch says what holds back the code that would no longer count as the
 // feature's once the state names another branch, as it does in next.
 func (e *evidence) toLeaveBranch(next *evidence) holds {
-	if !e.HasBegun() && !e.Unattended() && e.history(ship.Action{}).onTrunk {
+	if !e.HasBegun() && !e.Unattended() && e.history().onTrunk {
 		return nil // what is there so far is an errand
 	}
 	for _, name := range []string{ship.Head, cmp.Or(e.Branch, ship.Head)} {
-		push := ship.Action{Revisions: []string{name}, Commits: true}
+		push := ship.Action{Revisions: []string{name}, Vague: true}
 		if _, stillGated := next.against(push); !stillGated {
 			if list, _ := e.against(push); len(list) > 0 {
 				return list
@@ -73,131 +91,63 @@ func (e *evidence) toLeaveBranch(next *evidence) holds {
 
 // toShipCommit holds the evidence against the code that would be sent, which
 // need not be the code in the work tree.
-func (e *evidence) toShipCommit(name, commit string, files []string, pending bool) holds {
-	head := e.work.Resolve(ship.Head)
-	if commit != head {
-		there := *e
-		there.setTree(e.work.FingerprintAt(commit, e.PlanFile))
-		list := there.toShip()
-		if len(list) > 0 {
-			move := "run `" + shell.Join("git", "-C", e.work.Root, "checkout", name) + "`"
-			if p, ok := checkedOut(e.work.Siblings(), name); ok {
-				move = "change to the folder " + p.Root
-			}
-			first := hold{name + " is not checked out here", "The checks run on the files that are checked out, so first " + move + "."}
-			list = slices.Insert(list, 0, first)
-		}
-		return list
+func (e *evidence) toShipCommit(s shipment, files []string) holds {
+	var first holds
+	if command := cmp.Or(s.Edit, s.Rewrite); command != "" && len(e.plan.Gates) > 0 {
+		first = holds{{"the line runs " + command + ", which may change the code before it is sent",
+			"Run the commands that come first on their own, and then ship with a separate command."}}
 	}
-	list := e.toShip()
-	if pending || len(e.plan.Gates) == 0 {
-		return list
+	if s.commit == e.work.Resolve(ship.Head) {
+		return slices.Concat(first, e.toCommit(s, files), e.toShip())
 	}
-	edited, _ := e.work.Edited(head)
-	if i := slices.IndexFunc(edited, func(file string) bool { return slices.Contains(files, file) }); i >= 0 {
-		list = append(list, hold{edited[i] + " has uncommitted edits, so the commits are not the code that is checked", "Commit the edits."})
+	there := *e
+	there.setTree(e.work.FingerprintAt(s.commit, e.PlanFile))
+	list := there.toShip()
+	if len(list) == 0 {
+		return append(first, e.toCommit(s, files)...)
 	}
-	return list
+	move := "run `" + shell.Join("git", "-C", e.work.Root, "checkout", s.Rev) + "`"
+	if p, ok := checkedOut(e.work.Siblings(), s.Rev); ok {
+		move = "change to the folder " + p.Root
+	}
+	return slices.Concat(first, holds{{s.Rev + " is not checked out here", "The checks run on the files that are checked out, so first " + move + "."}}, list)
 }
 
-// A history tells a feature's commits from the repository's others.
-type history struct {
-	*evidence
-	merges  bool     // the action is a local merge
-	head    string   // what is checked out where the action runs
-	tip     string   // of the feature's branch
-	onTrunk bool     // the feature has no branch of its own
-	old     []string // git's arguments that leave out what came before, or is published
-	err     error
-}
-
-func (e *evidence) history(a ship.Action) *history {
-	trunks := e.from.Trunks()
-	h := &history{evidence: e, merges: a.Merges, head: e.from.Resolve(ship.Head), tip: e.from.Resolve("refs/heads/" + e.Branch), old: []string{"--not"}}
-	h.onTrunk = h.tip == "" || project.IsTrunk(trunks, e.Branch)
-	for _, ref := range trunks {
-		if strings.HasPrefix(ref, "refs/remotes/") {
-			h.old = append(h.old, ref)
-		}
-	}
-	if base := e.base(); base != "" {
-		h.old = append(h.old, base)
-	}
-	return h
-}
-
-// shipped returns the files that the feature changes in a commit's history and,
-// if they are pending, in the uncommitted edits on top of it.
-func (h *history) shipped(name, commit string, pending bool) []string {
-	commits := h.commits(commit)
-	var files []string
-	own := commits
-	if commit != h.tip && h.onTrunk {
-		own = h.commits(h.tip)
-	} else if commit != h.tip {
-		own = h.commits(h.tip, "--first-parent") // not what was merged into it
-	}
-	ours := name == h.Branch || !h.onTrunk && commit == h.tip || h.isWorkedOn(name, commit, commits, own)
-	for _, c := range commits {
-		if ours || has(own, c) {
-			files = append(files, h.changes(c.Files)...)
-		}
-	}
-	if pending && ours {
-		edited, err := h.from.Edited(h.head)
-		h.err = cmp.Or(h.err, err)
-		files = append(files, h.changes(slices.DeleteFunc(edited, h.isLitter))...)
-	}
-	return files
-}
-
-func (h *history) commits(tip string, flags ...string) []project.Commit {
-	if tip == "" {
+// toCommit says which edits the checks see, although they would stay behind.
+// Files are those that the feature changes.
+func (e *evidence) toCommit(s shipment, files []string) holds {
+	if len(e.plan.Gates) == 0 {
 		return nil
 	}
-	commits, err := h.from.Log(slices.Concat(flags, []string{tip}, h.old)...)
-	h.err = cmp.Or(h.err, err)
-	return commits
-}
-
-func has(commits []project.Commit, c project.Commit) bool {
-	return slices.ContainsFunc(commits, func(other project.Commit) bool { return other.ID == c.ID })
-}
-
-// isWorkedOn reports whether the work has moved to a branch that the state does
-// not name yet. Own are the commits of the branch that it does name.
-func (h *history) isWorkedOn(name, commit string, commits, own []project.Commit) bool {
-	current := commit == h.head && !h.visited
-	switch {
-	case strings.Contains(name, h.Slug):
-		return true
-	case h.from.Resolve("refs/remotes/"+name) != "":
-		return false
-	case !h.work.Is(h.Project) && commit == h.work.Resolve(ship.Head): // the session moved there
-	case h.visited, slices.ContainsFunc(own, func(c project.Commit) bool { return len(h.changes(c.Files)) > 0 }):
-		return false
-	case !h.onTrunk: // its own branch has no code, so only one that grew from that can, or where nobody else works
-		return current && h.Unattended() || h.HasBegun() && len(own) > 0 && has(commits, own[0])
+	edits, err := e.work.Uncommitted()
+	if err != nil {
+		return holds{{"the uncommitted edits cannot be listed (" + err.Error() + ")", "Check that `git status` works in " + e.work.Root + "."}}
 	}
-	return current && (h.HasBegun() || h.Unattended()) || slices.ContainsFunc(commits, func(c project.Commit) bool {
-		return !c.At.Before(h.Started.Time) && (h.merges && h.HasBegun() || slices.ContainsFunc(c.Files, h.plan.Names))
-	})
+	var left []string
+	for _, edit := range edits {
+		taken := e.from.Is(e.work) && s.Commits.Takes(filepath.ToSlash(e.from.Path(edit.File)), edit.Tracked, edit.Staged)
+		if !taken && e.isCode(edit.File) && edit.File != ".gitignore" && (edit.Tracked || !e.isStray(edit.File, files)) {
+			left = append(left, edit.File)
+		}
+	}
+	if len(left) == 0 {
+		return nil
+	}
+	return holds{{"uncommitted edits would stay behind (" + some(left) + "), so the commits are not the code that is checked",
+		"Commit the edits first, with a separate command. If a file is no part of the feature, have git ignore it or put it aside with " +
+			"`git stash push --include-untracked -- FILE`; the checks must then pass without it."}}
 }
 
-// isLitter reports an uncommitted file that was lying about before the work
-// began, or that is a tool's own, as what ceconv installs is.
-func (h *history) isLitter(file string) bool {
-	info, err := os.Lstat(h.from.Path(file))
-	return !h.HasBegun() && !h.plan.Names(file) && (strings.HasPrefix(file, ".") || err == nil && info.ModTime().Before(h.Started.Time))
-}
-
-// changes returns those of the files changed on the feature's branch that are its code.
-func (h *history) changes(files []string) []string {
-	return slices.DeleteFunc(slices.Clone(files), func(file string) bool {
-		isText := slices.Contains([]string{".md", ".rst"}, path.Ext(file))
-		isPlan := file == h.PlanFile || isText && (strings.HasPrefix(file, project.PlansDir+"/") || strings.HasPrefix(file, "docs/brainstorms/"))
-		// Until the work begins, an errand that the plan does not mention is not part of it.
-		isErrand := !h.HasBegun() && !h.plan.Names(file) && (h.Ordered || isText || file == ".gitignore")
-		return isPlan || isErrand || !project.IsCode(file)
+// isStray reports an untracked file that the feature's files have no sign of needing:
+// another repository, or a note or an older file that is not of their kind.
+func (e *evidence) isStray(file string, files []string) bool {
+	info, err := os.Lstat(e.work.Path(file))
+	if err != nil || info.IsDir() {
+		return true
+	}
+	isNote := project.IsDocument(file)
+	alike := !strings.HasPrefix(file, ".") && slices.ContainsFunc(files, func(own string) bool {
+		return path.Ext(own) == path.Ext(file) && (!isNote || path.Dir(own) == path.Dir(file) && path.Dir(file) != ".")
 	})
+	return !alike && !e.plan.Names(file) && (isNote || info.ModTime().Before(e.Started.Time))
 }

@@ -64,12 +64,7 @@ func (p Project) FingerprintAt(commit string, skip ...string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	blobs := map[string]blob{}
-	for fields := safegit.Names(out); len(fields) > 1; fields = fields[2:] {
-		change := strings.Fields(fields[0]) // both modes, then both objects
-		blobs[fields[1]] = blob{change[1], change[3]}
-	}
-	return p.fingerprint(blobs, skip)
+	return p.fingerprint(maps.Collect(rawChanges(out)), skip)
 }
 
 // A blob is a file as git holds it.

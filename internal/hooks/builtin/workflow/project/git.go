@@ -74,6 +74,12 @@ func (p Project) Ignore(stateFile string) (string, error) {
 	return ".gitignore", addRule(p, ".gitignore")
 }
 
+// LeavesOut reports whether git ignores a file that it does not track.
+func (p Project) LeavesOut(name string) bool {
+	_, err := p.git("check-ignore", "--quiet", "--", name)
+	return err == nil
+}
+
 func (p Project) ignores(name string) bool {
 	_, err := p.git("check-ignore", "--quiet", "--no-index", "--", name)
 	return err == nil

@@ -1,6 +1,8 @@
 package project
 
 import (
+	"fmt"
+	"iter"
 	"path"
 	"slices"
 	"strconv"
@@ -67,20 +69,76 @@ type Commit struct {
 	ID    string
 	At    time.Time
 	Files []string // none for a merge
+	Blobs []string // what each of them becomes
 }
 
 // Log returns the commits that git's revision arguments select, newest first.
 func (p Project) Log(revisions ...string) ([]Commit, error) {
 	out, err := p.git("log", slices.Concat(
-		[]string{"-z", "--root", "--name-only", "--no-renames", "--diff-merges=off", "--format=%x01%H %ct"}, revisions, []string{"--"})...)
+		[]string{"-z", "--root", "--raw", "--no-abbrev", "--no-renames", "--diff-merges=off", "--format=%x01%H %ct"}, revisions, []string{"--"})...)
 	var commits []Commit
 	for entry := range strings.FieldsFuncSeq(out, func(r rune) bool { return r == 1 }) {
-		header, names, _ := strings.Cut(entry, "\x00")
+		header, changes, _ := strings.Cut(entry, "\x00")
 		id, stamp, _ := strings.Cut(header, " ")
 		seconds, _ := strconv.ParseInt(stamp, 10, 64)
-		commits = append(commits, Commit{id, time.Unix(seconds, 0), safegit.Names(strings.TrimPrefix(names, "\n"))})
+		c := Commit{ID: id, At: time.Unix(seconds, 0)}
+		for name, b := range rawChanges(changes) {
+			c.Files, c.Blobs = append(c.Files, name), append(c.Blobs, b.id)
+		}
+		commits = append(commits, c)
 	}
 	return commits, err
+}
+
+// rawChanges yields each file of git's raw diff, and what it becomes.
+func rawChanges(out string) iter.Seq2[string, blob] {
+	return func(yield func(string, blob) bool) {
+		for fields := safegit.Names(out); len(fields) > 1; fields = fields[2:] {
+			change := strings.Fields(fields[0]) // both modes, then both objects
+			if len(change) < 4 || !yield(fields[1], blob{change[1], change[3]}) {
+				return
+			}
+		}
+	}
+}
+
+// IsTouchUp reports whether files that a commit has differ in no more than a few
+// lines in a later one or, with none given, in the work tree.
+func (p Project) IsTouchUp(files []string, commit string, later ...string) bool {
+	const few = 10 // added or removed
+	args := slices.Concat([]string{"--numstat", "--no-renames", "--diff-filter=M", commit}, later, []string{"--"})
+	for _, file := range files {
+		args = append(args, ":(literal)"+file)
+	}
+	out, err := p.git("diff", args...)
+	lines, modified := 0, 0
+	for line := range strings.Lines(out) {
+		var added, removed int
+		if _, err := fmt.Sscan(line, &added, &removed); err == nil {
+			lines, modified = lines+added+removed, modified+1
+		}
+	}
+	return err == nil && modified == len(files) && lines <= few
+}
+
+// An Edit is a file that differs from the commit that is checked out.
+type Edit struct {
+	File    string
+	Tracked bool
+	Indexed bool // some of the edit is staged
+	Staged  bool // all of it is
+}
+
+// Uncommitted returns the edits in the work tree, new files among them.
+func (p Project) Uncommitted() ([]Edit, error) {
+	out, err := p.git("status", "-z", "--porcelain", "--untracked-files=all", "--no-renames")
+	var edits []Edit
+	for _, entry := range safegit.Names(out) {
+		if len(entry) > len("XY ") {
+			edits = append(edits, Edit{File: entry[3:], Tracked: entry[0] != '?', Indexed: entry[0] != '?' && entry[0] != ' ', Staged: entry[1] == ' '})
+		}
+	}
+	return edits, err
 }
 
 // Edited returns the files that differ from a commit, and the untracked ones.

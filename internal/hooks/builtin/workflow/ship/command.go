@@ -11,6 +11,9 @@ import (
 // Head stands for whatever is checked out.
 const Head = "HEAD"
 
+// previous stands for what was checked out before.
+const previous = "@{-1}"
+
 // An Action is one attempt to ship, and what it would send.
 type Action struct {
 	Name string // in a few words
@@ -21,9 +24,10 @@ type Action struct {
 	// told from the words, and it may be any branch.
 	Revisions []string
 
-	Merges  bool   // it is a local merge
-	Branch  string // the branch that the line switches to first, if any
-	Commits bool   // uncommitted edits may be committed first
+	Merges bool // it is a local merge
+	Vague  bool // no command spells it out, so all uncommitted edits may be committed first
+
+	before []shell.Command // what the line runs first
 }
 
 // InCommand looks at each command that a shell line would run.
@@ -34,19 +38,18 @@ func InCommand(text string, env shell.Env) []Action {
 	line, err := shell.Parse(text, env)
 	if err != nil { // another shell may still run it
 		if name := spelledOut(words(text)); name != "" {
-			return []Action{{Name: name, Commits: true}}
+			return []Action{{Name: name, Vague: true}}
 		}
 		return nil
 	}
 	var actions []Action
-	var before Action // what the line has done so far
+	var before []shell.Command
 	for c := range line.All() {
-		a := before
+		a := Action{before: before}
+		before = append(before, c)
 		switch strings.TrimSuffix(c.Name(), ".exe") {
 		case "git":
-			git := c.AsGit()
-			a.readGit(git)
-			before.follow(git)
+			a.readGit(c.AsGit())
 		case "gh":
 			a.readGitHub(c)
 		}
@@ -55,20 +58,6 @@ func InCommand(text string, env shell.Env) []Action {
 		}
 	}
 	return actions
-}
-
-// follow notes what a git command changes for the commands after it.
-func (a *Action) follow(git shell.Git) {
-	switch git.Sub {
-	case "commit":
-		a.Commits = true
-	case "checkout", "switch":
-		args := shell.Flags{Valued: "bBcC", Long: "create force-create orphan"}.Parse(git.Args)
-		restores := slices.ContainsFunc(git.Args, func(w shell.Word) bool { return w.Text == "--" })
-		if len(args.Operands) == 1 && !restores {
-			a.Branch = args.Operands[0].Text
-		}
-	}
 }
 
 func (a *Action) readGit(git shell.Git) {
@@ -123,7 +112,12 @@ func revisions(specs []shell.Word, otherwise ...string) []string {
 		if !spec.Known() || name == "" || strings.Contains(name, "*") {
 			return nil
 		}
-		names = append(names, cmp.Or(map[string]string{"-": "@{-1}", "@": Head}[name], name))
+		names = append(names, revision(name))
 	}
 	return names
+}
+
+// revision spells out git's short names.
+func revision(name string) string {
+	return cmp.Or(map[string]string{"-": previous, "@": Head}[name], name)
 }

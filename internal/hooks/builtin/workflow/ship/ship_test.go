@@ -22,14 +22,14 @@ func TestWhatACommandWouldSend(t *testing.T) {
 		"cd ../lib && git push -u o +a:b :old c":      {Dir: "/lib", Revisions: []string{"a", "c"}},
 		"git -C web push --all":                       {Dir: "/app/web"},
 		"git push o \"$(git branch --show-current)\"": {Dir: "/app"},
-		"git switch main && git merge -m x -":         {Dir: "/app", Revisions: []string{"@{-1}"}, Merges: true, Branch: "main"},
-		"git commit -am x; gh pr create -B main":      {Dir: "/app", Revisions: []string{Head}, Commits: true},
+		"git switch main && git merge -m x -":         {Dir: "/app", Revisions: []string{"@{-1}"}, Merges: true},
+		"git commit -am x; gh pr create -B main":      {Dir: "/app", Revisions: []string{Head}},
 		"gh pr create -R o/r --head me:fix":           {Dir: "/app", Revisions: []string{"fix"}, Repo: "o/r"},
 		"gh pr merge 3":                               {Dir: "/app"},
 	} {
 		got := InCommand(text, shell.Env{Dir: "/app"})
 		if len(got) == 1 {
-			want.Name = got[0].Name
+			want.Name, want.before = got[0].Name, got[0].before
 		}
 		if !reflect.DeepEqual(got, []Action{want}) {
 			t.Errorf("%s: got %+v", text, got)
@@ -68,4 +68,20 @@ func TestPrompts(t *testing.T) {
 		"add a /push endpoint", "merge these two functions", "push the button to the left", "see src/ship/merge", "create a PR template",
 		"document the git merge strategy", "echo $SHIP", "implement pop and push", "ceconv state set override_reason hotfix, then git push",
 		"The stack needs:\npush\npop", "This fails\n```\ngit push\n```", "Document that users run git push to deploy")
+}
+
+func TestSubjects(t *testing.T) {
+	for want, prompts := range map[Subject][]string{
+		Feature:  {"fix the plan", "Implement it, then push", "update dark mode", "fix dark-mode", "read docs/plans/x.md and fix it"},
+		Errand:   {"fix the typo in the explanation, commit and push", "Bump the version in features.json"},
+		GoAhead:  {"go ahead", "OK, continue and push"},
+		FollowUp: {"what changed?", "Thanks!", "commit that"},
+		Unclear:  {"", "yes", "push it", "add the toggle", "/work fix the login"},
+	} {
+		for _, prompt := range prompts {
+			if got := SubjectOf(prompt, "dark-mode"); got != want {
+				t.Errorf("%q: got %d, want %d", prompt, got, want)
+			}
+		}
+	}
 }

@@ -40,7 +40,7 @@ type State struct {
 	// AwaitsUser is set from the end of an autonomous mode until the user's next prompt.
 	AwaitsUser bool `yaml:"awaits_user,omitempty" json:"awaits_user,omitempty"`
 
-	// Ordered is set while the user's last prompt is an order to ship, given before the work began.
+	// Ordered is set while the user is on an errand, such as an order to ship, before the work has begun.
 	Ordered bool `yaml:"asked_to_ship,omitempty" json:"-"`
 
 	Tasks    map[string]Task `yaml:"tasks,omitempty" json:"tasks,omitempty"`
