@@ -148,15 +148,16 @@ func (e *evidence) record(agent string, c contract.Contract) (failures []string)
 	}
 	// What "state audit" found stays as it recorded it, whatever an agent says.
 	isOwnAudit := func(b state.Blocker) bool { return b.Kind == state.DependencyAudit && b.Agent == "" }
-	if c.Audit == contract.Fail {
+	switch {
+	case c.Audit == contract.Fail:
 		b := state.Blocker{Kind: state.DependencyAudit, Detail: state.OneLine(c.AuditDetail), Agent: agent}
 		if !slices.ContainsFunc(e.Blockers, isOwnAudit) {
 			e.Block(b)
 		}
 		failures = append(failures, b.String())
-	} else if (c.Audit == contract.Pass || c.Audit == contract.Warn) && valid {
+	case (c.Audit == contract.Pass || c.Audit == contract.Warn) && valid:
 		e.Unblock(func(b state.Blocker) bool { return b.Kind == state.DependencyAudit && !isOwnAudit(b) })
-	} else if c.Audit == contract.Skipped && valid && e.cannotAudit() {
+	case c.Audit == contract.Skipped && valid && e.cannotAudit():
 		e.Unblock(func(b state.Blocker) bool { return b.Kind == state.DependencyAudit && b.Agent == agent })
 	}
 
