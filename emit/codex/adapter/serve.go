@@ -142,6 +142,7 @@ func (r session) fromCodex(in hook.Input, want string) (hook.Input, bool) {
 	case hook.PostToolUse:
 		if in.Error = failure(&in); in.Error != "" {
 			in.Event, in.ToolResponse = hook.PostToolUseFailure, nil
+			r.Excuse(&in)
 		} else if blocks := mcpResult(&in).Content; blocks != nil {
 			in.ToolResponse = blocks
 		}

@@ -80,7 +80,9 @@ const withoutRuntime = (title, event, fields, handlers) => {
  * @type {(host: {title: string, send: (fields: Json) => Promise<Reply | undefined>, judge?: (question: Question) => Promise<string>,
  *   deliver: (reply: Reply) => unknown}, all: Handler[], event: string, fields: Json) => Promise<Reply>} */
 export const dispatch = async ({ title, send, judge, deliver }, all, event, fields) => {
-  const handlers = all.filter((h) => h.event === event && (!h.tools || new RegExp(h.tools).test(fields.tool_name)))
+  // Only the runtime knows the commands for which that status is no failure.
+  const events = event === "PostToolUseFailure" && /^Exit code 1\b/.test(fields.error) ? [event, "PostToolUse"] : [event]
+  const handlers = all.filter((h) => events.includes(h.event) && (!h.tools || new RegExp(h.tools).test(fields.tool_name)))
   if (!judge && event !== "PreToolUse") return {} // only guards apply to the answering of a hook
   if (judge && handlers.some((h) => h.prompt)) {
     const questions = (await send({ ...fields, asking: true }))?.questions ?? []

@@ -73,7 +73,8 @@ func playAnswers(r *Run) {
 
 	r.Prompt("surroundings", "go", e2e.Shell("touch by-node"), e2e.Shell("touch by-python"))
 	r.Note("a script left files behind", strings.Contains(r.Git("status", "--porcelain", "--untracked-files=all"), "__pycache__"))
-	r.Continue("redact", "go", e2e.Shell("cat secret.txt"), e2e.MCP("kit", "my-notes", "get-note", loose.Object{}))
+	r.Continue("redact", "go", e2e.Shell("cat secret.txt"), e2e.Shell("cat secret.txt; grep nothing secret.txt"),
+		e2e.MCP("kit", "my-notes", "get-note", loose.Object{}))
 	r.Continue("long", "long-context")
 	r.Continue("stop", "go", e2e.Say("add-context"), e2e.Say("Thanks."))
 	// The model waits for the hook, so that its answer arrives in the same turn everywhere.

@@ -67,6 +67,7 @@ func (r *Runner) ServeShim(ctx context.Context, input []byte, splitMCP func(name
 	}
 	in := req.Input
 	r.Begin(&in, in.Cwd)
+	r.Excuse(&in)
 	r.Background = req.Async
 	jobs, unloaded := r.gather(req.Plugins, in.Event)
 	if r.exchange.asking, r.exchange.answers = req.Asking, req.Answers; req.Asking {
