@@ -163,9 +163,10 @@ export const lacksSecret = (server, plugin, variable) =>
   `The server ${server} is off: the plugin ${plugin} needs the value ${variable}, which is not set on this machine. ` +
   "To see how to set it, run: ceconv status (in a project, with -o .)"
 
-/** Splits arguments as a shell would. @type {(args: string) => string[]} */
-export const split = (args) => (args.match(/(?:"[^"]*"|'[^']*'|\\.|\S)+/gs) ?? []).map((word) =>
-  word.replace(/"([^"]*)"|'([^']*)'|\\(.)/gs, (_, double, single, escaped) => double ?? single ?? escaped))
+/** Splits arguments as Claude Code does: like a shell, but a backslash stays within quotes and before a letter, a digit or "_".
+ * @type {(args: string) => string[]} */
+export const split = (args) => (args.match(/(?:"(?:\\.|[^"\\])*"|'[^']*'|\\.|\S)+/gs) ?? []).map((word) =>
+  word.replace(/"((?:\\.|[^"\\])*)"|'([^']*)'|\\(\W)/gs, (_, double, single, escaped) => double ?? single ?? escaped))
 
 /** @type {(args: string) => boolean} */
 export const leavesProject = (args) => split(args).some((word) => /(^|^-\w|=)\/|(^|[/=])\.\.(\/|$)/.test(word))

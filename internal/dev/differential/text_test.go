@@ -18,7 +18,7 @@ var writer = Made("kit", map[string]string{
 	"agents/code-reviewer.md": described("", "TOLD-mine"),
 	"skills/tour/SKILL.md":    described("", "TOLD-tour %%sh .claude/skills/tour/run.sh%%"),
 	"skills/tour/run.sh":      "echo ran >toured\n",
-	"commands/explain.md":     described("argument-hint: a b c\n", `%%[$ARGUMENTS] [$0] [$1] [$2] [\$1] [\\$1] [$5.00] [\$10]%%`),
+	"commands/explain.md":     described("argument-hint: a b c\n", `%%[$ARGUMENTS] [$0] [$1] [$2] [$3] [$4] [\$1] [\\$1] [$5.00] [\$10]%%`),
 	"commands/bare.md":        described("", "%%It costs $5."),
 	"commands/panel.md":       described("", "Launch 4 agents in parallel. Then code-reviewer checks it. Ask with `AskUserQuestion` in Claude Code."),
 	"commands/look.md":        described("", "!`git log -1 --format=%s` !`git diff HEAD` !`cat $0`"),
@@ -49,7 +49,7 @@ func textScenarios() []Scenario {
 			playNames(r)
 		},
 		Want: map[string]string{
-			"arguments: placed":   `[a$&b$$c "x y"] [a$&b$$c] [x y] [$2] [$1] [\\x y] [$5.00] [$10]`,
+			"arguments: placed":   `[a$&b$$c "x y" C:\Users\1\.a "p\"q"] [a$&b$$c] [x y] [C:\Users\1.a] [p\"q] [$4] [$1] [\\x y] [$5.00] [$10]`,
 			"arguments: appended": "true", "bare/model/TOLD-attached": "yes", "bang/file/ran": "",
 			"look/model/TOLD-change": "yes", "look/model/TOLD-named": "yes", "peek/model/TOLD-denied": "",
 			"make/file/made":       "--now|two words|",
@@ -83,7 +83,7 @@ func found(pattern, text string) string {
 }
 
 func playArguments(r *Run) {
-	r.Note("arguments: placed", found(`%%(.*)%%`, r.Command("explain", "explain", `a$&b$$c "x y"`).Text()))
+	r.Note("arguments: placed", found(`%%(.*)%%`, r.Command("explain", "explain", `a$&b$$c "x y" C:\Users\1\.a "p\"q"`).Text()))
 	r.Note("arguments: with no glue", found(`%%(.*)%%`, r.Command("plain", "plain", "a$$b").Text()))
 	text := r.Command("bare", "bare", "see @attached.txt").Text()
 	r.Note("arguments: appended", regexp.MustCompile(`%%It costs \$5\.\s+ARGUMENTS: see @attached.txt`).MatchString(text))
