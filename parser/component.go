@@ -115,6 +115,11 @@ func (r *reader) readComponent(f *found) {
 	case f.kind == model.KindAgent:
 		if f.agent = newAgent(c, f); r.plugin.Loose {
 			f.agent.Hooks = f.headerHooks(c.Header)
+			if textOf(c.Header, "permissionMode") == "plan" {
+				// Claude Code refuses it edits, and the MCP tools that do not say they only read.
+				// No other host has the mode, to apply it or to pass it on to a further agent.
+				f.agent.DisallowedTools = append(f.agent.DisallowedTools, "Write", "Edit", "NotebookEdit", "Agent", "mcp__*")
+			}
 		}
 	default:
 		f.prompt = r.newPrompt(c, f)

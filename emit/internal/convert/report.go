@@ -71,7 +71,11 @@ func (j *Job) ReportAgent(a *model.Agent, carried ...string) {
 				continue
 			}
 		case "mcpServers", "permissionMode":
-			if j.Plugin.Loose { // Claude Code ignores these only in a plugin
+			if j.Plugin.Loose && f.Value == "plan" { // the parser has made it a list of disallowed tools
+				label := Label(&a.Component)
+				j.Report(planMode, f.At, label+" (plan mode)", "agent %q cannot edit files, use MCP tools or start agents", label)
+				continue
+			} else if j.Plugin.Loose { // Claude Code ignores these only in a plugin
 				loss = fieldLost
 			}
 		}
@@ -80,6 +84,10 @@ func (j *Job) ReportAgent(a *model.Agent, carried ...string) {
 		}
 	}
 }
+
+var planMode = Loss{"tool-limit-narrowed", model.Warning,
+	"{host} has no plan mode for an agent, so it gets no tool that plan mode might refuse.",
+	"If it needs one of them, remove permissionMode and list its tools."}
 
 var cosmetic = Loss{"color", model.Note, "{host} cannot show the agent's colour.", "You don't need to do anything, since only the look changes."}
 
