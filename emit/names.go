@@ -2,6 +2,7 @@ package emit
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/ceconv/ceconv/internal/base/filename"
 	"github.com/ceconv/ceconv/model"
@@ -35,6 +36,7 @@ type Names struct {
 	byName   map[model.Ref][]Item
 	byPlugin map[string][]Item
 	index    map[origin]int // into byPlugin
+	servers  []Item
 }
 
 type origin struct {
@@ -52,6 +54,9 @@ func (n *Names) Add(items ...Item) {
 	for _, item := range items {
 		key := NameKey(item.Kind, item.Name)
 		n.byName[key] = append(n.byName[key], item)
+		if item.Kind == model.KindServer {
+			n.servers = append(n.servers, item)
+		}
 		from := origin{item.Plugin, item.Source, item.Kind}
 		if i, ok := n.index[from]; ok {
 			n.byPlugin[item.Plugin][i] = item
@@ -62,8 +67,7 @@ func (n *Names) Add(items ...Item) {
 	}
 }
 
-// Holders returns the items of that kind whose name, or the file name made
-// from it, is the same as name's on a disk that ignores case.
+// Holders returns the items of that kind whose name clashes with name: see [NameKey].
 func (n *Names) Holders(kind model.Kind, name string) []Item {
 	if n == nil {
 		return nil
@@ -79,7 +83,19 @@ func (n *Names) Of(plugin string) []Item {
 	return slices.Clip(n.byPlugin[plugin])
 }
 
-// NameKey returns a value that is equal for two names which clash in a host's folder.
+// Servers returns the items that are MCP servers.
+func (n *Names) Servers() []Item {
+	if n == nil {
+		return nil
+	}
+	return slices.Clip(n.servers)
+}
+
+// NameKey returns a value that is equal for two names which clash in a host's folder,
+// or in the names of servers' tools, where hosts write a hyphen as an underscore.
 func NameKey(kind model.Kind, name string) model.Ref {
+	if kind == model.KindServer {
+		name = strings.ReplaceAll(name, "-", "_")
+	}
 	return model.Ref{Kind: kind, Name: filename.Fold(filename.Stem(name))}
 }

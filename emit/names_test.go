@@ -130,3 +130,23 @@ func TestOnlyKeepsTheNamesOfTheWhole(t *testing.T) {
 		t.Errorf("got %s in %d files, with %q", got, len(b.Files), rules(b))
 	}
 }
+
+func TestServersWhoseToolsWouldShareANameAreKeptApart(t *testing.T) {
+	p := load(t, "kit", ".mcp.json", `{"git": {"command": "x"}, "git_lfs": {"command": "x"}, "my_db": {"command": "x"}, "web": {"command": "x"}}`)
+	var taken emit.Names
+	taken.Add(emit.Item{Kind: model.KindServer, Name: "my-db", Plugin: "other"}, emit.Item{Kind: model.KindServer, Name: "web_search"})
+	if got := names(opencode.Target{}.Items(p, emit.Options{Names: &taken})); got != "server/git server/git-lfs server/kit-my_db server/kit-web" {
+		t.Errorf("OpenCode has %s", got)
+	}
+	if got := names(codex.Target{}.Items(p, emit.Options{Names: &taken})); got != "server/git server/git_lfs server/kit-my_db server/web" {
+		t.Errorf("Codex has %s", got)
+	}
+
+	p = load(t, "kit", ".mcp.json", `{"a-b": {"command": "x"}, "a_b": {"command": "x"}}`)
+	for _, s := range p.MCPServers {
+		taken.Add(emit.Item{Kind: model.KindServer, Name: s.Name, Plugin: "kit", Source: model.Ref{Kind: model.KindServer, Name: s.Name}})
+	}
+	if got := names(opencode.Target{}.Items(p, emit.Options{Names: &taken})); got != "server/a-b server/a_b" {
+		t.Errorf("the installed names became %s", got)
+	}
+}

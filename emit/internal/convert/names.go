@@ -26,6 +26,7 @@ type claim struct {
 	asked     string // the name that it got, before that was made legal for its kind
 	main      *claim // for a second form of a component, its first
 	modelOnly bool
+	numbered  bool // it has run out of names to try
 }
 
 type namer struct {
@@ -34,6 +35,7 @@ type namer struct {
 	options emit.Options
 	claims  []*claim
 	used    map[model.Ref]bool
+	servers []string // the names that the plugin's servers have got
 
 	numbered map[model.Ref]int // how many numbers were tried after each name
 }
@@ -55,7 +57,7 @@ func name(d *emit.Dialect, p *model.Plugin, o emit.Options) *namer {
 	}
 	for _, c := range n.claims {
 		pin := installed[slot{c.Source, c.Kind}]
-		if pin != "" && pin == d.Legal(c.Kind, pin) && !n.used[emit.NameKey(c.Kind, pin)] && (!o.Prefix || pin != n.legal(c, c.short)) {
+		if pin != "" && pin == d.Legal(c.Kind, pin) && !n.gave(c.Kind, pin) && (!o.Prefix || pin != n.legal(c, c.short)) {
 			n.give(c, pin)
 		}
 	}
@@ -138,6 +140,7 @@ func (n *namer) settle(c *claim) {
 	for c.Name == "" {
 		stem := emit.NameKey(c.Kind, n.legal(c, c.short))
 		n.numbered[stem]++
+		c.numbered = true
 		n.try(c, n.qualify(c, c.short+"-"+strconv.Itoa(1+n.numbered[stem])))
 	}
 }
@@ -158,17 +161,45 @@ func (n *namer) try(c *claim, name string) {
 		return
 	}
 	c.asked, name = name, n.legal(c, name)
+	if c.Kind == model.KindServer && n.overlaps(name) {
+		if name = strings.ReplaceAll(name, "_", "-"); n.overlaps(name) && !c.numbered {
+			return
+		}
+	}
 	if _, held := n.holder(c.Kind, name); !held && !n.used[emit.NameKey(c.Kind, name)] && !n.dialect.Reserves(c.Kind, name) {
 		n.give(c, name)
 	}
 }
 
+// overlaps reports whether a tool's name could be read as that of this server or of
+// another: github_actions_list, with the servers github and github_actions.
+func (n *namer) overlaps(server string) bool {
+	own := n.dialect.MCPTool(server, "")
+	overlap := func(other string) bool {
+		theirs := n.dialect.MCPTool(other, "")
+		return own != theirs && (strings.HasPrefix(own, theirs) || strings.HasPrefix(theirs, own))
+	}
+	return slices.ContainsFunc(n.servers, overlap) ||
+		slices.ContainsFunc(n.options.Names.Servers(), func(item emit.Item) bool { return item.Plugin != n.plugin.Name && overlap(item.Name) })
+}
+
 func (n *namer) give(c *claim, name string) {
 	n.used[emit.NameKey(c.Kind, name)] = true
 	c.Name = name
-	if c.Kind != model.KindServer {
+	if c.Kind == model.KindServer {
+		n.servers = append(n.servers, name)
+	} else {
 		c.Path = n.dialect.Path(c.Kind, filename.Stem(name))
 	}
+}
+
+// gave reports whether an installed name is taken. Earlier releases let two servers
+// differ by a hyphen alone, and both keep their names.
+func (n *namer) gave(kind model.Kind, name string) bool {
+	if kind == model.KindServer {
+		return slices.ContainsFunc(n.servers, func(other string) bool { return strings.EqualFold(other, name) })
+	}
+	return n.used[emit.NameKey(kind, name)]
 }
 
 // holder returns another's item with that name. Users start commands and skills

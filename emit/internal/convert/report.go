@@ -25,11 +25,16 @@ func (j *Job) reportNames(n *namer) {
 			loss = serverOfUser
 		case held:
 			loss = nameOfUser
+		case c.Kind == model.KindServer && n.overlaps(want):
+			loss = serversOverlap
 		}
 		now := cmp.Or(c.Invoke, c.Name)
 		j.Report(loss, c.at, c.short+" → "+now, "%s %q is the %s %s in %s", c.Source.Kind, c.short, c.Kind, now, j.Dialect.Title)
 	}
 }
+
+var serversOverlap = Loss{nameChanged.Rule, model.Note,
+	"One server's name starts with another's, so {host} would not tell hooks and limits whose tool is called.", nameChanged.Fix}
 
 func (j *Job) reportExtras() {
 	if len(j.Options.Only) > 0 {

@@ -80,10 +80,10 @@ func TestPiStartsWhateverThePluginsHold(t *testing.T) {
 	p.Write(map[string]string{".pi/ceconv/damaged/extension.json": `{"version": 1, "commands": [null]}`, ".pi/mcp.json": "{}"})
 	s := p.Start()
 	v := s.Inventory()
-	if !slices.Contains(v.Servers, "second-docs") || v.Status["old"] == "" || v.Status["unset"] != "disabled" || p.Exists("ran") {
+	if !slices.Contains(v.Servers, "second-docs") || !slices.Contains(v.Servers, "first-a_b") || v.Status["old"] == "" || v.Status["unset"] != "disabled" || p.Exists("ran") {
 		t.Errorf("servers: %v; the value ran: %v", v.Status, p.Exists("ran"))
 	}
-	Contains(t, strings.Join(v.Rejected, "\n"), "extension.json cannot be read", "a_b of the plugin first is left out")
+	Contains(t, strings.Join(v.Rejected, "\n"), "extension.json cannot be read")
 	Contains(t, p.Read("seen"), value)
 	s.Stop()
 
