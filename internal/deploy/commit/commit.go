@@ -2,6 +2,7 @@
 package commit
 
 import (
+	"cmp"
 	"maps"
 	"path"
 	"slices"
@@ -18,7 +19,6 @@ import (
 
 const (
 	attributesFile = ".gitattributes"
-	searchFile     = ".ignore"
 
 	// asWritten stops git from changing line ends, which breaks a script, and from
 	// taking a copy for a file of the plugin's Git LFS.
@@ -66,16 +66,25 @@ func Prepare(p install.Place, plugin string, b *emit.Bundle, personal map[string
 	c.write()
 }
 
-// keepSkillsListed covers each skill that git is told to pass over. A host's search for
-// skills may obey that too, but then it reads a rule of its own afterwards.
+// keepSkillsListed covers each skill that git or a search is told to pass over. A host's
+// search for skills may obey git's rules, but then it reads .ignore and .fdignore, in that order.
 func (c *commit) keepSkillsListed(personal map[string]bool) {
-	if len(personal)+len(c.rules) == 0 {
+	rules, last := maps.Clone(c.rules), map[string]string{}
+	for _, name := range []string{".ignore", ".fdignore"} {
+		for _, f := range c.Files {
+			if path.Base(f.Path) == name {
+				dir := path.Dir(f.Path)
+				rules[dir], last[dir] = rules[dir]+"\n"+f.Text(), name
+			}
+		}
+	}
+	if len(personal)+len(rules) == 0 {
 		return
 	}
-	own := gitignore.New(func(dir string) string { return c.rules[dir] })
+	own := gitignore.New(func(dir string) string { return rules[dir] })
 	for _, item := range c.Items {
-		if item.Kind == model.KindSkill && (personal[item.Path] || own.Ignores(item.Path, false)) {
-			c.added[path.Join(path.Dir(item.Path), searchFile)] = []string{"!" + gitignore.Pattern(path.Base(item.Path))}
+		if dir := path.Dir(item.Path); item.Kind == model.KindSkill && (personal[item.Path] || own.Ignores(item.Path, false)) {
+			c.added[path.Join(dir, cmp.Or(last[dir], ".ignore"))] = []string{"!" + gitignore.Pattern(path.Base(item.Path))}
 		}
 	}
 }
