@@ -30,6 +30,9 @@ type agent struct {
 	// Checked is set if Pi cannot draw the line by a tool's name, so that the
 	// runtime must see every call.
 	Checked bool `json:"checked,omitempty"`
+
+	// NoSkills is set if it lacks the Skill tool, so that a skill's file is to it like any other.
+	NoSkills bool `json:"noSkills,omitempty"`
 }
 
 func (j *job) agent(a *model.Agent) {
@@ -59,7 +62,7 @@ var modelMalformed = convert.Loss{Rule: "model", Severity: model.Warning,
 // limit puts an agent's two lists of tools in Pi's terms.
 func (j *job) limit(a *model.Agent, out *agent) {
 	tools := perm.NewTools(a.Tools, a.DisallowedTools)
-	if !tools.All {
+	if out.NoSkills = !tools.Has("Skill"); !tools.All {
 		out.Tools = []string{}
 	}
 	for _, r := range tools.Listed {
@@ -67,16 +70,22 @@ func (j *job) limit(a *model.Agent, out *agent) {
 		if label := convert.Label(&a.Component); tools.Has(r.Tool) && names == nil && lacks(r.Tool, tools) {
 			j.Differs(agentTool, convert.At(&a.Component, "tools"), label+" ("+r.Tool+")", "agent %q does not get %s", label, r.Tool)
 		} else if tools.Has(r.Tool) {
-			out.Tools, out.Checked = append(out.Tools, names...), out.Checked || r.Pattern != "" && r.Pattern != "*" && names != nil
+			out.Tools, out.Checked = append(out.Tools, names...), out.Checked || r.Pattern != "" && r.Pattern != "*" && (names != nil || r.Tool == "Skill")
 		}
 	}
 	for _, r := range perm.ParseAll(a.DisallowedTools) { // Claude Code takes the whole tool, whatever pattern follows its name
 		names, known := j.toolsNamed(r.Tool)
-		out.Without, out.Checked = append(out.Without, names...), out.Checked || !known
+		out.Without, out.Checked = append(out.Without, names...), out.Checked || !known || slices.ContainsFunc(names, mayBeCutOff)
 	}
 	slices.Sort(out.Tools)
 	slices.Sort(out.Without)
 	out.Tools, out.Without = slices.Compact(out.Tools), slices.Compact(out.Without)
+}
+
+// mayBeCutOff reports whether a name or a pattern goes by a part that Pi drops from a long name.
+func mayBeCutOff(name string) bool {
+	name = strings.TrimSuffix(name, "*")
+	return len(name) > adapter.KeptName || strings.Contains(name, "*")
 }
 
 // lacks reports whether an agent is worse off for having nothing in a tool's place.
@@ -98,7 +107,11 @@ func (j *job) toolsNamed(claude string) (names []string, known bool) {
 		if server == "*" {
 			return []string{"mcp__*"}, true
 		} else if name, ok := j.ServerName(server); ok {
-			return []string{convert.Valid(strings.ReplaceAll(adapter.MCPTool(name, cmp.Or(tool, "*")), ",", "_"))}, true
+			tool = convert.Valid(strings.ReplaceAll(cmp.Or(tool, "*"), ",", "_"))
+			if names = []string{adapter.MCPTool(name, tool)}; !strings.Contains(tool, "*") {
+				names = append(names, adapter.HashedTool(name, tool))
+			}
+			return names, true
 		}
 		return nil, false
 	}

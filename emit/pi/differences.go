@@ -10,7 +10,7 @@ import (
 
 // differences lists what Pi cannot do as Claude Code does.
 func differences() []emit.Difference {
-	all := convert.Differences("Pi", projectSubfolder, noPrompts, hookMCPName, agentTool, agentServers, skillMenu, serverSSE,
+	all := convert.Differences("Pi", projectSubfolder, noPrompts, agentTool, agentServers, skillMenu, serverSSE,
 		convert.HelperOnce, convert.LanguageServers)
 	// Pi shows the hint, and no-prompts says what becomes of the grant.
 	return slices.DeleteFunc(all, func(d emit.Difference) bool { return d.Rule == "argument-hint" || d.Rule == "allowed-tools" })
@@ -25,11 +25,6 @@ var (
 		Claude: "You are asked before a call that no rule allows, and a PermissionRequest hook can answer for you.",
 		Why:    `Pi runs every call unless a hook or a rule refuses it or says "ask", so "allow" and allowed-tools have nothing to skip.`,
 		Fix:    "Write deny or ask rules for what must not run unasked, and carry them over with ceconv sync."}
-	hookMCPName = emit.Difference{Rule: "hook-mcp-name", Severity: model.Note, Part: "Hooks",
-		Claude: "A hook gets an MCP tool's name as the server spells it.",
-		Why: "Pi turns hyphens into underscores, and tells the true name only once the tool has run. " +
-			"Before that, a hook gets the spelling that is in its matcher or in the plugin's files, or else the underscores.",
-		Fix: "Write out the tool's name in the matcher or the script."}
 	agentTool = emit.Difference{Rule: "agent-tool", Severity: model.Warning, Part: "Agents",
 		Claude: "An agent has every tool that it lists, such as WebFetch and WebSearch.",
 		Why:    "Pi has no such tool, so the agent works with its other tools.",

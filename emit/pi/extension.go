@@ -51,11 +51,13 @@ func (d *data) add(other data) {
 
 func dataPath(plugin string) string { return layout.Plugin(plugin) + "/extension.json" }
 
+func loaderPath(plugin string) string { return "extensions/ceconv-" + filename.Stem(plugin) + ".js" }
+
 func (j *job) extension() {
 	j.data.Version, j.data.Project = 1, j.Options.UserRoot == ""
 	j.Write(dataPath(j.Plugin.Name), string(jsontext.File(j.data)))
 	entry, files := code()
-	j.Write("extensions/ceconv-"+filename.Stem(j.Plugin.Name)+".js", entry)
+	j.Write(loaderPath(j.Plugin.Name), entry)
 	for _, f := range files {
 		j.Write(f.Path, f.Content)
 	}

@@ -2,6 +2,7 @@ package pi_test
 
 import (
 	"encoding/json"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -86,11 +87,11 @@ case $1:$input in
   SessionEnd:*) echo ended >ended ;;
 esac
 `})
-	call := func(tool, input string) string {
-		return `{"type": "tool_call", "toolCallId": "c", "toolName": "` + tool + `", "input": ` + input + `}`
-	}
 	p.play(
-		event{start, want{"env": "yes"}},
+		event{start, want{"env": "null"}},
+		event{call("bash", `{"command": "true"}`), want{"env": "yes"}},
+		event{`{"type": "tool_execution_update", "toolCallId": "c"}`, want{"env": "null"}},
+		event{call("mcp__db__cut_short_0123abcd", `{}`), want{"result.reason": "shortened"}},
 		event{`{"type": "input", "text": "bad"}`, want{"result.action": "handled", "did": "WHY-UserPromptSubmit"}},
 		event{`{"type": "before_agent_start", "systemPromptOptions": {"sections": {}}}`, want{"result.message.content": "AT-START"}},
 		event{call("read", `{"path": "~/key"}`), want{"result.reason": "<home>/key"}},
@@ -108,13 +109,49 @@ esac
 	testenv.ReadFile(t, p.dir, "ended")
 
 	testenv.WriteFiles(t, p.dir, map[string]string{".pi/ceconv/kit/hooks.json": "{"})
-	p.play(event{start, want{"did": "cannot be read"}}, event{call("bash", `{"command": "true"}`), want{"result.block": "true"}})
+	refused := event{call("bash", `{"command": "true"}`), want{"result.block": "true"}}
+	p.play(event{start, want{"did": "cannot be read"}}, refused)
+	testenv.WriteFiles(t, p.dir, map[string]string{".pi/ceconv/kit/extension.json": `{"version": 1}`})
+	p.play(event{start, nil}, refused)
+	if err := os.RemoveAll(filepath.Join(p.dir, ".pi", "ceconv")); err != nil {
+		t.Fatal(err)
+	}
+	p.play(event{start, nil}, refused)
+}
+
+func call(tool, input string) string {
+	return `{"type": "tool_call", "toolCallId": "c", "toolName": "` + tool + `", "input": ` + input + `}`
+}
+
+func TestWhenASkillIsInUse(t *testing.T) {
+	const header = "---\ndescription: d\ndisallowed-tools: Write\n"
+	p := convert(t, map[string]string{"skills/look/SKILL.md": header + "---\nLook.\n",
+		"skills/own/SKILL.md": header + "disable-model-invocation: true\n---\n!`echo RAN`\n"})
+	if err := os.Symlink(".pi", filepath.Join(p.dir, "link")); err != nil {
+		t.Skip(err)
+	}
+	read := func(file string) string {
+		return `{"type": "tool_result", "toolName": "read", "input": {"path": "` + file + `"}, "content": [{"text": ` + loose.Encode(testenv.ReadFile(t, p.dir, file)) + `}]}`
+	}
+	arrives := func(text string) event {
+		return event{`{"type": "message_end", "message": {"role": "user", "content": "` + text + `"}}`, nil}
+	}
+	write := call("write", `{"path": "a"}`)
+	free, refused := event{write, want{"result": "null"}}, event{write, want{"result.block": "true"}}
+	p.play(event{start, nil},
+		event{read(".pi/skills/own/SKILL.md"), want{"result.content": "(run `echo RAN`"}}, free,
+		event{read("link/skills/look/SKILL.md"), nil}, refused,
+		event{`{"type": "agent_start"}`, nil},
+		event{`{"type": "input", "text": "later"}`, nil}, refused, arrives("later"), free,
+		event{`{"type": "input", "text": "/skill:look"}`, nil}, free, arrives("Look."), refused,
+	)
 }
 
 func TestCommandsAndServersUnderNode(t *testing.T) {
 	p := convert(t, map[string]string{
 		"commands/wf/go.md": "---\narguments: [a, b, c]\n---\n[$ARGUMENTS] [$1] [$c] [$5] \\$1 $10 $@ ${CLAUDE_SESSION_ID}",
 		"commands/bare.md":  "Bare.",
+		"commands/taken.md": "Use the Grep tool.",
 		"commands/look.md":  "!`echo $0` !`touch ran`",
 		"skills/s/SKILL.md": "Look in ${CLAUDE_PROJECT_DIR} for $0.",
 		".mcp.json":         `{"mcpServers": {"db": {"command": "db", "args": ["${TEAM}", "${REGION:-eu}"], "env": {"A": "${TEAM}"}}}}`,
@@ -123,6 +160,7 @@ func TestCommandsAndServersUnderNode(t *testing.T) {
 		event{start, want{"did": `"args":["!blue $X","eu"],"command":"db","env":{"A":"$!blue $$X"}`}},
 		event{`{"command": "wf:go", "args": "${CECONV_ROOT} \"y z\""}`, want{"did": `"[${CECONV_ROOT} \"y z\"] [y z] [] [$5] $1 $10 $@ s1"`}},
 		event{`{"command": "bare", "args": "more"}`, want{"did": `"Bare.\n\nARGUMENTS: more"`}},
+		event{`{"command": "kit:taken", "args": ""}`, want{"did": `["read","bash","grep"]`}},
 		event{`{"command": "look", "args": "word"}`, want{"did": "word (run `touch ran`"}},
 		event{`{"command": "look", "args": "$(id)"}`, want{"did": "(run `echo $(id)`"}},
 		event{`{"type": "input", "text": "/skill:s it"}`, want{"result.text": "Look in <project> for it."}},

@@ -30,7 +30,7 @@ func health() emit.Health { return emit.Health{Program: "pi", Tested: tested, Lo
 func look(v emit.Visit) (trusted bool, problems []emit.Problem) {
 	trusted = true
 	for _, s := range v.Sites {
-		if s.Project == "" {
+		if problems = append(problems, hidden(s)...); s.Project == "" {
 			continue
 		}
 		problem := func(rule, what, why, fix string) {
@@ -87,7 +87,7 @@ func ask(ctx context.Context, v emit.Visit) (emit.Loaded, error) {
 		return emit.Loaded{}, err
 	}
 	_, _ = io.WriteString(stdin, `{"type": "get_commands"}`+"\n") // a Pi that has ended says why
-	loaded, answered := readAccount(stdout)
+	loaded, serving, answered := readAccount(stdout)
 	stdin.Close()
 	err = cmd.Wait()
 	switch {
@@ -97,14 +97,14 @@ func ask(ctx context.Context, v emit.Visit) (emit.Loaded, error) {
 		return emit.Loaded{}, checkup.Silent(printed.String(), cmp.Or(ctx.Err(), err, io.ErrUnexpectedEOF))
 	}
 	loaded.Version = strings.TrimSpace(string(version))
-	if _, loaded.Problems = look(v); loaded.Problems == nil {
-		loaded.Problems = damaged(v, loaded.Complaints)
-	}
+	_, loaded.Problems = look(v)
+	loaded.Problems = unserved(v, loaded, serving)
 	return loaded, nil
 }
 
-// readAccount reads what Pi prints, up to its list of commands.
-func readAccount(stdout io.Reader) (loaded emit.Loaded, answered bool) {
+// readAccount reads what Pi prints, up to its list of commands. serving holds the
+// folders of the plugins that the extension answers for.
+func readAccount(stdout io.Reader) (loaded emit.Loaded, serving []string, answered bool) {
 	loaded.Names = map[model.Kind][]string{model.KindAgent: nil, model.KindCommand: nil, model.KindSkill: nil, model.KindServer: nil}
 	for lines := bufio.NewReader(stdout); !answered; {
 		line, err := lines.ReadBytes('\n')
@@ -115,10 +115,14 @@ func readAccount(stdout io.Reader) (loaded emit.Loaded, answered bool) {
 			Type, Message, Error string
 			Data                 struct{ Commands []struct{ Name string } }
 		}
-		var account struct{ Ceconv map[model.Kind][]string }
+		var account struct {
+			Ceconv  map[model.Kind][]string
+			Plugins []string
+		}
 		_ = json.Unmarshal(line, &record) // other extensions may print anything
 		if json.Unmarshal([]byte(record.Message), &account) == nil {
 			maps.Copy(loaded.Names, account.Ceconv)
+			serving = append(serving, account.Plugins...)
 		} else if text := record.Message + record.Error; text != "" {
 			loaded.Complaints = append(loaded.Complaints, text)
 		}
@@ -132,24 +136,39 @@ func readAccount(stdout io.Reader) (loaded emit.Loaded, answered bool) {
 		}
 		answered = record.Type == "response"
 	}
-	return loaded, answered
+	return loaded, serving, answered
 }
 
-// damaged returns the plugins whose code or data the extension has complained of.
-func damaged(v emit.Visit, complaints []string) (problems []emit.Problem) {
+// unserved returns the problems of the plugins that the extension complains of, or does not
+// answer for. What the files show is the best reason, but Pi's answer outranks it.
+func unserved(v emit.Visit, loaded emit.Loaded, serving []string) (problems []emit.Problem) {
 	for _, s := range v.Sites {
 		for _, r := range s.Plugins {
 			dir := filepath.Join(filename.Real(s.Root), layout.Plugin(r.Name))
-			isAbout := func(said string) bool {
-				return strings.Contains(said, dir+" ") || strings.Contains(said, dir+string(filepath.Separator))
+			complaint := slices.IndexFunc(loaded.Complaints, func(said string) bool {
+				return strings.Contains(said, dir+" ") || strings.Contains(said, dir+string(filepath.Separator)) || strings.Contains(said, "ceconv-code-")
+			})
+			if complaint < 0 && (!slices.Contains(r.Files, loaderPath(r.Name)) || slices.ContainsFunc(serving, func(d string) bool { return filename.Same(d, dir) })) {
+				continue
 			}
-			if i := slices.IndexFunc(complaints, isAbout); i >= 0 {
-				problems = append(problems, emit.Problem{Root: s.Root, Plugins: []string{r.Name}, Parts: true, Diagnostic: model.Diagnostic{
-					Rule: "not-loaded", Severity: model.Error, Pos: model.Pos{File: dir},
-					What: "Pi cannot load the extension of the plugin " + r.Name,
-					Why:  checkup.Because("Pi", complaints[i]),
-					Fix:  "Run ceconv update --force (in a project, with -o .).",
-				}})
+			p := emit.Problem{Root: s.Root, Plugins: []string{r.Name}, Hooks: complaint < 0, Parts: true, Diagnostic: model.Diagnostic{
+				Rule: "not-loaded", Severity: model.Error, Pos: model.Pos{File: dir},
+				What: "Pi does not load the extension of the plugin " + r.Name,
+				Why:  "Pi gave no reason. Without it, the plugin has no hooks, agents, commands or servers.",
+				Fix:  "See whether pi config lists it as on. If it does, run ceconv update --force (in a project, with -o .).",
+			}}
+			if complaint >= 0 {
+				p.Why, p.Fix = checkup.Because("Pi", loaded.Complaints[complaint]), "Run ceconv update --force (in a project, with -o .)."
+			}
+			found := len(problems)
+			for _, seen := range loaded.Problems {
+				if seen.Root == s.Root && slices.Contains(seen.Plugins, r.Name) {
+					seen.Plugins = p.Plugins
+					problems = append(problems, seen)
+				}
+			}
+			if len(problems) == found {
+				problems = append(problems, p)
 			}
 		}
 	}

@@ -6,7 +6,6 @@ import (
 
 	"github.com/ceconv/ceconv/emit/internal/convert"
 	"github.com/ceconv/ceconv/emit/pi/adapter"
-	"github.com/ceconv/ceconv/internal/claude/hook"
 	"github.com/ceconv/ceconv/internal/hookdata"
 )
 
@@ -26,9 +25,6 @@ func (j *job) hooks() {
 				continue
 			}
 			h.Tools = "^(?:" + strings.Join(tools, "|") + ")$"
-		}
-		if h.Event == hook.PreToolUse && strings.Contains(h.Matcher, "mcp__") {
-			j.Differs(hookMCPName, h.Source.At, h.Matcher, "the %s hook on line %d may get underscores for the hyphens in a tool's name", h.Event, h.Source.At.Line)
 		}
 		carried = append(carried, h)
 	}

@@ -9,6 +9,8 @@ import (
 
 	"github.com/ceconv/ceconv/emit"
 	"github.com/ceconv/ceconv/emit/internal/convert"
+	"github.com/ceconv/ceconv/emit/pi/adapter"
+	"github.com/ceconv/ceconv/internal/base/slice"
 	"github.com/ceconv/ceconv/internal/hookdata"
 	"github.com/ceconv/ceconv/model"
 )
@@ -23,6 +25,8 @@ type prompt struct {
 	Fork        string   `json:"fork,omitempty"`    // the agent that it runs in
 	Model       string   `json:"model,omitempty"`
 	Inline      []inline `json:"inline,omitempty"`
+	UserOnly    bool     `json:"userOnly,omitempty"` // of a skill: the model cannot use it
+	Tools       []string `json:"tools,omitempty"`    // those that the text names, and Pi has off by default
 }
 
 // An inline is a command whose output the extension puts in the place of Text.
@@ -51,7 +55,7 @@ func (j *job) prompt(p *model.Prompt) {
 		j.Differs(skillMenu, convert.At(&p.Component, "user-invocable"), p.Name, "%s %q is meant for the model alone, but you can start it too", p.Kind, p.Name)
 	}
 	if skill, ok := j.Item(p.Ref(), model.KindSkill); ok {
-		out := prompt{Name: skill.Name, Path: skill.Path, Command: command.Name}
+		out := prompt{Name: skill.Name, Path: skill.Path, Command: command.Name, UserOnly: p.UserOnly}
 		v := j.view(p, &out, false)
 		if v.Header = j.SkillHeader(p, skill.Name); p.UserOnly {
 			v.Header.Word("disable-model-invocation", "true")
@@ -93,6 +97,11 @@ func placeholder(s model.Span, text string) (string, bool) {
 // view returns a view of a prompt that lists its inline commands in out. Pi has no
 // rules to hold those to, so only one that Claude Code would run unasked is listed.
 func (j *job) view(p *model.Prompt, out *prompt, hasArguments bool) convert.View {
+	for _, s := range p.Body.Spans {
+		if tool := adapter.ToolFor(s.Name); s.Kind == model.SpanTool && !s.Aside && !s.OfClaude && slices.Contains([]string{"grep", "find", "ls"}, tool) {
+			out.Tools = slice.AppendNew(out.Tools, tool)
+		}
+	}
 	return convert.View{Text: &p.Body, Prompt: p, Filled: func() {}, Inline: func(s model.Span, text, command string) bool {
 		verdict, ok := convert.JudgeInline(p, s, hasArguments)
 		if !ok || !verdict.Unasked {

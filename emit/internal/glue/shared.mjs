@@ -179,11 +179,11 @@ export const areWords = (args, anyWords) => {
 }
 
 /** Returns an inline command's output, or nothing if there is no shell for it.
- * @type {(command: string, cwd: string, preferred?: string) => Promise<string | undefined>} */
-export const outputOf = (command, cwd, preferred) =>
+ * @type {(command: string, cwd: string, preferred?: string, vars?: Record<string, string>) => Promise<string | undefined>} */
+export const outputOf = (command, cwd, preferred, vars) =>
   new Promise((resolve) => {
     const shell = [preferred, process.env.SHELL].find((name) => /\b(ba|z)sh(\.exe)?$/.test(name ?? "")) ?? "bash"
-    const child = nodeChild.execFile(shell, ["-c", command], { cwd, timeout: 120_000, maxBuffer: 1 << 26 }, (error, stdout, stderr) => {
+    const child = nodeChild.execFile(shell, ["-c", command], { cwd, env: { ...process.env, ...vars }, timeout: 120_000, maxBuffer: 1 << 26 }, (error, stdout, stderr) => {
       const output = (stdout + stderr).trimEnd().replace(/^\s*\n/, "") || "(Bash completed with no output)"
       const shown = output.length > MAX_OUTPUT ? `${output.slice(0, MAX_OUTPUT)}\n(The rest of the output is left out.)` : output
       resolve(error?.code === "ENOENT" ? undefined : error ? `(\`${command}\` failed: ${error.signal ?? error.code})\n${shown}` : shown)

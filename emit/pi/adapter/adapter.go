@@ -26,15 +26,20 @@ type Adapter struct{}
 func (Adapter) Dialect() *hookdata.Dialect { return &dialect }
 
 // Serve answers one request from the extension. Pi turns the hyphens in an MCP
-// tool's name into underscores, and tells the true name only with its result.
+// tool's name into underscores. The extension adds the true name where it knows that.
 func (Adapter) Serve(ctx context.Context, r *bridge.Runner, _ []string, input []byte) ([]byte, error) {
 	return r.ServeShim(ctx, input, func(name string, _ []string) (server, tool string, ok bool) {
 		if _, _, ok := toolset.SplitMCP(name); !ok {
 			return "", "", false
 		}
-		var result struct{ MCP struct{ Server, Tool string } }
-		if json.Unmarshal(input, &result) == nil && result.MCP.Tool != "" {
-			r.LearnTool(result.MCP.Server, result.MCP.Tool)
+		var call struct {
+			Name string `json:"tool_name"`
+			MCP  struct{ Server, Tool string }
+		}
+		if json.Unmarshal(input, &call) == nil && call.MCP.Tool != "" {
+			if r.LearnTool(call.MCP.Server, call.MCP.Tool); name == call.Name {
+				return call.MCP.Server, toolset.Word(call.MCP.Tool), true
+			}
 		}
 		return toolset.SplitMCP(r.Unfold(name))
 	})

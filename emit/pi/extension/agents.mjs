@@ -4,7 +4,7 @@ import { spawn } from "node:child_process"
 import { randomUUID } from "node:crypto"
 import { existsSync } from "node:fs"
 import { paragraphs, textOf } from "../../internal/glue/shared.mjs"
-import { readItem, ROLE } from "./session.mjs"
+import { HASHED, readItem, ROLE } from "./session.mjs"
 
 /**
  * @import { Json, Question } from "../../internal/glue/shared.mjs"
@@ -14,6 +14,7 @@ import { readItem, ROLE } from "./session.mjs"
 const TOOL = "ceconv_agent"
 const MAX_DEPTH = 5
 const MAX_RUNNING = 8 // each is a process of its own
+const MAX_NAMES = 150 // of MCP tools in a role, which must fit in a variable
 const SEARCH = ["grep", "find", "ls"] // Pi has them off, and searches with its shell
 const RESOURCES = ["list_mcp_resources", "list_mcp_resource_templates", "read_mcp_resource"]
 
@@ -50,7 +51,7 @@ export const toolOptions = (agent, pool) => {
   // A server whose tools are not offered directly is reached through the last two.
   const own = agent.tools && [...agent.tools, ...(servers.length > 0 ? ["codemode", "tool_search"] : [])]
   const searches = pool.includes("read") ? SEARCH : []
-  const tools = [...new Set([...(own ? own.filter((t) => pool.includes(t) || searches.includes(t)) : pool.filter((t) => !isMCP(t))), ...servers])]
+  const tools = [...new Set([...(own ? own.filter((t) => pool.includes(t) || searches.includes(t)) : [...pool.filter((t) => !isMCP(t)), ...searches]), ...servers])]
   const excluded = [...(agent.without ?? []), ...listed({ "-xt": 1, "--exclude-tools": 1 }), ...RESOURCES.filter((t) => own && !own.includes(t))]
   return [
     ...(tools.length > 0 ? ["--tools", tools.join(",")] : ["--no-tools"]),
@@ -96,17 +97,22 @@ export class Agents {
 
   /** @param {Agent} agent @param {boolean} judge @param {AbortSignal} [signal] */
   spawn(agent, judge, signal) {
-    const { pi, ctx, id, cwd, canAsk, plugins, env, role: own } = this.session
+    const { pi, ctx, id, cwd, canAsk, plugins, env, shell, mcp, role: own } = this.session
+    // The child may lack the tool through which true names are learnt. A hashed one cannot be guessed, so those go first.
+    const renamed = [...mcp].filter(([name, { server, tool }]) => name !== `mcp__${server}__${tool}`)
+      .sort(([a], [b]) => Number(HASHED.test(b)) - Number(HASHED.test(a)))
     /** @type {Role} */
-    const role = { agent: agent.name, id: randomUUID(), session: id, depth: (own?.depth ?? 0) + 1, canAsk, judge, tools: own?.tools ?? pi.getActiveTools() }
+    const role = {
+      agent: agent.name, id: randomUUID(), session: id, depth: (own?.depth ?? 0) + 1, canAsk, judge, tools: own?.tools ?? pi.getActiveTools(),
+      shell, mcp: renamed.slice(0, MAX_NAMES),
+    }
     const args = [
       ...(existsSync(process.argv[1]) && !process.argv[1].includes("$bunfs") ? [process.argv[1]] : []), // Pi may be one binary
       "--mode", "rpc", "--no-session", ctx.isProjectTrusted() ? "--approve" : "--no-approve",
       "--model", agent.model ?? `${ctx.model.provider}/${ctx.model.id}`, "--thinking", agent.effort ?? pi.getThinkingLevel(),
       ...given(INHERITED), ...plugins.flatMap((p) => ["-e", p.loader]), ...toolOptions(agent, role.tools),
     ]
-    const secrets = plugins.flatMap((p) => p.secrets ?? []).map((name) => [name, env[name]]) // the child hides them from its own shell
-    const child = spawn(process.execPath, args, { cwd, signal, env: { ...process.env, ...Object.fromEntries(secrets), [ROLE]: JSON.stringify(role) } })
+    const child = spawn(process.execPath, args, { cwd, signal, env: { ...env, [ROLE]: JSON.stringify(role) } })
     this.children.add(child)
     return child.on("close", () => this.children.delete(child))
   }
@@ -168,6 +174,7 @@ export class Agents {
     const body = plugin ? fill(plugin, readItem({ ...agent, plugin })) : ""
     pi.on("before_agent_start", (/** @type {Json} */ { systemPromptOptions: options }) => {
       if (body) options.customPrompt = body
+      if (agent?.noSkills) options.skills = []
       options.sections.subagent = paragraphs(`You are the agent ${role.agent}, and another agent has given you a task.`,
         plugin ? "" : agent?.description, "Your last reply is all that it gets from you, so make that reply a complete report.")
     })
@@ -195,6 +202,13 @@ export class Agents {
           description: { type: "string", description: "The task in a few words" },
           prompt: { type: "string", description: "The whole task" },
         },
+      },
+      // Before an MCP tool has run, Pi tells its true name only here, and only to a tool that is on.
+      prepareLoadout: (/** @type {{registered: Json[]}} */ { registered }) => {
+        for (const { name, label } of registered) {
+          const [, server, tool] = /^([^/]+)\/(.+)$/s.exec(label) ?? []
+          if (isMCP(name) && tool) this.session.mcp.set(name, { server, tool })
+        }
       },
       // A hook's output, or a file of the plugin, may have told the model Claude Code's name.
       prepareArguments: (/** @type {Json} */ args) => {

@@ -5,12 +5,15 @@ import { homedir } from "node:os"
 import path from "node:path"
 import { fileURLToPath } from "node:url"
 import { callRuntime, dispatch, failureOf, findRuntimes, IDLE_MS, paragraphs, rulesPermit, textOf } from "../../internal/glue/shared.mjs"
+import { HASHED } from "./session.mjs"
+import { setEnv } from "./shell.mjs"
 
 /**
  * @import { Entry, Handler, Json, Reply } from "../../internal/glue/shared.mjs"
  * @import { Agents } from "./agents.mjs"
- * @import { Session } from "./session.mjs"
- * @typedef {{tool_name: string, tool_input: Json}} Part a call in a form that Claude Code has
+ * @import { MCPTool, Session } from "./session.mjs"
+ * @typedef {{tool_name: string, tool_input: Json, mcp?: MCPTool}} Part a call in a form that Claude Code has
+ * @typedef {{prompt: string, text: string, context: string}} Submitted what the user typed, what it became, and what hooks add
  */
 
 /** What must outlast /reload, which is no new session. @type {{env: Record<string, string>}} */
@@ -30,7 +33,8 @@ export class Hooks {
   /** Text for the model's next step. @type {string[]} */ mail = []
   /** @type {Entry[]} */ news = []
   /** What PreToolUse hooks said, by call. @type {Map<string, string>} */ notes = new Map()
-  /** The variables that hooks have set for the model's shell. @type {string[]} */ exported = []
+  /** The prompts that wait for the running turn. @type {Submitted[]} */ queued = []
+  restoreEnv = () => {}
   /** @type {NodeJS.Timeout | undefined} */ idle
   restart = false
   halted = false
@@ -45,9 +49,8 @@ export class Hooks {
     this.dirs = plugins.filter((p) => p.handlers.length > 0 || existsSync(path.join(p.dir, "hooks.json"))).map((p) => p.dir)
     /** @type {Handler[]} */ this.handlers = plugins.flatMap((p) => p.handlers)
     /** This session is an agent whose limits only the runtime can check. */
-    this.checked = !!session.all((p) => p.agents).get(session.role?.agent ?? "")?.checked
+    this.checked = !!session.agent?.checked
     if (this.checked) this.handlers.push({ event: "PreToolUse" })
-    this.skills = new Map([...session.all((p) => p.skills).values()].map((skill) => [path.join(skill.plugin.root, skill.path), skill.name]))
   }
 
   /** Runs the handlers for an event. @type {(event: string, fields?: Json) => Promise<Reply>} */
@@ -91,7 +94,9 @@ export class Hooks {
     const args = { ...input }
     if (["read", "write", "edit", "grep", "find", "ls"].includes(tool) && typeof args.path === "string") args.path = resolved(args.path, this.session.cwd)
     if (tool === "bash" && args.timeout) args.timeout *= 1000
-    if (tool === "read" && this.skills.has(args.path)) return [{ tool_name: "skill", tool_input: { name: this.skills.get(args.path) } }]
+    const [text, mcp] = [tool === "read" ? this.session.textAt(args.path) : undefined, this.session.mcp.get(tool)]
+    if (text?.invoked) return [{ tool_name: "skill", tool_input: { name: text.name } }]
+    if (mcp) return [{ tool_name: `mcp__${mcp.server}__${mcp.tool}`.replace(/\W/g, "_"), tool_input: args, mcp }]
     if (tool === "edit" && Array.isArray(args.edits)) return args.edits.map((edit) => ({ tool_name: tool, tool_input: { ...edit, path: args.path } }))
     return [{ tool_name: tool, tool_input: args }]
   }
@@ -99,7 +104,8 @@ export class Hooks {
   /** Undoes partsOf for the part that a hook has changed. @type {(part: Part, index: number, args: Json, input: Json) => void} */
   rewrite = ({ tool_name }, index, args, input) => {
     if (tool_name === "skill") {
-      input.path = [...this.skills].find(([, name]) => name === args.name)?.[0] ?? input.path
+      const skill = this.session.all((p) => p.skills).get(args.name)
+      if (skill) input.path = path.join(skill.plugin.root, skill.path)
     } else if (tool_name === "edit") {
       if (input.edits.length > 1 && args.path !== resolved(input.path, this.session.cwd)) throw new Error("A hook moved one of these edits to another file. Send one edit at a time.")
       input.path = args.path
@@ -123,44 +129,58 @@ export class Hooks {
   /** SessionStart or SubagentStart. @type {(reason: string) => Promise<void>} */
   start = async (reason) => {
     const { role, ctx, id, plugins } = this.session
-    this.export({ CLAUDE_CODE_SESSION_ID: id, ...Object.fromEntries(plugins.flatMap((p) => p.secrets ?? []).map((name) => [name, ""])) })
     const bin = plugins.find((p) => p.bin)?.bin
-    if (bin) this.export({ PATH: bin + path.delimiter + process.env.PATH })
-    if (reason === "reload") return this.export(lasting.env)
+    this.restoreEnv = setEnv({
+      CLAUDE_CODE_SESSION_ID: id, ...(bin && { PATH: bin + path.delimiter + process.env.PATH }),
+      ...Object.fromEntries(plugins.flatMap((p) => p.secrets ?? []).map((name) => [name, ""])),
+    })
+    if (reason === "reload") return void (this.session.shell = lasting.env)
     if (this.dirs.length === 0) return
     const earlier = ctx.sessionManager.getBranch().flatMap((/** @type {Json} */ entry) => (entry.message ? this.stepsOf(entry.message) : []))
     Object.assign(this, { news: earlier, restart: !role })
     const source = earlier.length > 0 ? "resume" : reason === "new" ? "clear" : "startup"
     const reply = role ? await this.fire("SubagentStart") : await this.fire("SessionStart", { source })
-    this.export((lasting.env = reply.env ?? {}))
+    if (!role) this.session.shell = lasting.env = reply.env ?? {}
     if (reply.context) this.mail.push(reply.context)
   }
 
-  /** Pi's shell gets the environment of Pi's own process. @type {(vars: Record<string, string>) => void} */
-  export = (vars) => {
-    this.exported.push(...Object.keys(vars))
-    Object.assign(process.env, vars)
-  }
-
-  /** UserPromptSubmit, and first UserPromptExpansion for a command. Returns whether the prompt may go on.
-   * @type {(prompt: string, isCommand?: boolean) => Promise<boolean>} */
+  /** UserPromptSubmit, and first UserPromptExpansion for a command. Returns nothing if the prompt may not go on.
+   * @type {(prompt: string, isCommand?: boolean) => Promise<Submitted | undefined>} */
   submit = async (prompt, isCommand) => {
-    if (this.session.role) return true
+    const submitted = { prompt, text: prompt, context: "" }
+    if (this.session.role) return submitted
     clearTimeout(this.idle)
-    const contexts = []
+    const queued = !this.session.ctx.isIdle()
+    if (!queued) this.queued = [] // the user has taken them back
     for (const event of [...(isCommand ? ["UserPromptExpansion"] : []), "UserPromptSubmit"]) {
-      const reply = await this.fire(event, { prompt })
+      const reply = await this.fire(event, { prompt, queued })
       this.halted = false // only this prompt ends, and not a turn that is running
       if (reply.decision === "deny") this.session.tell(`A hook blocked the prompt: ${reply.reason}`, "error")
-      if (reply.decision === "deny" || reply.halt) return false
-      contexts.push(reply.context ?? "")
+      if (reply.decision === "deny" || reply.halt) return
+      submitted.context = paragraphs(submitted.context, reply.context)
     }
-    this.mail.push(...contexts)
-    return true
+    if (queued) this.queued.push(submitted)
+    else this.mail.push(submitted.context)
+    return submitted
+  }
+
+  /** A prompt that has waited reaches the model. Only now does it give or take tools, and bring what hooks added.
+   * @type {(message: Json) => Promise<Json | undefined>} */
+  arrive = async (message) => {
+    const text = contentOf(message.content)
+    const index = this.queued.findIndex((waiting) => waiting.text === text)
+    const [{ prompt, context }] = this.queued.splice(Math.max(index, 0), 1) // a template of Pi's may have changed its text
+    if (this.handlers.some((h) => h.builtin === "use")) this.session.tell((await this.send("UserPromptSubmit", { prompt, arrived: true }))?.reason)
+    const content = typeof message.content === "string" ? [{ type: "text", text }] : message.content
+    if (context) return { message: { ...message, content: [...content, { type: "text", text: `\n\n${context}` }] } }
   }
 
   /** PreToolUse. @type {(event: Json, ctx: Json) => Promise<Json | undefined>} */
   before = async ({ toolName, toolCallId, input }, ctx) => {
+    if (HASHED.test(toolName) && !this.session.mcp.has(toolName) && this.handlers.some((h) => h.event === "PreToolUse" && !h.async && !h.advisory && new RegExp(h.tools ?? "").test(toolName))) {
+      return { block: true, reason: "This call is refused, because Pi has shortened the tool's name, and hooks cannot check it without the true one. " +
+        "Pi tells that only while the ceconv_agent tool is on. Ask the user to switch that tool on." }
+    }
     let note = ""
     for (const [index, part] of this.partsOf(toolName, input).entries()) {
       const reply = await this.fire("PreToolUse", { ...part, tool_use_id: toolCallId })
@@ -194,7 +214,7 @@ export class Hooks {
     let [note, output] = [this.notes.get(toolCallId), /** @type {string | undefined} */ (undefined)]
     this.notes.delete(toolCallId)
     for (const part of this.partsOf(toolName, input)) {
-      const fields = { ...part, ...outcome, tool_use_id: toolCallId, mcp: isMCP ? details : undefined }
+      const fields = { ...part, ...outcome, tool_use_id: toolCallId, mcp: part.mcp ?? (isMCP ? details : undefined) }
       const reply = await this.fire(isError ? "PostToolUseFailure" : "PostToolUse", fields)
       note = paragraphs(note, reply.reason, reply.context)
       output = reply.output ?? output
@@ -241,14 +261,11 @@ export class Hooks {
 
   /** SessionEnd. @type {(event: Json) => Promise<void>} */
   end = async ({ reason }) => {
-    const { role, env, ctx } = this.session
+    const { role, ctx } = this.session
     clearTimeout(this.idle)
     const quit = ctx.mode === "tui" ? "prompt_input_exit" : "other"
     if (!role && reason !== "reload") await this.fire("SessionEnd", { reason: reason === "new" ? "clear" : reason === "quit" ? quit : "resume" })
-    for (const name of this.exported) {
-      if (name in env) process.env[name] = env[name]
-      else delete process.env[name]
-    }
+    this.restoreEnv()
     this.session.over = true
   }
 
@@ -273,6 +290,7 @@ export class Hooks {
     pi.on("message_end", (/** @type {Json} */ { message }) => {
       this.news.push(...this.stepsOf(message))
       if (message.role === "assistant") this.lastText = message.errorMessage ?? textOf(message.content)
+      return message.role === "user" && this.queued.length > 0 ? this.arrive(message) : undefined
     })
     pi.on("turn_end", this.batch)
     pi.on("agent_settled", () => {

@@ -6,6 +6,7 @@ import { Prompts } from "./prompts.mjs"
 import { offerQuestions } from "./questions.mjs"
 import { startServers } from "./servers.mjs"
 import { Session } from "./session.mjs"
+import { lendVariables } from "./shell.mjs"
 
 /**
  * @import { Json } from "../../internal/glue/shared.mjs"
@@ -20,9 +21,11 @@ export const serve = async (pi, copies, event, ctx) => {
   const prompts = new Prompts(session, hooks, agents)
   prompts.listen() // first, so that hooks see a skill's text as the model will
   if (process.env.CECONV_INSPECT) { // ceconv doctor asks what there is, and wants nothing to run
-    return session.tell(JSON.stringify({ ceconv: { agent: [...agents.all.keys()], server: [...session.all((p) => p.servers).keys()] } }), "info")
+    const names = { agent: [...agents.all.keys()], server: [...session.all((p) => p.servers).keys()] }
+    return session.tell(JSON.stringify({ ceconv: names, plugins: copies.map((copy) => copy.dir) }), "info")
   }
   hooks.listen()
+  lendVariables(session)
   agents.listen()
   offerQuestions(session)
   await startServers(session)

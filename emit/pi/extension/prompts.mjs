@@ -1,7 +1,6 @@
 // Written by ceconv. It expands commands and skills as Claude Code does. Pi's own prompt
 // templates lose quotes, have no escapes, and cannot have a colon in their name on Windows.
 import { readFileSync, statSync } from "node:fs"
-import path from "node:path"
 import { areWords, outputOf, paragraphs, split, withOutputs } from "../../internal/glue/shared.mjs"
 import { resolved } from "./hooks.mjs"
 import { readItem } from "./session.mjs"
@@ -20,6 +19,7 @@ const MAX_ATTACHED = 256 * 1024 // bytes
 export class Prompts {
   /** Called when a turn has started. @type {(value?: unknown) => void} */ started = () => {}
   /** The model to go back to after a command that has its own. @type {Json | undefined} */ usual
+  /** The names of other extensions' commands. @type {string[]} */ taken = []
 
   /** @param {Session} session @param {Hooks} hooks @param {Agents} agents */
   constructor(session, hooks, agents) {
@@ -33,7 +33,9 @@ export class Prompts {
   /** Fills in a text, and replaces its inline commands with their output. One that may not run here stays a
    * request to the model, whose call the hooks then see. @type {(item: Item, text: string, args?: string) => Promise<string>} */
   expand = async (item, text, args) => {
-    const { pi, cwd } = this.session
+    const { pi, cwd, shell } = this.session
+    const active = pi.getActiveTools()
+    if (active.includes("read") && item.tools?.some((tool) => !active.includes(tool))) pi.setActiveTools([...active, ...item.tools])
     const words = split(args ?? "")
     let taken = false
     /** @type {(index: number, otherwise: string) => string} */
@@ -47,10 +49,10 @@ export class Prompts {
     const unused = args && !taken ? `ARGUMENTS: ${args}` : ""
     /** @type {Map<string, string | undefined>} */
     const outputs = new Map()
-    for (const inline of pi.getActiveTools().includes("bash") ? (item.inline ?? []) : []) {
+    for (const inline of active.includes("bash") ? (item.inline ?? []) : []) {
       if (inline.command.includes("${CECONV_ARGUMENT ") && !areWords(args ?? "", inline.anyWords)) continue
       const [request, command] = [fill(inline.text), fill(inline.command)]
-      if (text.includes(request) && (await this.hooks.permits("bash", { command }))) outputs.set(request, await outputOf(command, cwd, pi.getSettings().shellPath))
+      if (text.includes(request) && (await this.hooks.permits("bash", { command }))) outputs.set(request, await outputOf(command, cwd, pi.getSettings().shellPath, shell))
     }
     return paragraphs(withOutputs(text, outputs), unused, ...(args === undefined ? [] : await this.attachments(paragraphs(text, unused))))
   }
@@ -82,7 +84,7 @@ export class Prompts {
       const found = await current.getSuggestions(lines, line, column, options)
       const [prefix, items] = [lines[line].slice(0, column), found?.items ?? []]
       const more = [...this.commands.values()].filter(({ name, claude }) =>
-        line === 0 && prefix.length > 1 && `/${claude}`.startsWith(prefix) && !items.some((/** @type {Json} */ item) => item.value === name))
+        line === 0 && prefix.length > 1 && `/${claude}`.startsWith(prefix) && !this.taken.includes(name) && !items.some((/** @type {Json} */ item) => item.value === name))
       return more.length === 0 ? found : { prefix, items: [...items, ...more.map(({ name, description }) => ({ value: name, label: name, description }))] }
     },
   })
@@ -92,16 +94,17 @@ export class Prompts {
   invoke = async (item, args) => {
     const { pi, ctx, tell } = this.session
     const typed = `/${item.name} ${args}`.trimEnd()
-    if (!(await this.hooks.submit(typed, true))) return
+    const submitted = await this.hooks.submit(typed, true)
+    if (!submitted) return
     const text = await this.expand(item, readItem(item).replace(/^---\n.*?\n---\n+/s, (header) => (item.path.endsWith("/SKILL.md") ? "" : header)), args)
-    if (item.fork) return `I ran ${typed} in the agent ${item.fork}. Pass its report on to me:\n\n${await this.fork(item.fork, text)}`
-    if (item.model) {
+    submitted.text = item.fork ? `I ran ${typed} in the agent ${item.fork}. Pass its report on to me:\n\n${await this.fork(item.fork, text)}` : text
+    if (item.model && !item.fork) {
       const [provider, ...id] = item.model.split("/")
       const model = ctx.modelRegistry.find(provider, id.join("/"))
       this.usual ??= ctx.model
       if (!model || !(await pi.setModel(model))) tell(`${typed} uses the session's model, because Pi cannot use ${item.model}.`)
     }
-    return text
+    return submitted.text
   }
 
   /** @type {(agent: string, text: string) => Promise<string>} */
@@ -144,8 +147,10 @@ export class Prompts {
 
   listen = () => {
     const { pi, ctx, cwd } = this.session
+    // Of two extensions' commands with one name, Pi would leave it to neither.
+    this.taken = pi.getCommands().filter((/** @type {Json} */ { source }) => source === "extension").map((/** @type {Json} */ { name }) => name)
     for (const item of this.commands.values()) {
-      pi.registerCommand(item.name, { description: item.description, handler: (/** @type {string} */ args, /** @type {Json} */ ctx) => this.command(item, args, ctx) })
+      pi.registerCommand(this.taken.includes(item.name) ? `${item.plugin.stem}:${item.name}` : item.name, { description: item.description, handler: (/** @type {string} */ args, /** @type {Json} */ ctx) => this.command(item, args, ctx) })
     }
     ctx.ui.addAutocompleteProvider(this.menu)
     pi.on("input", this.input)
@@ -154,12 +159,11 @@ export class Prompts {
       if (this.usual) await pi.setModel(this.usual)
       this.usual = undefined
     })
-    // A command's file is read only where a text sends the model to one that it is not offered, so nothing runs for it.
-    const items = [...[...this.commands.values()].map((item) => ({ ...item, inline: [] })), ...this.skills.values()]
-    const files = new Map(items.map((item) => [path.join(item.plugin.root, item.path), item]))
     pi.on("tool_result", async (/** @type {Json} */ { toolName, input, content, isError }) => {
-      const item = toolName === "read" && !isError && files.get(resolved(input.path, cwd))
-      if (item) return { content: [{ type: "text", text: await this.expand(item, content[0].text.replaceAll("\r\n", "\n")) }] }
+      const item = toolName === "read" && !isError && this.session.textAt(resolved(input.path, cwd))
+      if (!item) return
+      // Nothing runs for a text that is only read.
+      return { content: [{ type: "text", text: await this.expand(item.invoked ? item : { ...item, inline: [] }, content[0].text.replaceAll("\r\n", "\n")) }] }
     })
   }
 }

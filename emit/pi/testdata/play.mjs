@@ -6,13 +6,15 @@ import path from "node:path"
 import { pathToFileURL } from "node:url"
 
 const [handlers, commands, did] = [{}, {}, []]
+let running = false
 const fire = async (event) => {
   let result
+  if (event.type === "agent_start") running = true
   for (const handler of [...(handlers[event.type] ?? [])]) result = (await handler(event, ctx)) ?? result
   return result
 }
 const ctx = {
-  cwd: process.cwd(), mode: "tui", hasUI: true, isIdle: () => true,
+  cwd: process.cwd(), mode: "tui", hasUI: true, isIdle: () => !running,
   sessionManager: { getSessionId: () => "s1", getBranch: () => [] },
   ui: { addAutocompleteProvider: () => {}, notify: (told) => did.push({ told }), confirm: async (_, asked) => (did.push({ asked }), false) },
 }
@@ -20,6 +22,8 @@ const pi = {
   events: new EventEmitter(),
   on: (type, handler) => (handlers[type] ??= []).push(handler),
   registerCommand: (name, { handler }) => (commands[name] = handler),
+  getCommands: () => [{ name: "taken", source: "extension" }],
+  setActiveTools: (active) => did.push({ active }),
   registerTool: ({ name, parameters }) => did.push({ tool: name, parameters }),
   registerMcpServer: (server, config) => did.push({ server, config }),
   sendUserMessage: (sent) => did.push({ sent }),

@@ -142,6 +142,7 @@ func TestDoctor(t *testing.T) {
 		case Pi:
 			with(p.Home.Path(".pi", "agent", "trust.json"), "{}", func() { want("project-untrusted", "") })
 			with(".pi/extensions/ceconv-ward.js", "{old}\nnot (valid", func() { want("client-refuses", "ceconv-ward.js") })
+			with(".pi/extensions/ceconv-ward.js", "export default () => {}", func() { want("not-loaded", "does not load the extension") })
 			with(piModule(t, p, "hooks.mjs"), "not (valid", func() { want("not-loaded", "are damaged") })
 			with(".pi/skills/rounds/SKILL.md", "---\nname: rounds\n---\n", func() { want("not-loaded", `the skill "rounds"`) })
 			inSubfolder("folder-unloaded")

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/ceconv/ceconv/emit/pi/adapter"
 	"github.com/ceconv/ceconv/internal/dev/testenv"
 )
 
@@ -15,21 +16,37 @@ func piPlugin(t *testing.T, name string, files map[string]string) string {
 	return testenv.WriteFiles(t, testenv.TempDir(t), files)
 }
 
+// longServer has two tools whose names are too long for Pi.
+const longServer = `while IFS= read -r line; do
+  printf '%s\n' "$line" | jq -c 'select(.id != null) | {jsonrpc, id, result: {
+    protocolVersion: "2025-06-18", capabilities: {tools: {}}, serverInfo: {name: "db", version: "1"}, content: [{type: "text", text: "TOOL-RAN"}],
+    tools: [{name: ("` + longTool + `" + ("-drop", "-list")), inputSchema: {type: "object"}}]}}'
+done`
+
+const longTool = "a-name-that-goes-on-and-on-for-more-than-sixty-four-characters"
+
 func TestPiAgentsAreChildSessions(t *testing.T) {
 	t.Parallel()
 	p := NewProject(t, Pi)
 	p.Install(hookPlugin(t, "asker", map[string][]object{
 		"PreToolUse": {
 			preToolAnswer("Bash(touch asked*)", object{"permissionDecision": "ask", "permissionDecisionReason": "THE-QUESTION"}),
+			{"command": "if grep -q 'mcp__plugin_crew_db__" + longTool + "-drop'; then echo NOT-DROP >&2; exit 2; fi"},
 			{"if": "Edit", "command": "if grep -q FORBIDDEN; then echo NOT-THAT >&2; exit 2; fi"},
 		},
+		"SessionStart": {{"command": `echo export APP_KEY=of-the-app >>"$CLAUDE_ENV_FILE"`}},
 		// Neither of the pair gets past this unless both are running.
 		"SubagentStart": {{"command": `grep -q crew:pair || exit 0; echo >>met; for i in $(seq 1200); do [ $(wc -l <met) = 2 ] && echo >>both && break; sleep 0.1; done`}},
 	}))
 	p.Add(piPlugin(t, "crew", map[string]string{
-		"agents/pair.md":   "---\ndescription: d\ntools: []\n---\nWait.\n",
-		"agents/narrow.md": "---\ndescription: d\ntools: Grep, Write, Bash(touch *)\nmodel: haiku\nmaxTurns: 4\n---\nNARROW-BODY in ${CLAUDE_PROJECT_DIR}.\n",
-		"commands/away.md": "---\ncontext: fork\nagent: narrow\n---\nFORKED $0 and !`echo IN$((1+1))`\n",
+		"agents/pair.md":      "---\ndescription: d\ntools: []\n---\nWait.\n",
+		"agents/narrow.md":    "---\ndescription: d\ntools: Grep, Write, Bash(touch *)\nmodel: haiku\nmaxTurns: 4\n---\nNARROW-BODY in ${CLAUDE_PROJECT_DIR}.\n",
+		"agents/clerk.md":     "---\ndescription: d\ntools: Read, Bash, mcp__plugin_crew_db__" + longTool + "-drop\n---\nFile it.\n",
+		"skills/sum/SKILL.md": "---\ndescription: THE-SKILL\n---\n!`echo sum`\n",
+		"skills/sum/.ignore":  "*.md\n",
+		".mcp.json":           encode(object{"db": object{"command": "sh", "args": []string{"${CLAUDE_PLUGIN_ROOT}/db.sh"}}}),
+		"db.sh":               longServer,
+		"commands/away.md":    "---\ncontext: fork\nagent: narrow\n---\nFORKED $0 and !`echo IN$((1+1))`\n",
 	}), "--model", "haiku=mock/small")
 	p.Write(map[string]string{"a.txt": "one two\n"})
 	p.Args, p.Approve = []string{"--exclude-tools", "write"}, true
@@ -55,6 +72,17 @@ func TestPiAgentsAreChildSessions(t *testing.T) {
 	}
 	if p.Read("both") != "\n\n" || p.Read("a.txt") != "one two\n" || child.Last().Model != "small" {
 		t.Errorf("the pair met %q; a.txt is %q; the model is %s", p.Read("both"), p.Read("a.txt"), child.Last().Model)
+	}
+
+	drop := Call(adapter.MCPTool("db", longTool+"-drop"), object{})
+	r = s.Prompt("go", drop, Call(adapter.MCPTool("db", longTool+"-list"), object{}),
+		Delegate("clerk", "work", drop, Shell("echo $APP_KEY"), Call("read", object{"path": ".pi/skills/sum/SKILL.md"})))
+	Contains(t, r.Requests[0].Text, "THE-SKILL")
+	Contains(t, r.Steps[0].Output, "NOT-DROP")
+	Contains(t, r.Steps[1].Output, "TOOL-RAN")
+	child = r.Steps[2].Child
+	if Contains(t, child.Text(), "NOT-DROP", "of-the-app", "(run `echo sum`"); strings.Contains(child.Requests[0].Text, "THE-SKILL") {
+		t.Error("an agent without the Skill tool is offered a skill")
 	}
 
 	r = p.Run(`/away "a b"`, Shell("touch asked-again"), Say("THE-REPORT"))

@@ -91,6 +91,7 @@ type Runner struct {
 	dialect  *hookdata.Dialect
 	session  string
 	inline   bool            // the call that is judged is a skill's inline command
+	queued   bool            // the prompt waits for a turn that is still running
 	calls    map[string]int  // how many tool calls each transcript holds, by agent
 	inDoubt  map[string]bool // MCP tools whose names may have lost hyphens
 }

@@ -32,6 +32,11 @@ type request struct {
 	// that Claude Code would check against those, and show to no hook.
 	RulesOnly bool `json:"rules_only"`
 
+	// Queued marks a prompt that waits for the running turn, which keeps its tools. When
+	// the model gets the prompt, the shim repeats it as Arrived, and no plugin's handler runs.
+	Queued  bool `json:"queued"`
+	Arrived bool `json:"arrived"`
+
 	// Asking runs no handler, and asks what the prompt and agent handlers want to know
 	// of the model. The shim then repeats the request with the Answers, by their IDs.
 	Asking  bool                   `json:"asking"`
@@ -75,6 +80,9 @@ func (r *Runner) ServeShim(ctx context.Context, input []byte, splitMCP func(name
 	}
 	if r.inline = req.RulesOnly; r.inline {
 		jobs = slices.DeleteFunc(jobs, func(j Job) bool { return j.Builtin != hookdata.BuiltinPermissions })
+	}
+	if r.queued = req.Queued; req.Arrived {
+		jobs = slices.DeleteFunc(jobs, func(j Job) bool { return j.Builtin != hookdata.BuiltinUse })
 	}
 	if in.Event == hook.SessionEnd { // nobody is left to tell, and the handlers must outlive the host
 		r.Background = false

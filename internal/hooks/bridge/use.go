@@ -56,6 +56,7 @@ func (r *Runner) noteUses(p *Plugin, in *hook.Input) (err error) {
 	for _, u := range p.Uses {
 		used, denies := r.State.Path("used", p.Plugin, u.Skill), r.State.Path("denies", p.Plugin, u.Skill, in.AgentID)
 		switch {
+		case r.queued && (!u.Fork || !r.invokes(in, u)): // only a command's own agent starts at once
 		case r.invokes(in, u):
 			if !ondisk.Exists(used) {
 				err = cmp.Or(err, r.State.note(used, r.occasion(in)))
