@@ -11,6 +11,7 @@ import (
 
 	"github.com/ceconv/ceconv/internal/base/filename"
 	"github.com/ceconv/ceconv/internal/base/ondisk"
+	"github.com/ceconv/ceconv/internal/base/worktree"
 	"github.com/ceconv/ceconv/internal/claude/hook"
 )
 
@@ -44,7 +45,7 @@ func outermost(dir string) (root string) {
 		home = filename.Real(home) + string(filepath.Separator)
 	}
 	for dir = filename.Real(dir); dir != filepath.Dir(dir) && !strings.HasPrefix(home, dir+string(filepath.Separator)); dir = filepath.Dir(dir) {
-		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil || root == "" {
+		if worktree.IsTop(dir) || root == "" {
 			root = dir
 		}
 	}

@@ -13,7 +13,7 @@ unset command
 in_project() {
 	while [ -n "$1" ] && ! [ "$1" -ef "$HOME" ]; do
 		[ "$1" -ef "$d" ] || [ "$1" -ef . ] && return
-		case $PWD in "$1"/*) [ -e "$1/.git" ] && return ;; esac
+		case $PWD in "$1"/*) [ -f "$1/.git" ] || [ -e "$1/.git/HEAD" ] && return ;; esac # a sandbox may leave an empty .git
 		set -- "${1%/*}"
 	done
 	return 1
