@@ -31,6 +31,9 @@ type Setup struct {
 	// is in local files, in files that git ignores, and outside the project.
 	Personal *Plugin `json:"-"`
 
+	// SkillsOff holds the names of the folder's skills that its settings switch off altogether.
+	SkillsOff []string `json:"-"`
+
 	// Unshared names those files of a project's hooks and servers that git ignores.
 	Unshared []string `json:"-"`
 

@@ -61,7 +61,9 @@ func (r *reader) switchOff() {
 	})
 	for _, list := range []*[]*model.Prompt{&p.Commands, &p.Skills} {
 		*list = slices.DeleteFunc(*list, func(c *model.Prompt) bool {
-			dropped[c.Path] = r.switchPrompt(c)
+			if dropped[c.Path] = r.switchPrompt(c); dropped[c.Path] && c.Kind == model.KindSkill && p.Setup != nil {
+				p.Setup.SkillsOff = append(append(p.Setup.SkillsOff, c.Name), c.Aliases...)
+			}
 			return dropped[c.Path]
 		})
 	}

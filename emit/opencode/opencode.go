@@ -58,6 +58,7 @@ func (t Target) Emit(p *model.Plugin, o emit.Options) *emit.Bundle {
 	j.languageServers()
 	j.projectPermissions()
 	j.allow()
+	j.hideOriginals()
 	j.hooks()
 	j.shim()
 	j.Bundle.Next = append(j.Bundle.Next, "Restart OpenCode, which loads plugins only when it starts.")

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/ceconv/ceconv/emit"
+	"github.com/ceconv/ceconv/internal/base/slice"
 	"github.com/ceconv/ceconv/internal/claude/perm"
 	"github.com/ceconv/ceconv/model"
 )
@@ -45,4 +46,16 @@ func noWider(r perm.Rule) bool {
 	// Claude Code does not let a rule about one program stand for what that runs in turn.
 	grants := func(rest string) bool { return perm.Granted([]perm.Rule{r}, perm.Bash(prefix+rest)) }
 	return !open || grants(" 5 other") && grants(` . -exec other {} \;`)
+}
+
+// hideOriginals keeps from the model what Claude Code keeps from it. OpenCode reads
+// .claude/skills by itself, and knows neither disable-model-invocation nor the settings.
+func (j *job) hideOriginals() {
+	names := slices.Clone(j.Setup().SkillsOff)
+	for _, s := range j.Plugin.Skills {
+		if s.UserOnly && strings.Contains("/"+s.At.File, "/.claude/skills/") {
+			names = append(append(names, s.Name), s.Aliases...)
+		}
+	}
+	j.values.Originals = slice.Distinct(names)
 }

@@ -37,6 +37,9 @@ type values struct {
 	// Allow holds the allow rules of the user's Claude Code set-up.
 	Allow []rule `json:"allow,omitempty"`
 
+	// Originals names the skills in .claude/skills that the model may not load.
+	Originals []string `json:"originals,omitempty"`
+
 	// Private lists the servers' variables that come from the user's own store.
 	Private []string `json:"private,omitempty"`
 
@@ -116,7 +119,7 @@ func (j *job) shim() {
 		}
 	}
 	free := j.Bundle.NeedsRuntime && len(v.Names) > 0 // the hooks' shim has slowed the start already
-	if len(v.Agents)+len(v.Commands)+len(v.Skills)+len(v.Servers)+len(v.Helpers)+len(v.Languages)+len(v.Grants)+len(v.Allow)+len(v.Limits) == 0 && !v.Readable && !free {
+	if len(v.Agents)+len(v.Commands)+len(v.Skills)+len(v.Servers)+len(v.Helpers)+len(v.Languages)+len(v.Grants)+len(v.Allow)+len(v.Originals)+len(v.Limits) == 0 && !v.Readable && !free {
 		return
 	}
 	if v.Readable {

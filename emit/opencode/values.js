@@ -16,7 +16,7 @@ import { areWords, dataHome, headersFrom, lacksSecret, leavesProject, outputOf, 
  * @typedef {Rule & {action: string}} Ruling
  * @typedef {{text?: string, prompt?: string, agent?: string, synthetic?: boolean, [key: string]: unknown}} Part
  * @typedef {{version: number, agents?: string[], commands?: string[], skills?: string[],
- *   servers?: string[], grants?: Grant[], limits?: Limit[], inline?: Inline[], allow?: Rule[],
+ *   servers?: string[], grants?: Grant[], limits?: Limit[], inline?: Inline[], allow?: Rule[], originals?: string[],
  *   private?: string[], readable?: boolean, names?: {kind: string, host: string, claude: string}[],
  *   unfilled?: Record<string, string[]>,
  *   helpers?: Record<string, Helper>, languageServers?: Record<string, LanguageServer>}} Values
@@ -331,6 +331,10 @@ export default async ({ client, directory, worktree }) => {
       }))
       const base = path.relative(worktree, inProject ? project : directory).replaceAll(path.sep, "/")
       for (const rule of values.allow ?? []) allow(config, rule)
+      for (const name of values.originals ?? []) { // under a key of its own, so that the user's rules keep their order
+        config.permission = typeof config.permission === "string" ? { "*": config.permission } : (config.permission ?? {})
+        setLast(config.permission, "skill*", name, "deny")
+      }
       for (const grant of values.grants ?? []) applyGrant(config, grant, base)
       for (const limit of values.limits ?? []) delete config.agent?.[limit.agent]?.permission?.["edit*"]
       if (values.readable) openFiles(config)

@@ -48,7 +48,7 @@ func Split(place install.Place, setup *source.Plugin) *Parts {
 	whole, shared := setup.Setup, new(*setup.Plugin)
 	shared.Setup = new(*whole)
 	if shared.Setup.Personal = nil; crosses {
-		shared.Setup = &model.Setup{}
+		shared.Setup = &model.Setup{SkillsOff: whole.SkillsOff}
 	}
 	p := &Parts{Shared: shared, Env: setupenv.Env{Shared: shared.Setup.Env}}
 	own := new(*cmp.Or(whole.Personal, &model.Plugin{Setup: &model.Setup{}}))

@@ -88,3 +88,20 @@ func TestOneUsersSwitchesHoldInATeamsOutput(t *testing.T) {
 		})
 	}
 }
+
+func TestOpenCodeLoadsNoOriginalThatIsKeptFromTheModel(t *testing.T) {
+	t.Parallel()
+	p := NewProject(t, OpenCode)
+	p.Write(map[string]string{
+		".claude/settings.json":          `{"skillOverrides": {"off": "off"}}`,
+		".claude/skills/off/SKILL.md":    "---\nname: off\ndescription: KEPT-A\n---\nKEPT-B\n",
+		".claude/skills/deploy/SKILL.md": "---\nname: deploy\ndescription: KEPT-C\ndisable-model-invocation: true\n---\nKEPT-D\n",
+		".claude/skills/open/SKILL.md":   "---\nname: open\ndescription: Opens.\n---\nOPEN-BODY\n",
+	})
+	p.Ceconv(".", "--to", "opencode")
+	s := p.Start()
+	r := s.Prompt("go", Skill("off"), Skill("deploy"), Skill("open"))
+	Contains(t, r.Text(), "OPEN-BODY")
+	Lacks(t, r.Text(), "KEPT-")
+	Contains(t, s.Command("deploy", "").Text(), "KEPT-D")
+}
