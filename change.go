@@ -172,7 +172,9 @@ func (c *Change) addPlugins(step *planner.Step, again bool) {
 		}
 		c.Plugins = append(c.Plugins, plugin)
 		for _, step := range b.Next {
-			if again && plan.Previous != nil && c.stands(step) {
+			file, lasts := b.Lasting[step]
+			due := slices.ContainsFunc(c.plan.Configs, func(f install.ConfigChange) bool { return f.Path == file })
+			if again && plan.Previous != nil && lasts && !due {
 				settled = settled || plan.Changed
 			} else if plan.Changed {
 				c.Next = slice.AppendNew(c.Next, step)
@@ -182,17 +184,4 @@ func (c *Change) addPlugins(step *planner.Step, again bool) {
 	if settled && c.Next == nil {
 		c.Next = []string{"Restart " + c.Host.Title + " to load the changes."}
 	}
-}
-
-// stands reports whether a step asks for trust that the user need not give again. That in a
-// project lasts, and that in hooks lasts while the host's file of them stays the same.
-func (c *Change) stands(step string) bool {
-	for _, kind := range c.Host.Layout.Configs {
-		for _, f := range c.plan.Configs {
-			if kind.Review != "" && f.Path == kind.Name && f.Action != install.Unchanged && strings.Contains(step, "hook") {
-				return false
-			}
-		}
-	}
-	return strings.Contains(step, "trust")
 }

@@ -21,6 +21,10 @@ type Bundle struct {
 	// Next lists what the user must still do, in sentences.
 	Next []string
 
+	// Lasting holds those of Next that a user need do only once. Each has the config file
+	// whose change makes it due again, or "".
+	Lasting map[string]string
+
 	// NeedsRuntime is set if the output calls the ceconv binary.
 	NeedsRuntime bool
 }
@@ -58,6 +62,14 @@ func (f File) Text() string {
 	}
 	text, _ := fs.ReadFile(f.FS, f.Source)
 	return string(text)
+}
+
+// AddLasting adds a step to [Bundle.Next] and [Bundle.Lasting].
+func (b *Bundle) AddLasting(step, dueWith string) {
+	if b.Next = append(b.Next, step); b.Lasting == nil {
+		b.Lasting = map[string]string{}
+	}
+	b.Lasting[step] = dueWith
 }
 
 // An Entry is one value to merge into a config file that the user owns.

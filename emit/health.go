@@ -28,6 +28,10 @@ type Health struct {
 	// also reports whether the user has told the host to trust the project.
 	Look func(Visit) (trusted bool, problems []Problem)
 
+	// Hidden, if it is not nil, returns the plugins whose glue a file of the user's keeps
+	// the host from loading. A conversion asks this before it writes anything.
+	Hidden func(Site) []Problem
+
 	// Ask, if it is not nil, starts the client and asks what it has loaded. It sends
 	// nothing to a model, and leaves no file in a project. An error means that the
 	// client gave no answer; one that refuses to start is a [Problem].

@@ -48,10 +48,8 @@ func (Target) Emit(p *model.Plugin, o emit.Options) *emit.Bundle {
 	}
 	// Anchored, because plugins ship examples with such names.
 	b.Entries = []emit.Entry{{File: ".gitignore", Value: json.RawMessage(`"/*.local.*"`), Append: true}}
-	b.Next = []string{
-		"Start Claude Code in the project's top folder, and trust the project when it asks.",
-		"Commit .claude/ to share the plugin. Local settings are ignored by git.",
-	}
+	b.AddLasting("Start Claude Code in the project's top folder, and trust the project when it asks.", "")
+	b.AddLasting("Commit .claude/ to share the plugin. Local settings are ignored by git.", "")
 	return b
 }
 

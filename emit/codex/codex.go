@@ -28,7 +28,7 @@ func (Target) Emit(p *model.Plugin, o emit.Options) *emit.Bundle { return emitAs
 func emitAs(d *emit.Dialect, p *model.Plugin, o emit.Options) *emit.Bundle {
 	j := &job{Job: convert.Start(d, p, o)}
 	if o.UserRoot == "" {
-		j.Bundle.Next = append(j.Bundle.Next, "Start Codex here, and trust the project when it asks. Until then only commands and skills load.")
+		j.Bundle.AddLasting("Start Codex here, and trust the project when it asks. Until then only commands and skills load.", "")
 	}
 	for _, part := range convert.EachComponent(j.Job, func(part *convert.Job) *job { return &job{Job: part} }, (*job).agent, (*job).skill) {
 		j.inline = append(j.inline, part.inline...)

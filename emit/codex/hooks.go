@@ -81,7 +81,7 @@ func (j *job) hooks() {
 	j.WriteHookData(data)
 	j.Write(j.glue()+".sh", glue)
 	j.Write(j.glue()+".ps1", windowsGlue)
-	j.Bundle.Next = append(j.Bundle.Next, "In Codex, type /hooks and trust each hook. Until then Codex runs none of them, guards included.")
+	j.Bundle.AddLasting("In Codex, type /hooks and trust each hook. Until then Codex runs none of them, guards included.", hooksFile)
 }
 
 // carrier returns the event of Codex's that carries one of Claude Code's.

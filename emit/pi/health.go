@@ -25,7 +25,9 @@ import (
 //go:embed driver/npm-package
 var tested string
 
-func health() emit.Health { return emit.Health{Program: "pi", Tested: tested, Look: look, Ask: ask} }
+func health() emit.Health {
+	return emit.Health{Program: "pi", Tested: tested, Look: look, Hidden: hidden, Ask: ask}
+}
 
 func look(v emit.Visit) (trusted bool, problems []emit.Problem) {
 	trusted = true

@@ -38,7 +38,7 @@ func (Target) Emit(p *model.Plugin, o emit.Options) *emit.Bundle {
 	j.hooks()
 	j.extension()
 	if o.UserRoot == "" {
-		j.Bundle.Next = append(j.Bundle.Next, "Start Pi in the folder that holds .pi, and trust the project. Otherwise none of this loads.")
+		j.Bundle.AddLasting("Start Pi in the folder that holds .pi, and trust the project. Otherwise none of this loads.", "")
 	} else {
 		j.Bundle.Next = append(j.Bundle.Next, "Restart Pi: it loads plugins only when it starts.")
 	}

@@ -31,7 +31,7 @@ func TestLifeCycle(t *testing.T) {
 	// A file becomes a folder, a folder a file, and a skill goes.
 	v2 := plugin("p", files{"agents/a.md": "2", "ceconv/p/files/f/g": "2", "ceconv/p/files/d": "2"}, server(s.Host.Name, "wiki", "2"))
 	v2.Bundle.Effects = []emit.Effect{v1.Bundle.Effects[0], {Kind: "hook", Name: "Stop", Detail: "x"}}
-	equal(t, s.install(v2).Plugins[0].NewEffects, "[{hook Stop x}]")
+	equal(t, s.install(v2).Plugins[0].NewEffects, "[{hook Stop x }]")
 	fresh := anotherSite(t, s.Host.Name, nil)
 	fresh.install(v2)
 	sameTree(t, fresh.snapshot(), s.snapshot())

@@ -96,6 +96,7 @@ func (p *Plan) convert(ctx context.Context, place install.Place, dest *install.D
 	p.Steps = append(p.Steps, &Step{place, plan, converted, serversOff})
 	p.askAboutGuessed(plan, jobs)
 	p.Diagnostics = append(p.Diagnostics, checkPrefix(place, converted)...)
+	p.Diagnostics = append(p.Diagnostics, checkGlue(place, converted)...)
 	return nil
 }
 
@@ -137,6 +138,26 @@ func (c *Planner) emitAll(ctx context.Context, place install.Place, jobs []job, 
 		return nil, err
 	}
 	return converted, nil
+}
+
+// checkGlue warns if a file of the user's will keep the host from loading the glue.
+func checkGlue(place install.Place, converted []Converted) (found []model.Diagnostic) {
+	look, site := place.Host.Health.Hidden, emit.Site{Root: place.Root, Project: place.Project}
+	if look == nil {
+		return nil
+	}
+	for _, c := range converted {
+		r := emit.Resident{Name: c.Name}
+		for _, f := range c.Bundle.Files {
+			r.Files = append(r.Files, f.Path)
+		}
+		site.Plugins = append(site.Plugins, r)
+	}
+	for _, problem := range look(site) {
+		problem.Severity = model.Warning
+		found = append(found, problem.Diagnostic)
+	}
+	return slices.Compact(found)
 }
 
 // checkPrefix warns if the host will not call the skills by the names that the
