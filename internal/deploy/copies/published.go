@@ -17,7 +17,8 @@ import (
 
 // Published returns a plugin as a clone of its repository would have it, and says what that leaves out.
 // It also lacks the files that serve only the repository, so that a change to them needs no new package.
-func Published(ctx context.Context, e env.Env, plugin *source.Plugin) (*source.Plugin, []model.Diagnostic) {
+// inPlace says that the package goes in that repository, so that its next commit may add any file.
+func Published(ctx context.Context, e env.Env, plugin *source.Plugin, inPlace bool) (*source.Plugin, []model.Diagnostic) {
 	plugin = new(*plugin)
 	p := *WithoutLitter(plugin.Plugin)
 	unused := privacy.RepositoryOnly(new(p))
@@ -27,9 +28,12 @@ func Published(ctx context.Context, e env.Env, plugin *source.Plugin) (*source.P
 	}
 	verdicts := privacy.Unpublished(ctx, e, plugin.Plugin, plugin.Tree.Locate(plugin.Dir))
 	unadded := privacy.Unadded(ctx, e, plugin.Plugin, plugin.Tree.Locate(plugin.Dir))
-	for name := range unadded {
+	var found []model.Diagnostic
+	for _, name := range slices.Sorted(maps.Keys(unadded)) {
 		if _, judged := verdicts[name]; judged {
 			delete(unadded, name)
+		} else if inPlace || unadded[name] {
+			found = append(found, notAdded(model.Pos{File: path.Join(p.Dir, name)}, name, true))
 		} else {
 			verdicts[name] = privacy.Shared
 		}
@@ -42,7 +46,6 @@ func Published(ctx context.Context, e env.Env, plugin *source.Plugin) (*source.P
 	p.Hooks = slices.DeleteFunc(slices.Clone(p.Hooks), func(h *model.Hook) bool { return gone(h.At) })
 	p.MCPServers = slices.DeleteFunc(slices.Clone(p.MCPServers), func(s *model.MCPServer) bool { return gone(s.At) })
 
-	var found []model.Diagnostic
 	for _, name := range slices.Sorted(maps.Keys(verdicts)) {
 		shown := name
 		if before, _, inside := strings.Cut(name, "node_modules/"); inside {
@@ -52,23 +55,24 @@ func Published(ctx context.Context, e env.Env, plugin *source.Plugin) (*source.P
 		if verdicts[name] != privacy.LeftOut { // the plugin may need it
 			d.Severity = model.Warning
 		}
-		if needed, ok := unadded[name]; ok {
-			d = notAdded(d.Pos, shown, needed)
+		if _, ok := unadded[name]; ok {
+			d = notAdded(d.Pos, shown, false)
 		}
 		found = append(found, d)
 	}
 	return plugin, slice.Distinct(found)
 }
 
-func notAdded(at model.Pos, name string, needed bool) model.Diagnostic {
+func notAdded(at model.Pos, name string, packed bool) model.Diagnostic {
 	d := model.Diagnostic{
 		Rule: "not-added", Severity: model.Warning, Pos: at, Subject: name,
 		What: name + " is left out, because it has not been added to git",
 		Why:  "A package holds only what a clone of its repository holds.",
 		Fix:  "To publish it, run git add on it and pack again. To keep it to yourself, have git ignore it.",
 	}
-	if needed {
-		d.Severity, d.What = model.Error, "nothing was written, because the plugin may need "+name+", which has not been added to git"
+	if packed {
+		d.What, d.Why = name+" counts as part of the plugin, but it has not been added to git", "The package may publish it, and a clone that lacks it would pack differently."
+		d.Fix = "Commit it too. To keep it to yourself, have git ignore it and pack again."
 	}
 	return d
 }

@@ -14,7 +14,6 @@ import (
 	"github.com/ceconv/ceconv/emit"
 	"github.com/ceconv/ceconv/internal/base/env"
 	"github.com/ceconv/ceconv/internal/base/layout"
-	"github.com/ceconv/ceconv/internal/base/ondisk"
 	"github.com/ceconv/ceconv/internal/base/parallel"
 	"github.com/ceconv/ceconv/internal/base/slice"
 	"github.com/ceconv/ceconv/internal/deploy/commit"
@@ -159,7 +158,7 @@ func (k *packing) pack(h *emit.Host) (*emit.Bundle, error) {
 	leaks := make([][]error, len(k.plugins))
 	parallel.Each(len(k.plugins), func(i int) {
 		p, b := k.plugins[i], packer.Emit(release.Plugins[i].Plugin, options[i])
-		if !ondisk.ReallyWithin(k.Output, p.Tree.Locate(p.Dir)) { // or else the source is published too
+		if !k.holds(p) {
 			leaks[i] = k.leaksInFiles(p, b)
 		}
 		k.restoreManifest(p, b)

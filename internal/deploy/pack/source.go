@@ -14,6 +14,7 @@ import (
 	"github.com/ceconv/ceconv/emit/rewrite"
 	"github.com/ceconv/ceconv/internal/base/gitignore"
 	"github.com/ceconv/ceconv/internal/base/layout"
+	"github.com/ceconv/ceconv/internal/base/ondisk"
 	"github.com/ceconv/ceconv/internal/base/parallel"
 	"github.com/ceconv/ceconv/internal/base/usage"
 	"github.com/ceconv/ceconv/internal/base/usergit"
@@ -49,7 +50,7 @@ func (k *packing) readSource(ctx context.Context, tree *source.Tree) error {
 	k.release.Plugins = make([]emit.Packed, len(k.plugins))
 	found := make([][]model.Diagnostic, len(k.plugins))
 	parallel.Each(len(k.plugins), func(i int) {
-		p, leftOut := copies.Published(ctx, k.options.Env, k.plugins[i])
+		p, leftOut := copies.Published(ctx, k.options.Env, k.plugins[i], k.holds(k.plugins[i]))
 		k.release.Plugins[i] = emit.Packed{Plugin: p.Plugin, Variables: settingVariables(p.Plugin), CallsCeconv: callsCeconv(p.Plugin)}
 		found[i] = p.Tree.Located(slices.Concat(leftOut, k.leaks(p)))
 	})
@@ -129,4 +130,9 @@ func (k *packing) reportIgnored(name string) {
 // isPackagePart reports whether a first run that was killed may have left a name in ceconv's folder.
 func (k *packing) isPackagePart(name string) bool {
 	return name[0] == '.' || slices.ContainsFunc(k.options.Known, func(h emit.Host) bool { return h.Name == name })
+}
+
+// holds reports whether a plugin's source is in the output, and so is published with the package.
+func (k *packing) holds(p *source.Plugin) bool {
+	return ondisk.ReallyWithin(k.Output, p.Tree.Locate(p.Dir))
 }
