@@ -71,7 +71,7 @@ func wantHealthy(t *testing.T, p *Project) {
 		switch {
 		case (d.Rule == "program-missing" || d.Rule == "variable-missing" || d.Rule == "value-missing") && lookup != 0:
 		case d.Rule == "script-missing" && stat != nil:
-		case d.Rule == "hook-crashed" && strings.HasSuffix(d.Why, "no verdict, but said: done"): // the scripted model judges nothing
+		case d.Rule == "hook-crashed" && strings.Contains(d.Why, "the model gave no verdict"): // the scripted model judges nothing
 		default:
 			t.Errorf("doctor: %s: %s %s", d.Rule, d, d.Why)
 		}

@@ -57,8 +57,10 @@ type Run struct {
 	Input *hook.Input `json:"input,omitempty"`
 }
 
-// Label returns a hook's command as the log has it.
-func Label(command string) string { return fmt.Sprintf("%.160s", secret.MaskValue("", command)) }
+// Label returns a hook's command as the log has it, on one line.
+func Label(command string) string {
+	return fmt.Sprintf("%.160s", strings.Join(strings.Fields(secret.MaskValue("", command)), " "))
+}
 
 // Start returns a run that starts now.
 func Start(host, command string, in *hook.Input) Run {

@@ -79,6 +79,12 @@ func TestACrashCountsUntilAnotherSession(t *testing.T) {
 	}
 }
 
+func TestALabelIsOneLine(t *testing.T) {
+	if got := Label("Judge this:\r\n\n  1. Is it done?\n"); got != "Judge this: 1. Is it done?" {
+		t.Errorf("the label is %q", got)
+	}
+}
+
 func TestNoSecretIsLogged(t *testing.T) {
 	dir, token := t.TempDir(), "ghp_"+strings.Repeat("a1B2c3", 6)
 	stderr := "bad key plum-tree and pear tree\nGET https://me:hunter2@example.com/\n" + strings.Repeat("x", 230) + " " + token + "\n4\n5\n6\n7\nValueError: last"
