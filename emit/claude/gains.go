@@ -14,10 +14,10 @@ import (
 	"github.com/ceconv/ceconv/parser"
 )
 
-// gains compares a plugin's agents and servers with those of its installed copy.
+// gains compares a plugin's limits and servers with those of its installed copy.
 func gains(installed fs.FS, p *model.Plugin, _ *emit.Bundle) []emit.Effect {
 	copied, err := fs.Sub(installed, selection{Plugin: p}.folder())
-	if err != nil || len(p.Agents)+len(p.MCPServers) == 0 {
+	if err != nil {
 		return nil
 	}
 	source, err := parser.Load(copied, parser.Options{Name: p.Name})
@@ -29,6 +29,12 @@ func gains(installed fs.FS, p *model.Plugin, _ *emit.Bundle) []emit.Effect {
 		if i := slices.IndexFunc(p.Agents, func(a *model.Agent) bool { return a.Name == old.Name }); i >= 0 {
 			gained := perm.NewTools(p.Agents[i].Tools, p.Agents[i].DisallowedTools).Beyond(perm.NewTools(old.Tools, old.DisallowedTools))
 			effects = append(effects, convert.AgentGains(old.Name, gained)...)
+		}
+	}
+	prompts := slices.Concat(p.Commands, p.Skills)
+	for _, old := range slices.Concat(source.Plugins[0].Commands, source.Plugins[0].Skills) {
+		if i := slices.IndexFunc(prompts, func(now *model.Prompt) bool { return now.Ref() == old.Ref() }); i >= 0 {
+			effects = append(effects, convert.PromptGains(old.Kind, old.Name, old.DisallowedTools, prompts[i].DisallowedTools)...)
 		}
 	}
 	for _, old := range source.Plugins[0].MCPServers {

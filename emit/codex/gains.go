@@ -11,12 +11,12 @@ import (
 	"github.com/ceconv/ceconv/model"
 )
 
-// gains compares a plugin's agents with the limits that its installed hook enforces.
+// gains compares a plugin's agents, commands and skills with the limits that its installed hooks enforce.
 func gains(installed fs.FS, p *model.Plugin, b *emit.Bundle) []emit.Effect {
 	var old hookdata.Data
 	text, err := fs.ReadFile(installed, layout.Plugin(p.Name)+"/"+hookdata.DataFile)
 	if err != nil || json.Unmarshal(text, &old) != nil {
 		return nil // no limit is in force
 	}
-	return convert.LimitGains(old.Limits, p, b)
+	return append(convert.LimitGains(old.Limits, p, b), convert.UseGains(installed, p, b)...)
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/ceconv/ceconv/model"
 )
 
-// gains compares the limits in a bundle's agents with those in the installed ones.
+// gains compares the limits in a bundle's agents, commands and skills with those in the installed ones.
 func gains(installed fs.FS, p *model.Plugin, b *emit.Bundle) []emit.Effect {
 	read := func(name string) (old, now string) {
 		text, _ := fs.ReadFile(installed, name) // what is not there limits nothing
@@ -21,7 +21,7 @@ func gains(installed fs.FS, p *model.Plugin, b *emit.Bundle) []emit.Effect {
 		return string(text), now
 	}
 	oldValues, newValues := read(valuesPath(p.Name))
-	var effects []emit.Effect
+	effects := convert.UseGains(installed, p, b)
 	for _, item := range b.Items {
 		if item.Kind != model.KindAgent {
 			continue

@@ -12,7 +12,7 @@ import (
 	"github.com/ceconv/ceconv/model"
 )
 
-// gains compares a plugin's agents and servers with those that are installed. A
+// gains compares a plugin's limits and servers with those that are installed. A
 // server's command and address are among the bundle's own effects.
 func gains(installed fs.FS, p *model.Plugin, b *emit.Bundle) []emit.Effect {
 	var old, now data
@@ -21,7 +21,7 @@ func gains(installed fs.FS, p *model.Plugin, b *emit.Bundle) []emit.Effect {
 	if i < 0 || json.Unmarshal(text, &old) != nil || json.Unmarshal([]byte(b.Files[i].Content), &now) != nil {
 		return nil // nothing is in force
 	}
-	effects := convert.LimitGains(old.Limits, p, b)
+	effects := append(convert.LimitGains(old.Limits, p, b), convert.UseGains(installed, p, b)...)
 	for _, s := range now.Servers {
 		if i := slices.IndexFunc(old.Servers, func(o server) bool { return o.Name == s.Name }); i >= 0 {
 			if keys := slices.Concat(changed("env.", old.Servers[i].Env, s.Env), changed("headers.", old.Servers[i].Headers, s.Headers),

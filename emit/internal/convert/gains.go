@@ -1,10 +1,13 @@
 package convert
 
 import (
+	"encoding/json"
+	"io/fs"
 	"slices"
 	"strings"
 
 	"github.com/ceconv/ceconv/emit"
+	"github.com/ceconv/ceconv/internal/base/layout"
 	"github.com/ceconv/ceconv/internal/claude/perm"
 	"github.com/ceconv/ceconv/internal/hookdata"
 	"github.com/ceconv/ceconv/model"
@@ -28,6 +31,48 @@ func LimitGains(old []hookdata.Limit, p *model.Plugin, b *emit.Bundle) []emit.Ef
 				gained := perm.NewTools(a.Tools, a.DisallowedTools).Beyond(perm.NewTools(l.Tools, l.Disallowed))
 				effects = append(effects, AgentGains(l.Agent, gained)...)
 			}
+		}
+	}
+	return effects
+}
+
+// PromptGains returns the effect of a command's or skill's losing disallowed tools, if it loses any.
+func PromptGains(kind model.Kind, name string, old, now []string) []emit.Effect {
+	kept := perm.ParseAll(now)
+	var gained []string
+	for _, r := range perm.ParseAll(old) {
+		if !slices.Contains(kept, r) && !slices.Contains(kept, perm.Rule{Tool: r.Tool}) {
+			gained = append(gained, r.String())
+		}
+	}
+	if len(gained) == 0 {
+		return nil
+	}
+	return []emit.Effect{{Kind: string(kind), Name: name, Detail: "gains " + strings.Join(gained, ", ")}}
+}
+
+// UseGains compares a bundle's commands and skills with the disallowed tools that
+// the installed hooks keep them from.
+func UseGains(installed fs.FS, p *model.Plugin, b *emit.Bundle) []emit.Effect {
+	var old, now hookdata.Data
+	name := layout.Plugin(p.Name) + "/" + hookdata.DataFile
+	text, err := fs.ReadFile(installed, name)
+	if err != nil || json.Unmarshal(text, &old) != nil {
+		return nil // no limit is in force
+	}
+	if i := slices.IndexFunc(b.Files, func(f emit.File) bool { return f.Path == name }); i >= 0 {
+		_ = json.Unmarshal([]byte(b.Files[i].Content), &now) // it was just encoded
+	}
+	var effects []emit.Effect
+	for _, u := range old.Uses {
+		var kept []string
+		if i := slices.IndexFunc(now.Uses, func(n hookdata.Use) bool { return n.Host == u.Host }); i >= 0 {
+			kept = now.Uses[i].Disallowed
+		}
+		if i := slices.IndexFunc(b.Items, func(item emit.Item) bool {
+			return item.Name == u.Host && (item.Source.Kind == model.KindSkill || item.Source.Kind == model.KindCommand)
+		}); i >= 0 {
+			effects = append(effects, PromptGains(b.Items[i].Source.Kind, u.Host, u.Disallowed, kept)...)
 		}
 	}
 	return effects
