@@ -225,6 +225,10 @@ func (p *Plan) planRecords() error {
 		}
 		slices.Sort(r.Found)
 		r.Found = slices.Compact(r.Found)
+		if old != nil && old.equals(r) {
+			f.action = Unchanged
+			return nil
+		}
 		text := string(jsontext.File(r))
 		f.wants, f.action, f.mode = []*want{{File: emit.File{Content: text}}}, Update, p.newConfigMode()
 		if old != nil && old.reads(text) {
