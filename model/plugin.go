@@ -1,6 +1,9 @@
 package model
 
-import "io/fs"
+import (
+	"io/fs"
+	"slices"
+)
 
 // A Source is all that one folder holds: a plugin, or a marketplace of them.
 type Source struct {
@@ -104,4 +107,17 @@ type Extra struct {
 	Kind string `json:"kind"` // in words, such as "language server" or "output style"
 	Name string `json:"name"`
 	At   Pos    `json:"at"`
+}
+
+// AllHooks returns the plugin's own hooks, and then those in the frontmatter of its
+// agents, commands and skills.
+func (p *Plugin) AllHooks() []*Hook {
+	hooks := slices.Clone(p.Hooks)
+	for _, a := range p.Agents {
+		hooks = append(hooks, a.Hooks...)
+	}
+	for _, c := range slices.Concat(p.Commands, p.Skills) {
+		hooks = append(hooks, c.Hooks...)
+	}
+	return hooks
 }

@@ -68,8 +68,8 @@ func addShared(src *model.Source, own *settings, fsys fs.FS, opts Options) (err 
 
 // difference returns what the team's plugin has, and the user's lacks, given the settings of each.
 func difference(shared, mine *model.Plugin, own, team *settings) (off model.Off) {
-	kept := hooksOf(mine)
-	for _, h := range hooksOf(shared) {
+	kept := mine.AllHooks()
+	for _, h := range shared.AllHooks() {
 		switch {
 		case slices.ContainsFunc(kept, func(k *model.Hook) bool { return k.At == h.At && k.URL == h.URL }):
 		case h.Type == "http":
@@ -129,17 +129,6 @@ func keepPersonal(shared, mine *model.Plugin, off map[string]model.Off) {
 		all := !slices.ContainsFunc(mine.Setup.Plugins, e.Is)
 		off[e.Name] = model.Off{AllParts: all, Style: all, Hooks: all}
 	}
-}
-
-func hooksOf(p *model.Plugin) []*model.Hook {
-	hooks := slices.Clone(p.Hooks)
-	for _, a := range p.Agents {
-		hooks = append(hooks, a.Hooks...)
-	}
-	for _, c := range slices.Concat(p.Commands, p.Skills) {
-		hooks = append(hooks, c.Hooks...)
-	}
-	return hooks
 }
 
 // partsOf returns what of a plugin the model may use.

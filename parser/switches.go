@@ -195,7 +195,7 @@ func (s *settings) inlineOff() cause { return s.flag("disableSkillShellExecution
 // Of makes the settings a [model.Switches].
 func (s *settings) Of(p *model.Plugin) model.Off {
 	off := model.Off{Hooks: s.hooksOff().isOff(), Inline: s.inlineOff().isOff()}
-	for _, h := range hooksOf(p) {
+	for _, h := range p.AllHooks() {
 		if s.urlOff(h).isOff() {
 			off.URLs = append(off.URLs, h.URL)
 		}

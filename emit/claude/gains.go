@@ -17,7 +17,7 @@ import (
 // gains compares a plugin's limits and servers with those of its installed copy.
 func gains(installed fs.FS, p *model.Plugin, _ *emit.Bundle) []emit.Effect {
 	copied, err := fs.Sub(installed, selection{Plugin: p}.folder())
-	if err != nil {
+	if err != nil || len(p.Agents)+len(p.Commands)+len(p.Skills)+len(p.MCPServers) == 0 {
 		return nil
 	}
 	source, err := parser.Load(copied, parser.Options{Name: p.Name})

@@ -14,7 +14,6 @@ import (
 	"github.com/ceconv/ceconv/internal/base/env"
 	"github.com/ceconv/ceconv/internal/base/filename"
 	"github.com/ceconv/ceconv/internal/base/worktree"
-	"github.com/ceconv/ceconv/model"
 )
 
 //go:embed driver/npm-package
@@ -70,7 +69,7 @@ func ask(ctx context.Context, v emit.Visit) (loaded emit.Loaded, err error) {
 		if problems == nil && suppressed && s.Project != "" {
 			problems = untrusted(s)
 		} else if problems == nil {
-			problems = s.Problem(blocking(s, "not-loaded", "Claude Code did not load the copy, or found errors in it",
+			problems = s.Problem(checkup.Blocking(s, "not-loaded", "Claude Code did not load the copy, or found errors in it",
 				"claude plugin list does not show it as sound.", "Run claude plugin list for the reason. "+checkup.Renew),
 				func(r emit.Resident) bool { return !found[filename.Real(filepath.Join(s.Root, folderOf(r.Name)))] })
 		}
@@ -80,7 +79,7 @@ func ask(ctx context.Context, v emit.Visit) (loaded emit.Loaded, err error) {
 }
 
 func untrusted(s emit.Site) []emit.Problem {
-	return s.Problem(blocking(s, "project-untrusted", "Claude Code does not trust this project",
+	return s.Problem(checkup.Blocking(s, "project-untrusted", "Claude Code does not trust this project",
 		"Until you trust it, Claude Code skips the plugins in the project.", "Start claude in the project, and trust the project when it asks."), nil)
 }
 
@@ -88,12 +87,6 @@ func outOfReach(s emit.Site, dir string) []emit.Problem {
 	if s.Project == "" || filename.Same(s.Project, dir) {
 		return nil
 	}
-	return s.Problem(blocking(s, "folder-unloaded", "Claude Code loads no plugin from this folder when it starts in "+dir,
+	return s.Problem(checkup.Blocking(s, "folder-unloaded", "Claude Code loads no plugin from this folder when it starts in "+dir,
 		"It takes a project's plugins only from the folder in which it starts.", "Start Claude Code in "+s.Project+"."), nil)
-}
-
-func blocking(s emit.Site, rule, what, why, fix string) emit.Problem {
-	return emit.Problem{Hooks: true, Parts: true, Diagnostic: model.Diagnostic{
-		Rule: rule, Severity: model.Error, Pos: model.Pos{File: s.Root}, What: what, Why: why, Fix: fix,
-	}}
 }

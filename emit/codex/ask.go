@@ -47,15 +47,10 @@ type listedHook struct {
 	Enabled                          bool
 }
 
-// A refusal is Codex's own reason for giving no account.
-type refusal string
-
-func (r refusal) Error() string { return string(r) }
-
 // ask opens no thread, so no hook runs and no server starts.
 func ask(ctx context.Context, v emit.Visit) (emit.Loaded, error) {
 	a, err := interview(ctx, v)
-	if why, ok := err.(refusal); ok { //nolint:errorlint // it is never wrapped
+	if why, ok := err.(checkup.Refusal); ok { //nolint:errorlint // it is never wrapped
 		return checkup.Refused(v, "Codex", string(why)), nil
 	} else if err != nil {
 		return emit.Loaded{}, err
@@ -107,8 +102,8 @@ func interview(ctx context.Context, v emit.Visit) (*account, error) {
 	}
 	a.skills, a.hooks = skills.Data[0], hooks.Data[0]
 	stop()
-	_ = cmd.Wait()                                           // it was killed
-	if _, refused := err.(refusal); err != nil && !refused { //nolint:errorlint // it is never wrapped
+	_ = cmd.Wait()                                                   // it was killed
+	if _, refused := err.(checkup.Refusal); err != nil && !refused { //nolint:errorlint // it is never wrapped
 		err = checkup.Silent(stderr.String(), err)
 	}
 	return a, err
@@ -131,7 +126,7 @@ func (a *account) await(messages *json.Decoder, id string, into any) error {
 		case m.Error == nil:
 			return json.Unmarshal(m.Result, into)
 		case strings.Contains(m.Error.Message, configFile) || strings.Contains(m.Error.Message, "invalid configuration"):
-			return refusal(m.Error.Message)
+			return checkup.Refusal(m.Error.Message)
 		default:
 			return fmt.Errorf("%s failed: %s", id, m.Error.Message)
 		}

@@ -13,6 +13,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"github.com/ceconv/ceconv/emit"
+	"github.com/ceconv/ceconv/emit/internal/checkup"
 	"github.com/ceconv/ceconv/internal/base/bom"
 	"github.com/ceconv/ceconv/internal/base/filename"
 	"github.com/ceconv/ceconv/internal/base/layout"
@@ -120,24 +121,20 @@ func isHookOf(r emit.Resident, command string) bool {
 }
 
 func untrusted(s emit.Site) []emit.Problem {
-	return s.Problem(emit.Problem{Hooks: true, Parts: true, Diagnostic: model.Diagnostic{
-		Rule: "project-untrusted", Severity: model.Error, Pos: model.Pos{File: s.Root},
-		What: "Codex does not trust this project",
-		Why:  "Until you trust it, Codex loads the project's skills but none of its agents, hooks or servers.",
-		Fix: `Start codex in the project, and trust the project when it asks. If you declined before, set trust_level = "trusted" ` +
+	return s.Problem(checkup.Blocking(s, "project-untrusted", "Codex does not trust this project",
+		"Until you trust it, Codex loads the project's skills but none of its agents, hooks or servers.",
+		`Start codex in the project, and trust the project when it asks. If you declined before, set trust_level = "trusted" `+
 			"for it under [projects] in your own config.toml.",
-	}}, func(r emit.Resident) bool {
+	), func(r emit.Resident) bool {
 		return r.Hooks || slices.ContainsFunc(r.Items, func(i emit.Item) bool { return i.Kind != model.KindSkill })
 	})
 }
 
 func outOfReach(s emit.Site, dir string) []emit.Problem {
-	return s.Problem(emit.Problem{Hooks: true, Parts: true, Diagnostic: model.Diagnostic{
-		Rule: "folder-unloaded", Severity: model.Error, Pos: model.Pos{File: s.Root},
-		What: "Codex loads nothing from this folder when it starts in " + dir,
-		Why:  "Codex looks in the folders above a session's only as far as the top of its git repository.",
-		Fix:  "Start Codex in " + s.Project + ", or run git init there.",
-	}}, nil)
+	return s.Problem(checkup.Blocking(s, "folder-unloaded", "Codex loads nothing from this folder when it starts in "+dir,
+		"Codex looks in the folders above a session's only as far as the top of its git repository.",
+		"Start Codex in "+s.Project+", or run git init there.",
+	), nil)
 }
 
 const skipsHooks = "Codex skips such a hook without a word, so no guard or limit on an agent holds."

@@ -19,11 +19,6 @@ import (
 	"github.com/ceconv/ceconv/emit/internal/checkup"
 )
 
-// A refusal is OpenCode's answer where it cannot use its config.
-type refusal string
-
-func (r refusal) Error() string { return string(r) }
-
 // A service is opencode serve, on loopback and behind a password of this run's.
 type service struct {
 	address, password string
@@ -61,7 +56,7 @@ func interview(ctx context.Context, v emit.Visit) (*account, error) {
 	case s.address != "":
 		return a, err
 	case strings.Contains(printed, "Config file at") || strings.Contains(printed, "Configuration is invalid"):
-		return nil, refusal(printed)
+		return nil, checkup.Refusal(printed)
 	default:
 		return nil, checkup.Silent(printed, errors.New("it ended before it answered"))
 	}
@@ -159,5 +154,5 @@ func (s service) open(ctx context.Context, route string) (io.ReadCloser, error) 
 	for _, issue := range failure.Data.Issues {
 		text += fmt.Sprintf(" See the key %v.", issue.Path)
 	}
-	return nil, refusal(text)
+	return nil, checkup.Refusal(text)
 }

@@ -15,13 +15,13 @@ import (
 func gains(installed fs.FS, p *model.Plugin, b *emit.Bundle) []emit.Effect {
 	read := func(name string) (old, now string) {
 		text, _ := fs.ReadFile(installed, name) // what is not there limits nothing
-		if i := slices.IndexFunc(b.Files, func(f emit.File) bool { return f.Path == name }); i >= 0 {
-			now = b.Files[i].Content
+		if f := convert.FileIn(b, name); f != nil {
+			now = f.Content
 		}
 		return string(text), now
 	}
 	oldValues, newValues := read(valuesPath(p.Name))
-	effects := convert.UseGains(installed, p, b)
+	effects := convert.UseGains(convert.InstalledHookData(installed, p.Name).Uses, p, b)
 	for _, item := range b.Items {
 		if item.Kind != model.KindAgent {
 			continue

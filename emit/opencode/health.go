@@ -76,7 +76,7 @@ func ask(ctx context.Context, v emit.Visit) (emit.Loaded, error) {
 		}
 	}
 	a, err := interview(ctx, v)
-	if refused, ok := errors.AsType[refusal](err); ok {
+	if refused, ok := errors.AsType[checkup.Refusal](err); ok {
 		return checkup.Refused(v, "OpenCode", string(refused)), nil
 	} else if err != nil {
 		return emit.Loaded{}, err

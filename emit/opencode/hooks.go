@@ -28,10 +28,7 @@ func (j *job) hooks() {
 			}
 			h.Tools = "^(?:" + strings.Join(tools, "|") + ")$"
 		}
-		if h.Model != "" && !strings.Contains(h.Model, "/") {
-			j.Report(modelMalformed, h.Source.At, h.Event+" ("+h.Model+")", "a %s hook will use the session's model, because %q names no provider", h.Event, h.Model)
-			h.Model = ""
-		}
+		h.Model = j.ProviderModelOfHook(h, modelMalformed)
 		switch h.Event {
 		case hook.PreToolUse:
 			if h.Prompt != "" || h.Builtin != "" && len(j.Setup().Ask) == 0 || !j.MayGive(h, convert.AsksOrAllows) {

@@ -40,7 +40,7 @@ func (j *job) agent(a *model.Agent) {
 	if !ok {
 		return
 	}
-	out := agent{Name: item.Name, Claude: j.claudeName(item), Description: j.Description(&a.Component), Path: item.Path,
+	out := agent{Name: item.Name, Claude: convert.Valid(j.ClaudeName(item)), Description: j.Description(&a.Component), Path: item.Path,
 		Model: j.ProviderModel(&a.Component, modelMalformed), MaxTurns: max(a.MaxTurns, 0)}
 	carried := []string{"maxTurns"}
 	if slices.Contains([]string{"low", "medium", "high", "xhigh", "max"}, a.Effort) {

@@ -17,11 +17,11 @@ import (
 func gains(installed fs.FS, p *model.Plugin, b *emit.Bundle) []emit.Effect {
 	var old, now data
 	text, _ := fs.ReadFile(installed, dataPath(p.Name))
-	i := slices.IndexFunc(b.Files, func(f emit.File) bool { return f.Path == dataPath(p.Name) })
-	if i < 0 || json.Unmarshal(text, &old) != nil || json.Unmarshal([]byte(b.Files[i].Content), &now) != nil {
+	f := convert.FileIn(b, dataPath(p.Name))
+	if f == nil || json.Unmarshal(text, &old) != nil || json.Unmarshal([]byte(f.Content), &now) != nil {
 		return nil // nothing is in force
 	}
-	effects := append(convert.LimitGains(old.Limits, p, b), convert.UseGains(installed, p, b)...)
+	effects := append(convert.LimitGains(old.Limits, p, b), convert.UseGains(convert.InstalledHookData(installed, p.Name).Uses, p, b)...)
 	for _, s := range now.Servers {
 		if i := slices.IndexFunc(old.Servers, func(o server) bool { return o.Name == s.Name }); i >= 0 {
 			if keys := slices.Concat(changed("env.", old.Servers[i].Env, s.Env), changed("headers.", old.Servers[i].Headers, s.Headers),

@@ -36,9 +36,7 @@ func look(v emit.Visit) (trusted bool, problems []emit.Problem) {
 			continue
 		}
 		problem := func(rule, what, why, fix string) {
-			problems = append(problems, s.Problem(emit.Problem{Hooks: true, Parts: true, Diagnostic: model.Diagnostic{
-				Rule: rule, Severity: model.Error, Pos: model.Pos{File: s.Root}, What: what, Why: why, Fix: fix,
-			}}, nil)...)
+			problems = append(problems, s.Problem(checkup.Blocking(s, rule, what, why, fix), nil)...)
 		}
 		if !trusts(v.UserRoot, filename.Real(s.Project)) {
 			trusted = false

@@ -12,10 +12,7 @@ import (
 func (j *job) hooks() {
 	var carried []convert.Hook
 	for _, h := range j.Hooks(new(adapter.Adapter).Dialect()) {
-		if h.Model != "" && !strings.Contains(h.Model, "/") {
-			j.Report(modelMalformed, h.Source.At, h.Event+" ("+h.Model+")", "a %s hook will use the session's model, because %q names no provider", h.Event, h.Model)
-			h.Model = ""
-		}
+		h.Model = j.ProviderModelOfHook(h, modelMalformed)
 		tools := slices.Clone(h.HostTools)
 		if h.MCPTools {
 			tools = append(tools, "mcp__.*")

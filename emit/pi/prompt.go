@@ -11,7 +11,6 @@ import (
 	"github.com/ceconv/ceconv/emit/internal/convert"
 	"github.com/ceconv/ceconv/emit/pi/adapter"
 	"github.com/ceconv/ceconv/internal/base/slice"
-	"github.com/ceconv/ceconv/internal/hookdata"
 	"github.com/ceconv/ceconv/model"
 )
 
@@ -69,7 +68,7 @@ func (j *job) prompt(p *model.Prompt) {
 }
 
 func (j *job) command(p *model.Prompt, item emit.Item, dir string) {
-	out := prompt{Name: item.Name, Claude: j.claudeName(item), Path: item.Path, Description: j.MenuDescription(p, item.Name), Model: j.ProviderModel(&p.Component, modelMalformed)}
+	out := prompt{Name: item.Name, Claude: convert.Valid(j.ClaudeName(item)), Path: item.Path, Description: j.MenuDescription(p, item.Name), Model: j.ProviderModel(&p.Component, modelMalformed)}
 	if hint := strings.Join(strings.Fields(p.ArgumentHint), " "); hint != "" { // the menu has no place of its own for it
 		out.Description = convert.Valid(hint) + " — " + out.Description
 	}
@@ -107,17 +106,8 @@ func (j *job) view(p *model.Prompt, out *prompt, hasArguments bool) convert.View
 		if !ok || !verdict.Unasked {
 			return false
 		}
-		if in := (inline{text, command, verdict.AnyWords}); !slices.Contains(out.Inline, in) {
-			out.Inline = append(out.Inline, in)
-		}
-		if effect := (emit.Effect{Kind: "command", Name: "/" + cmp.Or(out.Command, out.Name), Detail: s.Name}); !slices.Contains(j.Bundle.Effects, effect) {
-			j.Bundle.Effects = append(j.Bundle.Effects, effect)
-		}
+		out.Inline = slice.AppendNew(out.Inline, inline{text, command, verdict.AnyWords})
+		j.Bundle.Effects = slice.AppendNew(j.Bundle.Effects, emit.Effect{Kind: "command", Name: "/" + cmp.Or(out.Command, out.Name), Detail: s.Name})
 		return true
 	}}
-}
-
-// claudeName returns what Claude Code calls an item, which its plugin's scripts may print.
-func (j *job) claudeName(item emit.Item) string {
-	return convert.Valid(hookdata.NameOf(hookdata.Item{Kind: item.Kind, Plugin: item.Plugin, Source: item.Source}, j.Plugin.Loose).Claude)
 }

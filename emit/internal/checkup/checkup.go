@@ -21,6 +21,18 @@ func Because(title, said string) string {
 	return title + " says: " + brief(said)
 }
 
+// Blocking returns a problem that keeps a site's hooks and other parts from loading.
+func Blocking(s emit.Site, rule, what, why, fix string) emit.Problem {
+	return emit.Problem{Hooks: true, Parts: true, Diagnostic: model.Diagnostic{
+		Rule: rule, Severity: model.Error, Pos: model.Pos{File: s.Root}, What: what, Why: why, Fix: fix,
+	}}
+}
+
+// A Refusal is a client's own reason for not using its config.
+type Refusal string
+
+func (r Refusal) Error() string { return string(r) }
+
 // Refused is the account of a client that does not start with this config.
 func Refused(v emit.Visit, title, said string) (loaded emit.Loaded) {
 	for _, s := range v.Sites {

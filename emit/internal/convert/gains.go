@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/ceconv/ceconv/emit"
-	"github.com/ceconv/ceconv/internal/base/layout"
 	"github.com/ceconv/ceconv/internal/claude/perm"
 	"github.com/ceconv/ceconv/internal/hookdata"
 	"github.com/ceconv/ceconv/model"
@@ -15,10 +14,23 @@ import (
 
 // AgentGains returns the effect of an agent's gaining these tools, if there are any.
 func AgentGains(agent string, tools []string) []emit.Effect {
+	return gaining(model.KindAgent, agent, tools)
+}
+
+func gaining(kind model.Kind, name string, tools []string) []emit.Effect {
 	if len(tools) == 0 {
 		return nil
 	}
-	return []emit.Effect{{Kind: "agent", Name: agent, Detail: "gains " + strings.Join(tools, ", ")}}
+	return []emit.Effect{{Kind: string(kind), Name: name, Detail: "gains " + strings.Join(tools, ", ")}}
+}
+
+// InstalledHookData returns the runtime's data file of an installed plugin. If that
+// cannot be read, no limit is in force, and the data is empty.
+func InstalledHookData(installed fs.FS, plugin string) (data hookdata.Data) {
+	if text, err := fs.ReadFile(installed, hookDataPath(plugin)); err != nil || json.Unmarshal(text, &data) != nil {
+		return hookdata.Data{}
+	}
+	return data
 }
 
 // LimitGains compares a plugin's agents with the limits that are installed for them.
@@ -45,26 +57,18 @@ func PromptGains(kind model.Kind, name string, old, now []string) []emit.Effect 
 			gained = append(gained, r.String())
 		}
 	}
-	if len(gained) == 0 {
-		return nil
-	}
-	return []emit.Effect{{Kind: string(kind), Name: name, Detail: "gains " + strings.Join(gained, ", ")}}
+	return gaining(kind, name, gained)
 }
 
 // UseGains compares a bundle's commands and skills with the disallowed tools that
 // the installed hooks keep them from.
-func UseGains(installed fs.FS, p *model.Plugin, b *emit.Bundle) []emit.Effect {
-	var old, now hookdata.Data
-	name := layout.Plugin(p.Name) + "/" + hookdata.DataFile
-	text, err := fs.ReadFile(installed, name)
-	if err != nil || json.Unmarshal(text, &old) != nil {
-		return nil // no limit is in force
-	}
-	if i := slices.IndexFunc(b.Files, func(f emit.File) bool { return f.Path == name }); i >= 0 {
-		_ = json.Unmarshal([]byte(b.Files[i].Content), &now) // it was just encoded
+func UseGains(old []hookdata.Use, p *model.Plugin, b *emit.Bundle) []emit.Effect {
+	var now hookdata.Data
+	if f := FileIn(b, hookDataPath(p.Name)); f != nil && len(old) > 0 {
+		_ = json.Unmarshal([]byte(f.Content), &now) // it was just encoded
 	}
 	var effects []emit.Effect
-	for _, u := range old.Uses {
+	for _, u := range old {
 		var kept []string
 		if i := slices.IndexFunc(now.Uses, func(n hookdata.Use) bool { return n.Host == u.Host }); i >= 0 {
 			kept = now.Uses[i].Disallowed

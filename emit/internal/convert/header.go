@@ -157,3 +157,12 @@ func (j *Job) ProviderModel(c *model.Component, malformed Loss) string {
 	}
 	return id
 }
+
+// ProviderModelOfHook is [Job.ProviderModel] for a prompt or agent hook.
+func (j *Job) ProviderModelOfHook(h Hook, malformed Loss) string {
+	if h.Model != "" && !strings.Contains(h.Model, "/") {
+		j.Report(malformed, h.Source.At, h.Event+" ("+h.Model+")", "a %s hook will use the session's model, because %q names no provider", h.Event, h.Model)
+		return ""
+	}
+	return h.Model
+}

@@ -19,7 +19,8 @@ type scoped struct {
 	skill, agent string
 }
 
-func (j *Job) claudeName(item emit.Item) string {
+// ClaudeName returns what Claude Code calls an item.
+func (j *Job) ClaudeName(item emit.Item) string {
 	return hookdata.NameOf(hookdata.Item{Kind: item.Kind, Name: item.Name, Plugin: item.Plugin, Source: item.Source}, j.Plugin.Loose).Claude
 }
 
@@ -38,7 +39,7 @@ func (j *Job) allHooks() (all []scoped) {
 			case p.Kind == model.KindCommand && !j.Plugin.Loose:
 				j.Report(hookDead, h.At, h.Event, "%s %q loses its %s, because in a plugin only a skill can have hooks", p.Kind, p.Name, describe(h))
 			default:
-				all = append(all, scoped{Hook: h, skill: j.claudeName(item)})
+				all = append(all, scoped{Hook: h, skill: j.ClaudeName(item)})
 			}
 		}
 	}
@@ -49,7 +50,7 @@ func (j *Job) allHooks() (all []scoped) {
 				h.Event = hook.SubagentStop
 			}
 			if ok {
-				all = append(all, scoped{Hook: h, agent: j.claudeName(item)})
+				all = append(all, scoped{Hook: h, agent: j.ClaudeName(item)})
 			}
 		}
 	}
@@ -66,7 +67,7 @@ func (j *Job) useHooks(d *hookdata.Dialect, others []Hook) []Hook {
 			continue
 		}
 		u := hookdata.Use{
-			Skill: j.claudeName(item), Host: item.Name, File: path.Base(path.Dir(item.Path)) + "/" + path.Base(item.Path),
+			Skill: j.ClaudeName(item), Host: item.Name, File: path.Base(path.Dir(item.Path)) + "/" + path.Base(item.Path),
 			Disallowed: p.DisallowedTools, Fork: p.Fork,
 		}
 		if len(u.Disallowed) == 0 && !slices.ContainsFunc(others, func(h Hook) bool { return h.Skill == u.Skill }) {

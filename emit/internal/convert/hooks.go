@@ -247,6 +247,8 @@ func (j *Job) hookSettings() map[string]string {
 
 // WriteHookData adds the runtime's data file to the bundle.
 func (j *Job) WriteHookData(data hookdata.Data) {
-	j.Write(layout.Plugin(j.Plugin.Name)+"/"+hookdata.DataFile, string(jsontext.File(data)))
+	j.Write(hookDataPath(j.Plugin.Name), string(jsontext.File(data)))
 	j.Bundle.NeedsRuntime = true
 }
+
+func hookDataPath(plugin string) string { return layout.Plugin(plugin) + "/" + hookdata.DataFile }

@@ -84,6 +84,14 @@ func (j *Job) Write(path, content string) {
 	j.Bundle.Files = append(j.Bundle.Files, emit.File{Path: path, Content: content})
 }
 
+// FileIn returns the bundle's file at a path, or nil.
+func FileIn(b *emit.Bundle, path string) *emit.File {
+	if i := slices.IndexFunc(b.Files, func(f emit.File) bool { return f.Path == path }); i >= 0 {
+		return &b.Files[i]
+	}
+	return nil
+}
+
 // A Loss is one cause of diagnostics. "{host}" in its texts is the host's title.
 type Loss struct {
 	Rule     string

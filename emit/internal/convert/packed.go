@@ -14,12 +14,11 @@ import (
 
 // EditHookData changes the runtime's data file in a packed bundle, if it has one.
 func EditHookData(p emit.Packed, edit func(*hookdata.Data)) {
-	name := layout.Plugin(p.Name) + "/" + hookdata.DataFile
-	if i := slices.IndexFunc(p.Bundle.Files, func(f emit.File) bool { return f.Path == name }); i >= 0 {
+	if f := FileIn(p.Bundle, hookDataPath(p.Name)); f != nil {
 		var data hookdata.Data
-		Must(json.Unmarshal([]byte(p.Bundle.Files[i].Content), &data))
+		Must(json.Unmarshal([]byte(f.Content), &data))
 		edit(&data)
-		p.Bundle.Files[i].Content = string(jsontext.File(data))
+		f.Content = string(jsontext.File(data))
 	}
 }
 

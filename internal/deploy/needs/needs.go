@@ -51,14 +51,7 @@ func (l *list) add(of Need, kind Kind, name string) {
 // Of returns the needs of those of a plugin's hooks and servers that a bundle carries.
 func Of(p *model.Plugin, b *emit.Bundle) []Need {
 	var l list
-	hooks := slices.Clone(p.Hooks)
-	for _, a := range p.Agents {
-		hooks = append(hooks, a.Hooks...)
-	}
-	for _, prompt := range slices.Concat(p.Commands, p.Skills) {
-		hooks = append(hooks, prompt.Hooks...)
-	}
-	for _, h := range hooks {
+	for _, h := range p.AllHooks() {
 		line := strings.Join(append([]string{h.URL + h.Command}, h.Args...), " ")
 		start, _, _ := strings.Cut(line, "${user_config.") // the effect has a variable there
 		if line != "" && slices.ContainsFunc(b.Effects, func(e emit.Effect) bool {

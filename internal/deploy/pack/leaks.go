@@ -33,16 +33,14 @@ func (k *packing) leaks(p *source.Plugin) (found []model.Diagnostic) {
 			}
 		}
 	}
-	hooks, inText, inCommand := slices.Clone(p.Hooks), k.ownFolders(p, true), k.ownFolders(p, false)
+	inText, inCommand := k.ownFolders(p, true), k.ownFolders(p, false)
 	for _, a := range p.Agents {
-		hooks = append(hooks, a.Hooks...)
 		check(inText, a.At, "the text", a.Description, a.Body.Content)
 	}
 	for _, prompt := range slices.Concat(p.Commands, p.Skills) {
-		hooks = append(hooks, prompt.Hooks...)
 		check(inText, prompt.At, "the text", prompt.Description, prompt.Body.Content)
 	}
-	for _, h := range hooks {
+	for _, h := range p.AllHooks() {
 		check(inCommand, h.At, "a hook", append([]string{h.Command}, h.Args...)...)
 	}
 	for _, s := range p.MCPServers {

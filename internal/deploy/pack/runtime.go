@@ -7,11 +7,11 @@ import (
 	"path"
 	"path/filepath"
 	"runtime"
-	"slices"
 	"strings"
 
 	"github.com/ceconv/ceconv/emit"
 	"github.com/ceconv/ceconv/internal/base/filename"
+	"github.com/ceconv/ceconv/internal/base/slice"
 	"github.com/ceconv/ceconv/internal/base/usage"
 	"github.com/ceconv/ceconv/internal/hookdata"
 	"github.com/ceconv/ceconv/model"
@@ -33,9 +33,7 @@ func (k *packing) runtimes(change *Package, wanted []emit.Runtime) (files []emit
 			return nil, err
 		}
 		for _, f := range programs {
-			if platform := path.Dir(f.Path); !slices.Contains(change.Platforms, platform) {
-				change.Platforms = append(change.Platforms, platform)
-			}
+			change.Platforms = slice.AppendNew(change.Platforms, path.Dir(f.Path))
 			f.Path, f.Executable = r.Dir+"/"+f.Path, true
 			files = append(files, f)
 		}
